@@ -1,0 +1,3 @@
+- insert:
+    - id: context-keeper
+      name: dsh-context-keeper
