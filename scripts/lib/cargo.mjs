@@ -1,0 +1,67 @@
+// Compiles the engine into a stamped addon that names none of the builder's folders.
+
+import { copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
+import { formatStamp, packageRoot } from '../../js/addon.js'
+import { capture, fail } from './run.mjs'
+
+/**
+ * @param {object} build
+ * @param {string[]} build.command cargo's subcommand and its arguments
+ * @param {import('../../js/addon.js').Stamp} build.stamp names the cargo profile too
+ * @param {string} build.destination
+ * @param {boolean} build.apple whether the result is a Mach-O file
+ * @param {NodeJS.ProcessEnv} [build.env]
+ */
+export function buildAddon({ command, stamp, destination, apple, env = process.env }) {
+  const rustflags = remapFlags(env)
+  // A Mach-O library otherwise records the path that it was linked at.
+  if (apple) rustflags.push('-Clink-arg=-Wl,-install_name,@rpath/context-keeper.node')
+
+  const messages = capture('cargo', [...command, '--locked', '--profile', stamp.profile, '--message-format=json-render-diagnostics'], {
+    env: { ...env, CONTEXT_KEEPER_STAMP: formatStamp(stamp), CARGO_ENCODED_RUSTFLAGS: rustflags.join('\x1f') },
+  })
+  install(builtLibrary(messages), destination)
+}
+
+/**
+ * @param {NodeJS.ProcessEnv} env
+ * @returns {string[]}
+ */
+function remapFlags(env) {
+  // Of several prefixes that match a path, rustc applies the last.
+  return [
+    [resolve(packageRoot), '/context-keeper'],
+    [join(env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry', 'src'), '/deps'],
+    [capture('rustc', ['--print', 'sysroot'], { env }), '/rust'],
+  ].map(([from, to]) => `--remap-path-prefix=${from}=${to}`)
+}
+
+/**
+ * @param {string} messages cargo's JSON lines
+ * @returns {string} the shared library's path
+ */
+function builtLibrary(messages) {
+  /** @type {{ target?: { name: string }, filenames?: string[] }[]} */
+  const records = messages.split('\n').filter(line => line.startsWith('{')).map(line => JSON.parse(line))
+  const files = records.flatMap(({ target, filenames }) => (target?.name === 'context_keeper' && filenames) || [])
+  return files.find(file => /\.(so|dylib|dll)$/.test(file)) ?? fail('cargo built no shared library.')
+}
+
+/**
+ * Replaces the file in one step, because writing into a library crashes every process that has it loaded.
+ * @param {string} library
+ * @param {string} destination
+ */
+function install(library, destination) {
+  const staged = `${destination}.${process.pid}.tmp`
+  mkdirSync(dirname(destination), { recursive: true })
+  try {
+    copyFileSync(library, staged)
+    renameSync(staged, destination)
+  } finally {
+    rmSync(staged, { force: true })
+  }
+  console.log(`Built ${destination}`)
+}
