@@ -1,0 +1,299 @@
+/** The real DSH host, driven as a user or a parent agent would drive it. */
+import { randomUUID } from 'node:crypto'
+import { setTimeout as delay } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
+import { Home } from './home.js'
+import { launch } from './launch.js'
+import { ROW } from './locations.js'
+import { ScriptedModel } from './model.js'
+
+/**
+ * @import { Kit } from './inside/kit.js'
+ * @import { Step } from './model.js'
+ */
+
+/**
+ * @typedef {import('./launch.js').LaunchOptions & { plugin: import('./home.js').PluginSource, settings?: object }} HostOptions
+ * @typedef {{ name: string, level: 'error' | 'warn' | 'info' | 'debug', text: string }} LogLine
+ * @typedef {{ seq: number, type: string, data: any, [field: string]: any }} SessionEvent
+ * @typedef {{ replies?: Step[], wait?: boolean }} TurnOptions `wait: false` returns while the turn still runs.
+ */
+
+/** @type {HostOptions} */
+const DEFAULTS = {
+  profile: 'headless',
+  plugin: 'tree',
+  window: 1_000_000,
+  maxOutput: 4096,
+  checks: true,
+  fakeTools: [],
+  rows: [],
+  patches: [],
+  env: {},
+  nodeArgs: [],
+  port: 0,
+  timeoutMs: 120_000,
+}
+
+/** Boots a host in a new home, with a scripted model of its own. @param {Partial<HostOptions>} [options] */
+export async function startHost(options = {}) {
+  const host = new Host(await ScriptedModel.start(), { ...DEFAULTS, ...options })
+  try {
+    await host.start()
+  } catch (error) {
+    await host.close()
+    throw error
+  }
+  return host
+}
+
+export class Host {
+  /** Every line given to the host's logger since the last start. @type {LogLine[]} */
+  logs = []
+  /** @type {Awaited<ReturnType<typeof launch>> | undefined} */
+  #launched
+
+  /** @param {ScriptedModel} model @param {HostOptions} options */
+  constructor(model, options) {
+    this.model = model
+    this.options = options
+    this.home = new Home(options.profile)
+  }
+
+  get #process() {
+    if (!this.#launched) throw new Error('the host has not been started')
+    return this.#launched
+  }
+
+  /** The web UI's address. */
+  get url() {
+    return this.#process.url
+  }
+
+  get pid() {
+    return this.#process.pid
+  }
+
+  /** The host's stdout and stderr. */
+  get output() {
+    return this.#process.output()
+  }
+
+  get exited() {
+    return this.#process.exited
+  }
+
+  get pluginLogs() {
+    return this.logs.filter((line) => line.name.includes(ROW))
+  }
+
+  /** Boots a stopped host in the same home. @param {Partial<Omit<HostOptions, 'profile'>>} [changes] These stay in force. */
+  async start(changes = {}) {
+    const options = Object.assign(this.options, changes)
+    await this.home.setPlugin(options.plugin)
+    this.home.writeRow({ config: options.settings, disabled: false })
+    this.model.window = options.window ?? Infinity
+    this.logs = []
+    this.#launched = await launch(this.home, this.model.url, options, {
+      log: (line) => void this.logs.push(line),
+      takeCall: (id) => this.model.takeCall(id),
+    })
+  }
+
+  /** @param {'SIGTERM' | 'SIGKILL'} [signal] */
+  stop(signal = 'SIGTERM') {
+    return this.#process.stop(signal)
+  }
+
+  /** @param {Parameters<Host['start']>[0]} [changes] */
+  async restart(changes) {
+    await this.stop()
+    await this.start(changes)
+  }
+
+  /** Ends the host and the model, and deletes the home. */
+  async close() {
+    await this.#launched?.stop('SIGTERM')
+    this.model.close()
+    this.home.remove()
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close()
+  }
+
+  /** Replaces the plugin's settings in the running host. @param {object} settings */
+  configure(settings) {
+    this.options.settings = settings
+    return this.#editRow(false)
+  }
+
+  disablePlugin() {
+    return this.#editRow(true)
+  }
+
+  enablePlugin() {
+    return this.#editRow(false)
+  }
+
+  /**
+   * Runs a function inside the host. It travels as source, so it closes over nothing; values travel as JSON.
+   * @template {unknown[]} A
+   * @template R
+   * @param {(ctx: any, kit: Kit, ...args: A) => R} fn
+   * @param {A} args
+   * @returns {Promise<Awaited<R>>}
+   */
+  run(fn, ...args) {
+    return this.#process.channel.call('run', String(fn), ...args)
+  }
+
+  /**
+   * Runs a function inside the host until it gives something truthy, and returns that.
+   * @template {unknown[]} A
+   * @template R
+   * @param {(ctx: any, kit: Kit, ...args: A) => R} fn
+   * @param {A} args
+   */
+  async until(fn, ...args) {
+    for (const deadline = Date.now() + this.options.timeoutMs; Date.now() < deadline; await delay(10)) {
+      const value = await this.run(fn, ...args)
+      if (value) return value
+    }
+    throw new Error(`waited ${this.options.timeoutMs} ms for ${fn}`)
+  }
+
+  /** Calls the web profile's HTTP API. @param {string} method @param {object} [payload] @returns {Promise<any>} */
+  async api(method, payload = {}) {
+    const response = await fetch(new URL(`/api/${method}`, this.url), {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
+    })
+    const text = await response.text()
+    const result = response.ok ? JSON.parse(text).result : undefined
+    if (!result?.ok) throw new Error(`${method} answered ${response.status}: ${text}`)
+    return result.value
+  }
+
+  /** Waits until no agent runs and no subagent is loaded, with the logs flushed. */
+  quiet() {
+    return this.run((_, kit) => kit.quiet())
+  }
+
+  /**
+   * @param {{ cwd?: string, workspaceId?: string, agentPreset?: string }} [where] The last two are for the web profile.
+   * @returns {Promise<string>} The new session's id.
+   */
+  async create(where = {}) {
+    const place = where.workspaceId ? where : { cwd: this.home.project, ...where }
+    if (this.url) return (await this.api('session.create', place)).sessionId
+    const id = `session-${randomUUID()}`
+    await this.run(
+      async (ctx, kit, sessionId, meta) => void (await ctx.agents.create({ sessionId, meta, agentOptions: kit.route() })),
+      id,
+      place,
+    )
+    return id
+  }
+
+  /** Sends the user's message. @param {string} sessionId @param {string} text @param {TurnOptions} [options] */
+  async prompt(sessionId, text, { replies = [], wait = true } = {}) {
+    this.model.queue(sessionId, ...replies)
+    if (this.url) await this.api('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+    else await this.run(async (_, kit, id, body) => (await kit.agent(id)).followup(kit.userMessage(body)), sessionId, text)
+    if (wait) await this.quiet()
+  }
+
+  /**
+   * Runs a slash command, and throws if the host has none of that name.
+   * @param {string} sessionId @param {string} line
+   * @returns {Promise<{ kind: 'success' | 'error', text: string }>}
+   */
+  async command(sessionId, line) {
+    const execution = this.url
+      ? await this.api('commands/execute', { args: { agentId: sessionId, line, images: [] } })
+      : await this.run(async (ctx, kit, id, input) => ctx.commands.execute(await kit.agent(id), input, [], kit.signal), sessionId, line)
+    if (!execution) throw new Error(`the host has no command for ${line}`)
+    return execution.result
+  }
+
+  /**
+   * Starts a continuable subagent.
+   * @param {string} parentId
+   * @param {TurnOptions & { label?: string, prompt?: string }} [options]
+   * @returns {Promise<string>} The child's session id.
+   */
+  async spawn(parentId, { label = 'child', prompt = 'Do your part.', replies = [], wait = true } = {}) {
+    await this.load(parentId)
+    const childId = this.run(
+      async (ctx, kit, child) => {
+        const request = { parent: ctx.agents.get(child.parentId), prompt: kit.blocks(child.prompt) }
+        return (await ctx.subagents.startContinuable({ provider: 'spawn', label: child.label, request, signal: kit.signal })).childId
+      },
+      { parentId, label, prompt },
+    )
+    this.model.queueOnceNamed(childId, ...replies)
+    await childId
+    if (wait) await this.quiet()
+    return childId
+  }
+
+  /**
+   * Sends a parent's message to its subagent.
+   * @param {string} parentId @param {string} childId @param {string} text @param {TurnOptions} [options]
+   */
+  async send(parentId, childId, text, { replies = [], wait = true } = {}) {
+    await this.load(parentId)
+    this.model.queue(childId, ...replies)
+    await this.run(
+      async (ctx, kit, from, to, body) => {
+        const source = { kind: 'coordinator', form: 'relay', senderSessionId: from }
+        await ctx.subagents.followup(ctx.agents.get(from), to, kit.blocks(body), { source, signal: kit.signal })
+      },
+      parentId,
+      childId,
+      text,
+    )
+    if (wait) await this.quiet()
+  }
+
+  /** Loads a top-level session, with its preset on the web profile. @param {string} sessionId */
+  async load(sessionId) {
+    if (await this.run((ctx, _, id) => Boolean(ctx.agents.get(id)), sessionId)) return
+    if (this.url) await this.api('commands/list', { args: { agentId: sessionId } })
+    else await this.run(async (_, kit, id) => void (await kit.agent(id)), sessionId)
+  }
+
+  /** A session's log, loaded or not. @param {string} sessionId @param {string} [type] @returns {Promise<SessionEvent[]>} */
+  events(sessionId, type) {
+    return this.run(
+      async (ctx, _, id, wanted) => {
+        /** @type {{ events: SessionEvent[] }} */
+        const { events } = ctx.agents.get(id)?.session ?? (await ctx.sessionPersistence.inspect(id))
+        return wanted ? events.filter((event) => event.type === wanted) : events
+      },
+      sessionId,
+      type,
+    )
+  }
+
+  /** Edits the user's patch file and waits until the host has acted on it. @param {boolean} disabled */
+  async #editRow(disabled) {
+    const row = { config: this.options.settings ?? {}, disabled }
+    const deadline = Date.now() + this.options.timeoutMs
+    for (let polls = 0; Date.now() < deadline; polls++, await delay(20)) {
+      // The host starts watching the file a moment after boot, so an early edit has to be repeated.
+      if (polls % 25 === 0) this.home.writeRow(row)
+      const applied = await this.run(async (ctx, _, id) => {
+        const loader = ctx.get('loader')
+        const entry = [...loader.entries()].find((candidate) => candidate.options.id === id)
+        const seen = { config: entry.options.config ?? {}, disabled: Boolean(entry.options.disabled) }
+        await loader.await()
+        return Boolean(entry.fiber?.uid) !== seen.disabled && seen
+      }, ROW)
+      if (isDeepStrictEqual(applied, row)) return
+    }
+    throw new Error(`the host did not apply ${JSON.stringify(row)}\n${this.logs.map((line) => line.text).join('\n')}`)
+  }
+}

@@ -1,0 +1,7 @@
+export { assertContinuesWithoutPlugin } from './assertions.js'
+export { Host, startHost } from './host.js'
+export { CHECKOUT } from './locations.js'
+export { DEFAULT_REPLY, DEFAULT_SUMMARY, ScriptedModel, hold } from './model.js'
+export { packageSource } from './package-source.js'
+export { scratchFolder } from './scratch.js'
+export { countTokens, messageText } from './wire.js'

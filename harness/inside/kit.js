@@ -1,0 +1,55 @@
+/** Helpers for functions that run inside the host, which can import nothing. */
+import { randomUUID } from 'node:crypto'
+import { setTimeout as delay } from 'node:timers/promises'
+
+const POLL_MS = 5
+/** A child's settlement reaches its parent a few ticks after the child has gone, so one calm look proves nothing. */
+const CALM_POLLS = 4
+
+/** @param {any} ctx @param {number} timeoutMs */
+export function createKit(ctx, timeoutMs) {
+  const kit = {
+    /** Kept between calls, until the host stops. @type {Record<string, any>} */
+    state: {},
+    /** Never aborts. */
+    signal: new AbortController().signal,
+
+    /** @param {string} text */
+    blocks: (text) => [{ type: 'text', text }],
+
+    /** @param {string} text */
+    userMessage: (text) => ({ id: randomUUID(), role: 'user', content: kit.blocks(text), source: { kind: 'user' } }),
+
+    /** @returns {{ provider: string, model: string }} */
+    route() {
+      const { provider, model } = ctx.get('agentDefaultModel').currentSelection()
+      return { provider, model }
+    },
+
+    /** A session's agent, loaded if need be. @param {string} id @returns {Promise<any>} */
+    async agent(id) {
+      return ctx.agents.get(id) ?? (await ctx.agents.resume({ resumeSessionId: id, agentOptions: kit.route() })).agent
+    },
+
+    /** Polls until `check` gives something truthy. @template T @param {() => T} check @param {string} [what] */
+    async until(check, what = String(check)) {
+      for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await delay(POLL_MS)) {
+        const value = await check()
+        if (value) return value
+      }
+      throw new Error(`waited ${timeoutMs} ms for ${what}`)
+    },
+
+    /** Waits until no agent runs and no subagent is loaded, then flushes the logs. */
+    async quiet() {
+      /** @param {any} agent */
+      const resting = (agent) => agent.status === 'idle' && agent.session.header.origin !== 'subagent'
+      let calm = 0
+      await kit.until(() => (calm = ctx.agents.list().every(resting) ? calm + 1 : 0) >= CALM_POLLS, 'the host to go quiet')
+      for (const agent of ctx.agents.list()) await ctx.sessions.flush(agent.session)
+    },
+  }
+  return kit
+}
+
+/** @typedef {ReturnType<typeof createKit>} Kit */
