@@ -8,9 +8,10 @@ import { currentStamp } from './lib/stamp.mjs'
 
 const { values } = parseArgs({ options: { fast: { type: 'boolean' }, out: { type: 'string' } } })
 
-buildAddon({
+const built = await buildAddon({
   command: ['build'],
   stamp: currentStamp(values.fast ? 'fast' : 'release'),
   destination: addonPath(currentPlatform(), values.out),
   apple: process.platform === 'darwin',
 })
+if (!built) process.exitCode = 1

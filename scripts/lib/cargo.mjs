@@ -1,8 +1,11 @@
 // Compiles the engine into a stamped addon that names none of the builder's folders.
 
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { formatStamp, packageRoot } from '../../js/addon.js'
 import { capture, fail } from './run.mjs'
 
@@ -13,16 +16,21 @@ import { capture, fail } from './run.mjs'
  * @param {string} build.destination
  * @param {boolean} build.apple whether the result is a Mach-O file
  * @param {NodeJS.ProcessEnv} [build.env]
+ * @returns {Promise<boolean>} whether it compiled; cargo has printed why not
  */
-export function buildAddon({ command, stamp, destination, apple, env = process.env }) {
+export async function buildAddon({ command, stamp, destination, apple, env = process.env }) {
   const rustflags = remapFlags(env)
   // A Mach-O library otherwise records the path that it was linked at.
   if (apple) rustflags.push('-Clink-arg=-Wl,-install_name,@rpath/context-keeper.node')
 
-  const messages = capture('cargo', [...command, '--locked', '--profile', stamp.profile, '--message-format=json-render-diagnostics'], {
+  const cargo = spawn('cargo', [...command, '--locked', '--profile', stamp.profile, '--message-format=json-render-diagnostics'], {
+    cwd: packageRoot,
+    stdio: ['ignore', 'pipe', 'inherit'],
     env: { ...env, CONTEXT_KEEPER_STAMP: formatStamp(stamp), CARGO_ENCODED_RUSTFLAGS: rustflags.join('\x1f') },
   })
-  install(builtLibrary(messages), destination)
+  const [messages, [status]] = await Promise.all([text(cargo.stdout), once(cargo, 'close')])
+  if (status === 0) install(builtLibrary(messages), destination)
+  return status === 0
 }
 
 /**
@@ -30,9 +38,8 @@ export function buildAddon({ command, stamp, destination, apple, env = process.e
  * @returns {string[]}
  */
 function remapFlags(env) {
-  // Of several prefixes that match a path, rustc applies the last.
+  // The engine's own files need no entry: cargo gives rustc their relative paths.
   return [
-    [resolve(packageRoot), '/context-keeper'],
     [join(env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry', 'src'), '/deps'],
     [capture('rustc', ['--print', 'sysroot'], { env }), '/rust'],
   ].map(([from, to]) => `--remap-path-prefix=${from}=${to}`)
