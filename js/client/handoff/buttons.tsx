@@ -1,0 +1,76 @@
+// The one-click handoff in the session header, at the foot of the sidebar, and in a session's menu.
+import { MenuItemButton, StateDot, Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
+import { currentSession, takesCommands } from '../host/sessions.js'
+import type { RootProps, SessionProps } from '../host/types.js'
+import { Outcome, useAction } from '../parts/action.js'
+import { Icon } from '../parts/Icon.js'
+import { Popover } from '../parts/Popover.js'
+import { useServices } from '../services.js'
+import { useEditor } from './Editor.js'
+import { handOff } from './follow.js'
+
+const TOOLTIP_DELAY_MS = 500
+
+export function HeaderHandoff({ sessionId, useSessions }: SessionProps) {
+  const steerable = useSessions((list) => takesCommands(list.byId[sessionId]))
+  return steerable && <Buttons sessionId={sessionId} place="header" />
+}
+
+export function SidebarHandoff({ wide, useSessions }: RootProps & { wide: boolean }) {
+  const sessionId = useSessions((list) => {
+    const row = currentSession(list)
+    return takesCommands(row) ? row.id : undefined
+  })
+  return sessionId !== undefined && <Buttons key={sessionId} sessionId={sessionId} place={wide ? 'sidebar' : 'rail'} />
+}
+
+function Buttons({ sessionId, place }: { sessionId: string; place: 'header' | 'sidebar' | 'rail' }) {
+  const services = useServices()
+  const { t } = services
+  const action = useAction()
+  const editor = useEditor(sessionId)
+  const [side, size, label] = place === 'header' ? (['bottom', 14, t('handoff')] as const) : (['right', 16, t('handoff.session')] as const)
+
+  return (
+    <>
+      <Popover className={`ck-handoff ck-handoff-${place}`} open={action.outcome !== undefined} onClose={() => action.dismiss()}>
+        <Tooltip label={t('handoff.hint')} side={side} delayMs={TOOLTIP_DELAY_MS}>
+          <button type="button" aria-label={label} aria-disabled={action.pending} onClick={() => action.start(() => handOff(services, sessionId))}>
+            {action.pending ? <StateDot state="ongoing" /> : <Icon name="handoff" size={size} />}
+            {place !== 'rail' && <span className="ck-clip">{label}</span>}
+          </button>
+        </Tooltip>
+        {place !== 'rail' && (
+          <Tooltip label={t('handoff.edit')} side={side} delayMs={TOOLTIP_DELAY_MS}>
+            <button type="button" className="ck-handoff-edit" aria-label={t('handoff.edit')} onClick={editor.open}>
+              <Icon name="edit" size={14} />
+            </button>
+          </Tooltip>
+        )}
+        {action.outcome && <div className="ck-floating"><Outcome of={action} /></div>}
+      </Popover>
+      {editor.dialog}
+    </>
+  )
+}
+
+/** The menu stays open until the page has moved on, so that a failure has somewhere to show. */
+export function MenuHandoff({ sessionId, useMenuOpenState }: { sessionId: string; useMenuOpenState: () => readonly [boolean, (open: boolean) => void] }) {
+  const services = useServices()
+  const action = useAction()
+  const [, setMenuOpen] = useMenuOpenState()
+  const select = () => action.start(async () => (await handOff(services, sessionId)) ?? setMenuOpen(false))
+  const icon = action.pending ? <StateDot state="ongoing" /> : <Icon name="handoff" />
+  const label = services.t('handoff.session')
+
+  return (
+    <>
+      {MenuItemButton ? (
+        <MenuItemButton icon={icon} onSelect={select}>{label}</MenuItemButton>
+      ) : (
+        <button type="button" role="menuitem" className="ck ck-row" onClick={select}>{icon}{label}</button>
+      )}
+      {action.outcome && <div className="ck ck-menu-outcome"><Outcome of={action} /></div>}
+    </>
+  )
+}

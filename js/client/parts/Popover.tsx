@@ -1,0 +1,23 @@
+import { useDismissOnOutsidePointer } from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactNode, useRef } from 'react'
+
+/** Wraps a trigger and what it opens. Escape, or a press outside both, closes it. */
+export function Popover({ className, open, onClose, children }: { className: string; open: boolean; onClose: () => void; children: ReactNode }) {
+  const root = useRef<HTMLDivElement>(null)
+  useDismissOnOutsidePointer(root, open, onClose)
+  return (
+    <div
+      ref={root}
+      className={`ck ${className}`}
+      role="presentation"
+      onKeyDown={(event) => {
+        if (!open || event.key !== 'Escape') return
+        event.stopPropagation()
+        root.current?.querySelector('button')?.focus()
+        onClose()
+      }}
+    >
+      {children}
+    </div>
+  )
+}

@@ -1,0 +1,50 @@
+import { currentSession } from '../host/sessions.js'
+import type { RootProps } from '../host/types.js'
+import { Section } from '../parts/Section.js'
+import { Tiers } from '../parts/Tiers.js'
+import { Findings, Unreachable } from '../parts/trouble.js'
+import { useServices, useView } from '../services.js'
+import { FieldRow } from './FieldRow.js'
+import { GROUPS } from './fields.js'
+import { useSettings } from './useSettings.js'
+import { WindowMode } from './WindowMode.js'
+
+export function SettingsPage({ useSessions }: RootProps) {
+  const { t } = useServices()
+  const sessionId = useSessions((list) => currentSession(list)?.id)
+  const settings = useSettings(sessionId)
+  const { view, failure } = settings
+
+  return (
+    <div className="ck ck-settings">
+      <div>
+        <h2>{t('title')}</h2>
+        <p className="ck-hint">{t('settings.intro')}</p>
+      </div>
+      {failure !== undefined && <Unreachable error={failure} onRetry={settings.reload} />}
+      {!view && failure === undefined && <p className="ck-hint">{t('loading')}</p>}
+      {view && (
+        <>
+          <WindowMode budget={view.values['budgetTokens']} settings={settings} />
+          <Section title={t('settings.statistics')}>
+            {sessionId === undefined ? <p className="ck-hint">{t('settings.noSession')}</p> : <Statistics sessionId={sessionId} />}
+          </Section>
+          {GROUPS.map(({ title, fields }) => (
+            <Section key={title} title={t(title)}>
+              <div>{fields.map((field) => <FieldRow key={field.key} field={field} view={view} settings={settings} />)}</div>
+            </Section>
+          ))}
+          <Section title={t('settings.doctor')}>
+            <Findings findings={view.findings.toSorted((a, b) => Number(a.level === 'ok') - Number(b.level === 'ok'))} />
+          </Section>
+        </>
+      )}
+    </div>
+  )
+}
+
+function Statistics({ sessionId }: { sessionId: string }) {
+  const { t } = useServices()
+  const { status, error } = useView(sessionId, { detail: false })
+  return status ? <Tiers tiers={status.tiers} /> : <p className="ck-hint">{error ?? t('loading')}</p>
+}

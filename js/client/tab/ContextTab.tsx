@@ -1,0 +1,56 @@
+import { useState } from 'react'
+import { percentFull } from '../host/pressure.js'
+import { takesCommands } from '../host/sessions.js'
+import type { SessionProps } from '../host/types.js'
+import { Gauge } from '../parts/Gauge.js'
+import { Unreachable } from '../parts/trouble.js'
+import { useServices, useView } from '../services.js'
+import { Checkpoints } from './Checkpoints.js'
+import { CutActions } from './CutActions.js'
+import { History } from './History.js'
+import { Notes } from './Notes.js'
+import { Pins } from './Pins.js'
+import { PromptChart } from './PromptChart.js'
+import { Subagents } from './Subagents.js'
+import { type Original, Viewer } from './Viewer.js'
+import { WindowItems } from './WindowItems.js'
+
+export function ContextTab({ sessionId, useProjection, useSessions }: SessionProps) {
+  const { t, feed } = useServices()
+  const { status, detail, error } = useView(sessionId, { detail: true })
+  const percent = percentFull(useProjection('contextPressure'), status)
+  const steerable = useSessions((list) => takesCommands(list.byId[sessionId]))
+  const [viewed, view] = useState<Original>()
+
+  return (
+    // The attribute makes the host float its composer over a view that scrolls by itself.
+    <div className="ck ck-tab" data-conversation-composer-overlay="">
+      <div className="ck-tab-page">
+        {error !== undefined && <Unreachable error={error} onRetry={() => feed.restart()} />}
+        {status && (
+          <section className="ck-section" aria-label={t('tab.overview')}>
+            <Gauge percent={percent} status={status} />
+            {steerable ? <CutActions sessionId={sessionId} /> : <p className="ck-hint">{t('tab.subagentView')}</p>}
+          </section>
+        )}
+        {status && detail && (
+          <>
+            <PromptChart detail={detail} cutLine={status.rungs?.cut} />
+            <div className="ck-columns">
+              <WindowItems items={detail.items} onView={view} />
+              <div className="ck-column">
+                <Checkpoints checkpoints={detail.checkpoints} onView={view} />
+                <Pins sessionId={sessionId} pins={detail.pins} steerable={steerable} />
+                <Notes notes={detail.notes} />
+              </div>
+            </div>
+            <Subagents sessionId={sessionId} subagents={detail.subagents} steerable={steerable} />
+            <History sessionId={sessionId} onView={view} />
+          </>
+        )}
+        {!detail && error === undefined && <p className="ck-hint">{t('loading')}</p>}
+      </div>
+      {viewed && <Viewer sessionId={sessionId} original={viewed} onClose={() => view(undefined)} />}
+    </div>
+  )
+}

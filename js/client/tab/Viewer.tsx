@@ -1,0 +1,73 @@
+import { useEffect, useRef, useState } from 'react'
+import type { Queries } from '../../protocol/views.js'
+import { formatBytes, messageOf } from '../format.js'
+import { ActionButton, Outcome } from '../parts/action.js'
+import { Dialog } from '../parts/Dialog.js'
+import { Highlighted } from '../parts/Highlighted.js'
+import { useServices } from '../services.js'
+
+/** An event to show, and for a search hit, where and what the match is. */
+export interface Original {
+  seq: number
+  title: string
+  offset?: number
+  query?: string
+}
+
+/** A match this near the start is on the first page anyway. */
+const NEAR_START_BYTES = 2000
+
+/** An event's original text, read a page at a time. */
+export function Viewer({ sessionId, original, onClose }: { sessionId: string; original: Original; onClose: () => void }) {
+  const { t, ask } = useServices()
+  const { seq, title, offset = 0, query } = original
+  const first = offset < NEAR_START_BYTES ? 0 : offset
+  // Asking for the page at `offset`, to follow the text `before`, which began at `start`.
+  const [wanted, want] = useState({ start: first, offset: first, before: '' })
+  const [shown, show] = useState<Queries['original'][1] & { start: number }>()
+  const [error, setError] = useState<string>()
+  const text = useRef<HTMLPreElement>(null)
+
+  useEffect(() => {
+    const stop = new AbortController()
+    ask('original', { sessionId, seq, offset: wanted.offset }, stop.signal).then(
+      (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
+      (reason) => stop.signal.aborted || setError(messageOf(reason)),
+    )
+    return () => stop.abort()
+  }, [ask, sessionId, seq, wanted])
+
+  const start = shown?.start
+  useEffect(() => {
+    if (start === first) text.current?.querySelector('mark')?.scrollIntoView({ block: 'center' })
+    else text.current?.scrollTo(0, 0)
+  }, [start, first])
+
+  function load(next: typeof wanted) {
+    setError(undefined)
+    want(next)
+    text.current?.focus()
+  }
+
+  const next = shown?.nextOffset ?? undefined
+  const footer = shown && (
+    <>
+      <span className="ck-hint ck-grow">
+        {t('viewer.extent', { shown: formatBytes((next ?? shown.totalBytes) - shown.start), total: formatBytes(shown.totalBytes) })}
+      </span>
+      {shown.start > 0 && <ActionButton onClick={() => load({ start: 0, offset: 0, before: '' })}>{t('viewer.start')}</ActionButton>}
+      {next !== undefined && (
+        <ActionButton onClick={() => load({ start: shown.start, offset: next, before: shown.text })}>{t('viewer.more')}</ActionButton>
+      )}
+    </>
+  )
+
+  return (
+    <Dialog title={title} onClose={onClose} footer={footer}>
+      <pre ref={text} className="ck-document" tabIndex={0}>
+        {shown ? <Highlighted text={shown.text} query={query} /> : error === undefined && t('loading')}
+      </pre>
+      {error !== undefined && <Outcome of={{ outcome: { failed: true, text: error } }} />}
+    </Dialog>
+  )
+}
