@@ -3,8 +3,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { formatStamp, packageRoot } from '../../js/addon.js'
 import { capture, fail } from './run.mjs'
@@ -34,15 +33,18 @@ export async function buildAddon({ command, stamp, destination, apple, env = pro
 }
 
 /**
+ * The engine's own files need no flag, since cargo gives rustc their relative paths.
  * @param {NodeJS.ProcessEnv} env
  * @returns {string[]}
  */
 function remapFlags(env) {
-  // The engine's own files need no entry: cargo gives rustc their relative paths.
+  /** @type {{ packages: { source: string | null, manifest_path: string }[] }} */
+  const { packages } = JSON.parse(capture('cargo', ['metadata', '--locked', '--format-version=1'], { env }))
+  const crateFolders = new Set(packages.filter(crate => crate.source).map(crate => dirname(dirname(crate.manifest_path))))
   return [
-    [join(env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry', 'src'), '/deps'],
-    [capture('rustc', ['--print', 'sysroot'], { env }), '/rust'],
-  ].map(([from, to]) => `--remap-path-prefix=${from}=${to}`)
+    ...[...crateFolders].map(folder => `--remap-path-prefix=${folder}=/deps`),
+    `--remap-path-prefix=${capture('rustc', ['--print', 'sysroot'], { env })}=/rust`,
+  ]
 }
 
 /**
