@@ -8,6 +8,7 @@ import { ROW } from './locations.js'
 import { ScriptedModel } from './model.js'
 
 /**
+ * @import { Queries } from '../js/protocol/views.js'
  * @import { Kit } from './inside/kit.js'
  * @import { Step } from './model.js'
  */
@@ -163,17 +164,21 @@ export class Host {
     throw new Error(`waited ${this.options.timeoutMs} ms for ${fn}`)
   }
 
-  /** Calls the web profile's HTTP API. @param {string} method @param {object} [payload] @returns {Promise<any>} */
-  async api(method, payload = {}) {
-    const response = await fetch(new URL(`/api/${method}`, this.url), {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
-    })
-    const text = await response.text()
-    const result = response.ok ? JSON.parse(text).result : undefined
-    if (!result?.ok) throw new Error(`${method} answered ${response.status}: ${text}`)
-    return result.value
+  /** Calls the web profile's HTTP API. @param {string} method @param {object} [payload] */
+  api(method, payload = {}) {
+    return this.#post('api', method, payload)
+  }
+
+  /**
+   * Asks the plugin what its browser half would ask.
+   * @template {keyof Queries} E
+   * @param {E} endpoint @param {Queries[E][0]} payload
+   * @returns {Promise<Queries[E][1]>}
+   */
+  async query(endpoint, payload) {
+    const answer = await this.#post(ROW, endpoint, payload)
+    if (answer.error) throw Object.assign(new Error(answer.error.message), { code: answer.error.code })
+    return answer.ok
   }
 
   /** Waits until no agent runs and no subagent is loaded, with the logs flushed. */
@@ -276,6 +281,19 @@ export class Host {
       sessionId,
       type,
     )
+  }
+
+  /** @param {string} channel @param {string} method @param {object} payload @returns {Promise<any>} */
+  async #post(channel, method, payload) {
+    const response = await fetch(new URL(`/${channel}/${method}`, this.url), {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
+    })
+    const text = await response.text()
+    const result = response.ok ? JSON.parse(text).result : undefined
+    if (!result?.ok) throw new Error(`${method} answered ${response.status}: ${text}`)
+    return result.value
   }
 
   /** Edits the user's patch file and waits until the host has acted on it. @param {boolean} disabled */

@@ -1,4 +1,4 @@
-/** Helpers for functions that run inside the host, which can import nothing. */
+/** Helpers for functions that run inside the host, which close over nothing. */
 import { randomUUID } from 'node:crypto'
 import { setTimeout as delay } from 'node:timers/promises'
 
@@ -13,6 +13,9 @@ export function createKit(ctx, timeoutMs) {
     state: {},
     /** Never aborts. */
     signal: new AbortController().signal,
+
+    /** `import()` is not available to a function that arrived as source. @param {string} url */
+    import: (url) => import(url),
 
     /** @param {string} text */
     blocks: (text) => [{ type: 'text', text }],
