@@ -1,0 +1,2 @@
+/** Something the user can mend. It is printed as one line, with no stack. */
+export class InputError extends Error {}
