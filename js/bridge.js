@@ -1,0 +1,164 @@
+// Carries requests between JavaScript and the engine, in both directions, as JSON.
+
+/** @import { Change, Requests, Setup } from './protocol/engine.js' */
+/** @import { Operations } from './protocol/port.js' */
+/** @import { Answer } from './protocol/views.js' */
+/** @typedef {{ [Op in keyof Operations]: (request: Operations[Op][0], signal: AbortSignal) => Promise<Operations[Op][1]> }} Port */
+/** @typedef {Record<'info' | 'warn' | 'error', (format: string, line: string) => void>} Logger */
+
+/** How long unloading waits for the host to wind down what we asked of it. */
+const CLOSE_TIMEOUT_MS = 8000
+
+/** An error with one of the engine's codes. */
+export class KeeperError extends Error {
+  /**
+   * @param {string} code
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message)
+    this.code = code
+  }
+}
+
+/**
+ * The engine's parser refuses a whole document for one lone surrogate.
+ * @param {unknown} value
+ */
+function encode(value) {
+  return JSON.stringify(value, (_key, inner) => (typeof inner === 'string' ? inner.toWellFormed() : inner))
+}
+
+export class Bridge {
+  #addon
+  #keeper
+  #explain
+  /** @type {Partial<Port>} */
+  #port = {}
+  /** @type {Map<number, { controller: AbortController, done: Promise<unknown> }>} */
+  #running = new Map()
+  closed = false
+
+  /**
+   * @param {typeof import('../index.js')} addon
+   * @param {Setup} setup
+   * @param {Logger} logger
+   * @param {(error: unknown) => { code: string, message: string }} explain Puts a port's error in the engine's terms.
+   */
+  constructor(addon, setup, logger, explain) {
+    this.#addon = addon
+    this.#explain = explain
+    this.#keeper = new addon.Keeper(
+      encode(setup),
+      request => this.#dispatch(request),
+      line => {
+        const space = line.indexOf(' ')
+        logger[/** @type {keyof Logger} */ (line.slice(0, space))]('%s', line.slice(space + 1))
+      },
+    )
+  }
+
+  /** @param {Partial<Port>} port */
+  serve(port) {
+    this.#port = port
+  }
+
+  /**
+   * Asks the engine. Never rejects.
+   * @template {keyof Requests} Op
+   * @param {Op} op
+   * @param {Requests[Op][0]} request
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Answer<Requests[Op][1]>>}
+   */
+  async answer(op, request, signal) {
+    const handle = new this.#addon.Cancel()
+    const cancel = () => handle.cancel()
+    if (signal?.aborted) cancel()
+    signal?.addEventListener('abort', cancel)
+    try {
+      return JSON.parse(await this.#keeper.call(encode({ ...request, op }), handle))
+    } catch (error) {
+      return { error: this.#explain(error) }
+    } finally {
+      signal?.removeEventListener('abort', cancel)
+    }
+  }
+
+  /**
+   * Asks the engine. Rejects with a `KeeperError`, or with the signal's reason.
+   * @template {keyof Requests} Op
+   * @param {Op} op
+   * @param {Requests[Op][0]} request
+   * @param {AbortSignal} [signal]
+   */
+  async call(op, request, signal) {
+    const answer = await this.answer(op, request, signal)
+    if ('ok' in answer) return answer.ok
+    signal?.throwIfAborted()
+    throw new KeeperError(answer.error.code, answer.error.message)
+  }
+
+  /**
+   * @param {string} session
+   * @param {string} tool
+   * @param {string} text
+   */
+  shrink(session, tool, text) {
+    return this.#keeper.shrink(session, tool, text)
+  }
+
+  /**
+   * @param {Change} change
+   * @param {string} session
+   * @param {string} [parent]
+   */
+  notify(change, session, parent) {
+    this.#keeper.notify(change, session, parent)
+  }
+
+  /** Cancels everything, and waits for the host to close any bracket or child that it has open for us. */
+  async close() {
+    this.closed = true
+    this.#keeper.close()
+    const running = [...this.#running.values()]
+    for (const { controller } of running) controller.abort(new KeeperError('cancelled', 'The plugin was unloaded.'))
+    const late = new Promise(resolve => setTimeout(resolve, CLOSE_TIMEOUT_MS).unref())
+    await Promise.race([Promise.all(running.map(({ done }) => done)), late])
+    // The engine holds our callbacks, and through them this object: the cycle has to be cut by hand.
+    this.#port = {}
+  }
+
+  /** @param {string} text */
+  async #dispatch(text) {
+    const { id, op, ...request } = JSON.parse(text)
+    if (op === 'abort') {
+      this.#running.get(id)?.controller.abort(new KeeperError('cancelled', 'Cancelled.'))
+      return ''
+    }
+    const controller = new AbortController()
+    const done = this.#perform(op, /** @type {never} */ (request), controller.signal)
+    this.#running.set(id, { controller, done })
+    try {
+      return encode(await done)
+    } finally {
+      this.#running.delete(id)
+    }
+  }
+
+  /**
+   * @param {keyof Port} op
+   * @param {never} request
+   * @param {AbortSignal} signal
+   * @returns {Promise<Answer<unknown>>}
+   */
+  async #perform(op, request, signal) {
+    try {
+      const operation = this.closed ? undefined : this.#port[op]
+      if (!operation) throw new KeeperError('cancelled', 'The plugin was unloaded.')
+      return { ok: await operation(request, signal) }
+    } catch (error) {
+      return { error: this.#explain(error) }
+    }
+  }
+}

@@ -1,0 +1,199 @@
+// The parts of DSH that the plugin uses. A member marked optional exists on only one of the host's two lines,
+// or only in some profiles.
+
+import type { Logger } from '../bridge.js'
+
+export interface Block {
+  type: string
+  text?: string
+  id?: string
+  name?: string
+  arguments?: string
+  toolCallId?: string
+  content?: Block[]
+  isError?: boolean
+}
+
+export interface Message {
+  id: string
+  role: string
+  content: Block[]
+  source: { kind: string; plugin?: string; senderSessionId?: string; form?: string; summary?: string }
+  toolCallId?: string
+  isError?: boolean
+}
+
+export interface TokenUsage { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
+
+export interface Chunk {
+  type: string
+  blockType?: string
+  block?: Block
+  usage?: TokenUsage
+  reason?: { kind: string; failure?: Failure }
+}
+
+export interface Failure { code: string; message: string; status?: number }
+
+export interface Event {
+  type: string
+  seq: number
+  time: number
+  /** Its shape depends on `type` and on the log's format; `events.js` is where it is read. */
+  data: any
+  surfaceOp?: 'append' | { start?: number; end?: number; startSeq?: number; endSeq?: number }
+}
+
+export interface SessionHeader {
+  version: number
+  createdAt: number
+  cwd?: string
+  parentSession?: string
+  origin?: string
+  seedLength?: number
+}
+
+export interface CallConfig { provider: string; model: string; reasoningEffort?: string; maxTokens?: number }
+
+export interface Session {
+  id: string
+  header: SessionHeader
+  /** The length of the log. */
+  seq: number
+  surface: { nodes: readonly number[] }
+  requestHeader(): { config: CallConfig; system?: string; tools?: object[] } | undefined
+  deriveEventMessage(event: Event): Message | null
+  events?: readonly Event[]
+  eventAt?(seq: number): Event | undefined
+  inheritedEventCount?: number
+  toolHistory?(): unknown
+}
+
+export interface Agent {
+  id: string
+  status: 'idle' | 'running'
+  session: Session
+  ctx: Context
+  followup(message: Message): void
+  model?: { select(selection: CallConfig): unknown }
+}
+
+export interface AgentHandle { agent: Agent; dispose(): Promise<void> }
+
+type Setup = (agentCtx: Context, agent?: Agent) => unknown
+
+export interface CompactionResult { summarySeq: number; shadowedSeqs: number[]; shadowedTokenCount: number }
+
+export interface SummaryResult { summary: Block[]; provider: string; model: string; usage?: TokenUsage }
+
+export type Summarize = (input: { messages: Message[] }, agent: Agent, signal?: AbortSignal) => Promise<SummaryResult>
+
+export interface CompactionEngine {
+  config: { thresholdRatio: number; headroomTokens?: number; auto?: boolean }
+  summarize: Summarize
+  compactIfNeeded(agent: Agent, trigger: string, signal: AbortSignal): Promise<CompactionResult | null>
+  compactRegion(start: number, end: number, agent: Agent, signal: AbortSignal): Promise<CompactionResult>
+  compactNow(agent: Agent, signal: AbortSignal, sourceCommandId?: string): Promise<CompactionResult | null>
+}
+
+export interface Pruner { pruneContent(blocks: Block[]): Block[] | null; pruneSession(session: Session): unknown }
+
+export type Deliver = (
+  sender: Agent,
+  childId: string,
+  content: Block[],
+  options: { signal: AbortSignal; source?: Message['source'] },
+) => Promise<unknown>
+
+export interface CatalogRow { id: string; kind?: string; mode?: string; label?: string; name?: string; reason?: string }
+
+export interface Subagents {
+  listChildren?(parentId: string, signal?: AbortSignal): Promise<CatalogRow[]>
+  followup?: Deliver
+  sendMessage?: Deliver
+}
+
+export interface Observation {
+  header: SessionHeader
+  events: readonly Event[]
+  inheritedEventCount: number
+  projections?: { values: { subagentCatalog?: CatalogRow[] } }
+  [Symbol.dispose](): void
+}
+
+export interface ToolExecution { name: string; agent?: Agent; parent?: unknown; signal: AbortSignal }
+
+/** The services that are looked up when they are needed. */
+export interface Services {
+  agents: Context['agents']
+  agentPresets: {
+    serviceFor<Name extends keyof Services>(agent: Agent, name: Name): Services[Name] | undefined
+    composeFrom(agentCtx: Context, parentCtx: Context): unknown
+    composedPreset(agentCtx: Context): string | undefined
+    mount(agentCtx: Context, id: string): Promise<unknown>
+  }
+  commands: { register(definition: object): unknown }
+  compaction: CompactionEngine
+  connection: object
+  dshHomePath: () => string
+  jobs: { list(caller: Agent): { id: string; label: string; status: string; ownerSession?: string }[] }
+  loader: {
+    await(): Promise<void>
+    entries(): Iterable<{ disabled: boolean; options: { name: string } }>
+    import(name: string): Promise<{ default: unknown }>
+  }
+  permissionPresets: { current(log: Session | readonly Event[]): string; set(session: Session, name: string): unknown }
+  planMode: { get(agent: Agent): { active: boolean; pending?: boolean }; set(agent: Agent, active: boolean): unknown }
+  sessionPersistence: { inspect?(id: string, signal?: AbortSignal): Promise<{ meta: SessionHeader; events: readonly Event[] }> }
+  sessionQuery: { observeSession?(id: string, options: { signal: AbortSignal }): Promise<Observation> }
+  sessionTitle: { rename(session: Session, title: string): unknown }
+  subagents: Subagents
+  toolResultPruner: Pruner
+  workspaceRegistry: { list(): { sessionIds: readonly string[]; attachSession(id: string): unknown }[] }
+}
+
+type StepDecision = { kind: 'enter'; messages: Message[] } | { kind: 'reject' }
+type ToolDecision = { kind: string; content?: Block[] }
+type Assembly = { variables?: { provider?: string; model?: string } }
+
+export interface Events {
+  'agent/created'(payload: { agent: Agent }): void
+  'agent/status'(payload: { agent: Agent }): void
+  'agent/pre-step'(
+    payload: { agent: Agent; messages: Message[]; step: number; signal: AbortSignal; modelSelection?: Partial<CallConfig> },
+    next: () => Promise<StepDecision>,
+  ): Promise<StepDecision>
+  'agent/request'(payload: object, next: () => Promise<CallConfig>): Promise<CallConfig>
+  'agent/request-error'(payload: { agent: Agent; failure: Failure; signal: AbortSignal }, next: () => Promise<unknown>): Promise<unknown>
+  'agent/turn-stopping'(payload: { agent: Agent; signal: AbortSignal }): Promise<void>
+  'session/event'(session: Session, event: Event): void
+  'session/disposed'(session: Session): void
+  'subagent/start'(payload: { id: string }): void
+  'subagent/end'(payload: { id: string }): void
+  'system-prompt/assemble'(assembly: Assembly, context: { agent?: Agent }, next: () => Promise<Assembly>): Promise<Assembly>
+  'tools/post-execute'(exec: ToolExecution, result: { content: Block[] }, next: () => Promise<ToolDecision>): Promise<ToolDecision>
+}
+
+export interface Context {
+  root: Context
+  logger: Logger
+  agents: {
+    get(id: string): Agent | undefined
+    list(): Agent[]
+    resume(options: { resumeSessionId: string; signal: AbortSignal; setup: Setup }): Promise<AgentHandle>
+    create(options: { sessionId: string; meta: object; agentOptions: object; setup: Setup }): Promise<AgentHandle>
+  }
+  sessions: { flush(session: Session): Promise<unknown> }
+  tools: { register(definition: object): unknown }
+  llm: {
+    stream(options: object): AsyncIterable<Chunk>
+    resolveModelInfo(provider: string, model: string, signal: AbortSignal): Promise<{ context?: { contextWindow: number }; defaultMaxTokens?: number }>
+  }
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend?: boolean; global?: boolean }): () => void
+  effect(setUp: () => () => unknown): unknown
+  inject(services: string[], setUp: (scope: Context) => void): unknown
+  isolate(name: string): Context
+  plugin(plugin: unknown, config?: object): PromiseLike<unknown>
+  provide(name: string, value: unknown): unknown
+}

@@ -1,0 +1,110 @@
+// The host's hooks, passed on to the engine. A throw from one would fail the user's turn, so none of them throws.
+
+import { randomUUID } from 'node:crypto'
+import { eventAt } from './access.js'
+import { explain, isOverflow } from './errors.js'
+import { authorOf, mediaIn, neutralMessage, noticeMessage, textBlocks, textOf } from './messages.js'
+
+/** @import { Bridge } from '../bridge.js' */
+/** @import { Compaction } from './compaction.js' */
+/** @import { Agent, Context, Message, Session } from './dsh.js' */
+/** @import { Change, Requests } from '../protocol/engine.js' */
+
+/**
+ * @param {Context} ctx
+ * @param {Bridge} bridge
+ * @param {Compaction} compaction
+ */
+export function installHooks(ctx, bridge, compaction) {
+  /**
+   * @template Result
+   * @param {AbortSignal | undefined} signal
+   * @param {() => Result | Promise<Result>} work
+   */
+  async function contained(signal, work) {
+    try {
+      return await work()
+    } catch (error) {
+      if (!signal?.aborted && !bridge.closed) ctx.logger.warn('%s', `context-keeper skipped a step: ${explain(error).message}`)
+      return undefined
+    }
+  }
+
+  // Stock `/compact` has to find our hook on the engine, also in a session that has taken no step since it was loaded.
+  const takeHold = (/** @type {Agent} */ agent) => void contained(undefined, () => compaction.stateOf(agent))
+  ctx.agents.list().forEach(takeHold)
+  ctx.on('agent/created', ({ agent }) => takeHold(agent))
+
+  /**
+   * The model that each agent's next request is for. On the older line it shows only in the prompt's variables.
+   * @type {WeakMap<Agent, { provider?: string, model?: string } | undefined>}
+   */
+  const selections = new WeakMap()
+  ctx.on('system-prompt/assemble', async (_assembly, context, next) => {
+    const assembly = await next()
+    if (context?.agent) selections.set(context.agent, assembly?.variables)
+    return assembly
+  }, { prepend: true })
+
+  // Prepended, to act before the stock engine.
+  ctx.on('agent/pre-step', async ({ agent, messages, step, signal, modelSelection }, next) => {
+    const { session } = agent
+    const reply = await contained(signal, () => {
+      const { provider, model } = modelSelection ?? selections.get(agent) ?? {}
+      const incoming = messages.map(message => neutralMessage(message, session.header))
+      return bridge.call('beforeStep', { session: session.id, incoming, route: provider && model ? { provider, model } : undefined }, signal)
+    })
+    compaction.governed[reply?.governed ? 'add' : 'delete'](session)
+    const decision = await next()
+    // A turn that opens with no message makes no request, and ours must not be the reason for one.
+    if (!reply || decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
+    return (await contained(signal, () => ({ ...decision, messages: withAdditions(session, decision.messages, reply) }))) ?? decision
+  }, { prepend: true })
+
+  ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
+    await contained(signal, () => bridge.call('turnStopping', { session: agent.id }, signal))
+  })
+
+  ctx.on('agent/request-error', async ({ agent, failure, signal }, next) => {
+    const shrunk = await contained(signal, () => isOverflow(failure) && bridge.call('overflow', { session: agent.id }, signal))
+    return shrunk ? { kind: 'retry' } : next()
+  }, { prepend: true })
+
+  // Not prepended: the stock spill policy is, and we need the text before it has cut it.
+  ctx.on('tools/post-execute', async (exec, result, next) => {
+    const decision = await next()
+    const shorter = await contained(exec.signal, () => {
+      if (decision.kind !== 'accept' || 'value' in decision || exec.parent !== undefined || !exec.agent) return null
+      const content = decision.content ?? result.content
+      const text = textOf(content)
+      return mediaIn(content) === 0 && text.isWellFormed() ? bridge.shrink(exec.agent.id, exec.name, text) : null
+    })
+    return shorter ? { ...decision, content: textBlocks(shorter) } : decision
+  })
+
+  /**
+   * @param {Change} change
+   * @param {Session} session
+   */
+  const notify = (change, { id, header }) => bridge.notify(change, id, header.origin === 'subagent' ? header.parentSession : undefined)
+  ctx.on('session/event', (session, event) => {
+    if (event.type !== 'assistant/chunk') notify('changed', session)
+  })
+  ctx.on('agent/status', ({ agent }) => notify('changed', agent.session))
+  ctx.on('session/disposed', session => notify('closed', session))
+  ctx.on('subagent/end', ({ id }) => bridge.notify('released', id), { global: true })
+}
+
+/**
+ * @param {Session} session
+ * @param {Message[]} messages
+ * @param {Requests['beforeStep'][1]} reply
+ */
+function withAdditions(session, messages, { resend, restate, notices }) {
+  const again = resend
+    .filter(({ id }) => messages.every(message => message.id !== id))
+    .flatMap(({ seq, id }) => eventAt(session, seq).data.inserted.filter((/** @type {Message} */ message) => message.id === id))
+  const hasContext = messages.some(message => authorOf(message, session.header) === 'runtime')
+  const context = restate === null || hasContext ? [] : [{ ...eventAt(session, restate).data, id: randomUUID() }]
+  return [...again, ...messages, ...context, ...notices.map(notice => noticeMessage(notice, session.header))]
+}

@@ -1,0 +1,60 @@
+// Model requests, and what the host knows of a model.
+
+import { randomUUID } from 'node:crypto'
+import { KeeperError } from '../bridge.js'
+import { loadedAgent, messageAt } from './access.js'
+import { isOverflow } from './errors.js'
+import { count, neutralUsage, pluginSource, textBlocks, textOf } from './messages.js'
+
+/** @import { Port } from '../bridge.js' */
+/** @import { Block, Context, Session } from './dsh.js' */
+
+/**
+ * @param {Context} ctx
+ * @returns {Pick<Port, 'model' | 'complete'>}
+ */
+export function modelOperations(ctx) {
+  return {
+    async model({ route }, signal) {
+      const info = await ctx.llm.resolveModelInfo(route.provider, route.model, signal)
+      return { window: count(info.context?.contextWindow) || null, maxTokens: count(info.defaultMaxTokens) || null }
+    },
+
+    async complete({ session: id, route, maxTokens, through, prompt }, signal) {
+      const { session } = loadedAgent(ctx, id)
+      const { messages, ...envelope } = through === null ? { messages: [] } : ownPrompt(session, through)
+      const closing = { id: randomUUID(), role: 'user', content: textBlocks(prompt), source: pluginSource(session.header) }
+      const request = { ...envelope, ...route, messages: [...messages, closing], maxTokens, sessionId: id, purpose: 'compaction', signal }
+
+      /** @type {Block[]} */
+      const blocks = []
+      let [finish, usage] = ['nothing', /** @type {ReturnType<typeof neutralUsage> | null} */ (null)]
+      for await (const chunk of ctx.llm.stream(request)) {
+        if (chunk.type === 'block-end' && chunk.block) blocks.push(chunk.block)
+        if (chunk.usage) usage = neutralUsage(chunk.usage)
+        if (chunk.type !== 'finish') continue
+        const failure = chunk.reason?.failure
+        signal.throwIfAborted()
+        if (failure) throw new KeeperError(isOverflow(failure) ? 'overflow' : 'failed', failure.message)
+        finish = String(chunk.reason?.kind)
+      }
+      return { text: textOf(blocks), finish, usage }
+    },
+  }
+}
+
+/**
+ * The session's latest request up to one item, exactly as it was sent, so that the provider's cache serves it.
+ * @param {Session} session
+ * @param {number} through
+ */
+function ownPrompt(session, through) {
+  const { nodes } = session.surface
+  if (!nodes.includes(through)) throw new KeeperError('changed', 'The history changed before it was summarised.')
+  const header = session.requestHeader()
+  const envelope = { system: header?.system, tools: header?.tools, reasoningEffort: header?.config.reasoningEffort, toolHistory: session.toolHistory?.() }
+  return {
+    ...Object.fromEntries(Object.entries(envelope).filter(([, value]) => value !== undefined)),
+    messages: nodes.slice(0, nodes.indexOf(through) + 1).flatMap(seq => messageAt(session, seq) ?? []),
+  }
+}

@@ -1,0 +1,100 @@
+// Reading a session's log for the engine, whether the session is loaded or only stored.
+
+import { KeeperError } from '../bridge.js'
+import { eventAt } from './access.js'
+import { entriesOf, neutralHeader } from './events.js'
+
+/** @import { Agent, Context, Event, Session, SessionHeader } from './dsh.js' */
+/** @import { EngineState, Entry, Page } from '../protocol/log.js' */
+/** @typedef {{ header: SessionHeader, inherited?: number, length: number, at(seq: number): Event }} Log */
+
+/** A page ends at either limit, so that a long log never holds the thread for long. */
+const PAGE_CHARS = 1_000_000
+const PAGE_EVENTS = 10_000
+
+export class LogReader {
+  #ctx
+  #engineOf
+  /**
+   * The events since each session's last read. `session.events` copies the whole log, which would make each step slower than the last.
+   * @type {WeakMap<Session, Event[]>}
+   */
+  #recent = new WeakMap()
+  /**
+   * Stored logs that are being read page by page.
+   * @type {Map<string, WeakRef<Log>>}
+   */
+  #stored = new Map()
+
+  /**
+   * @param {Context} ctx
+   * @param {(agent: Agent) => EngineState} engineOf
+   */
+  constructor(ctx, engineOf) {
+    this.#ctx = ctx
+    this.#engineOf = engineOf
+    ctx.on('session/event', (session, event) => void this.#recent.get(session)?.push(event))
+  }
+
+  /**
+   * @param {{ session: string, from: number }} request
+   * @param {AbortSignal} signal
+   * @returns {Promise<Page>}
+   */
+  async read({ session: id, from }, signal) {
+    const stored = this.#ctx.agents.get(id) ? undefined : ((from > 0 && this.#stored.get(id)?.deref()) || (await this.#load(id, signal)))
+    // It may have been loaded while the store was read.
+    const agent = this.#ctx.agents.get(id)
+    const log = agent ? this.#live(agent.session) : /** @type {Log} */ (stored)
+
+    /** @type {Entry[]} */
+    const entries = []
+    let next = Math.min(from, log.length)
+    for (let chars = 0; next < log.length && chars < PAGE_CHARS && next - from < PAGE_EVENTS; next++) {
+      for (const entry of entriesOf(log.at(next), log.header)) {
+        entries.push(entry)
+        chars += sizeOf(entry)
+      }
+    }
+    const more = next < log.length
+    if (more && !agent) this.#stored.set(id, new WeakRef(log))
+    else this.#stored.delete(id)
+    if (agent && !more && !agent.session.eventAt) this.#recent.set(agent.session, [])
+    const live = agent ? { running: agent.status === 'running', engine: this.#engineOf(agent) } : null
+    return { header: neutralHeader(log.header, log.inherited), entries, next, more, live }
+  }
+
+  /**
+   * @param {Session} session
+   * @returns {Log}
+   */
+  #live(session) {
+    const recent = this.#recent.get(session) ?? []
+    const at = (/** @type {number} */ seq) => recent[seq - (recent[0]?.seq ?? 0)] ?? eventAt(session, seq)
+    return { header: session.header, inherited: session.inheritedEventCount, length: session.seq, at }
+  }
+
+  /**
+   * @param {string} id
+   * @param {AbortSignal} signal
+   * @returns {Promise<Log>}
+   */
+  async #load(id, signal) {
+    const query = this.#ctx.get('sessionQuery')
+    if (query?.observeSession) {
+      const observation = await query.observeSession(id, { signal })
+      const { header, events, inheritedEventCount } = observation
+      observation[Symbol.dispose]()
+      return { header, inherited: inheritedEventCount, length: events.length, at: seq => events[seq] }
+    }
+    const stored = await this.#ctx.get('sessionPersistence')?.inspect?.(id, signal)
+    if (!stored) throw new KeeperError('unsupported', 'This host cannot read a session that is not loaded.')
+    return { header: stored.meta, length: stored.events.length, at: seq => stored.events[seq] }
+  }
+}
+
+/** @param {Entry} entry */
+function sizeOf(entry) {
+  const text = 'text' in entry ? entry.text.length : 0
+  return entry.kind === 'reply' ? entry.calls.reduce((sum, call) => sum + call.arguments.length, text + entry.reasoning.length) : text
+}

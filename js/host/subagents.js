@@ -1,0 +1,105 @@
+// A session's subagents and jobs: listing them, opening a settled child, and messaging one.
+
+import { KeeperError } from '../bridge.js'
+import { loadedAgent, serviceFor } from './access.js'
+import { explain } from './errors.js'
+import { noticeMessage } from './messages.js'
+import { ChildGate } from './reach.js'
+
+/** @import { Port } from '../bridge.js' */
+/** @import { Compaction } from './compaction.js' */
+/** @import { CatalogRow, Context } from './dsh.js' */
+/** @import { Operations } from '../protocol/port.js' */
+
+/**
+ * @param {Context} ctx
+ * @param {Compaction} compaction
+ * @returns {Pick<Port, 'children' | 'jobs' | 'send' | 'cutSettled' | 'cutWaking'>}
+ */
+export function subagentOperations(ctx, compaction) {
+  const gate = new ChildGate(ctx)
+
+  /** @param {string} id */
+  function requireSettled(id) {
+    if (ctx.agents.get(id)) throw new KeeperError('resident', 'It was resumed by someone else.')
+  }
+
+  return {
+    async children({ session }, signal) {
+      return (await catalog(ctx, session, signal)).map(row => {
+        const agent = ctx.agents.get(row.id)
+        const unreadable = row.kind === 'diagnostic' ? String(row.reason) : undefined
+        const label = row.label ?? row.name ?? ''
+        return { id: row.id, label, continuable: row.mode === 'continuable', loaded: Boolean(agent), running: agent?.status === 'running', unreadable }
+      })
+    },
+
+    async jobs({ session }) {
+      const agent = loadedAgent(ctx, session)
+      const jobs = serviceFor(ctx, agent, 'jobs')?.list(agent) ?? []
+      return jobs.map(({ id, label, status }) => ({ id, label, status }))
+    },
+
+    async send({ session, notice }) {
+      const agent = loadedAgent(ctx, session)
+      agent.followup(noticeMessage(notice, agent.session.header))
+      await ctx.sessions.flush(agent.session)
+      return null
+    },
+
+    cutSettled: ({ parent: parentId, session, intent }, signal) => gate.hold(session, async () => {
+      const parent = loadedAgent(ctx, parentId)
+      requireSettled(session)
+      const setup = (/** @type {Context} */ agentCtx) => void ctx.get('agentPresets')?.composeFrom(agentCtx, parent.ctx)
+      const handle = await ctx.agents.resume({ resumeSessionId: session, signal, setup })
+      try {
+        await compaction.prepare(handle.agent)
+        return await compaction.cutIdle(handle.agent, intent, signal)
+      } finally {
+        await handle.dispose()
+      }
+    }),
+
+    cutWaking: ({ parent: parentId, session, intent, notice }, signal) => gate.hold(session, async letGo => {
+      const [parent, subagents] = [loadedAgent(ctx, parentId), ctx.get('subagents')]
+      const deliver = subagents?.sendMessage ?? subagents?.followup
+      if (!deliver) throw new KeeperError('unsupported', 'This host cannot message a subagent.')
+      await compaction.prepare(parent)
+      requireSettled(session)
+
+      /** @type {Promise<Operations['cutWaking'][1]> | undefined} */
+      let cut
+      // The child is idle only between this event and the delivery, with no turn of the event loop in between.
+      const stopListening = ctx.on('subagent/start', ({ id }) => {
+        const child = id === session ? ctx.agents.get(id) : undefined
+        if (child) cut ??= compaction.cutIdle(child, intent, signal).then(ok => ({ ok }), error => ({ error: explain(error) }))
+      }, { global: true })
+      const { content, source } = noticeMessage(notice, parent.session.header)
+      const options = subagents?.sendMessage ? { signal } : { signal, source }
+      gate.ours.add(options)
+      try {
+        await deliver.call(subagents, parent, session, content, options)
+      } finally {
+        stopListening()
+        letGo()
+      }
+      return (await cut) ?? { error: { code: 'busy', message: 'It was at work before the cut could begin.' } }
+    }),
+  }
+}
+
+/**
+ * @param {Context} ctx
+ * @param {string} parentId
+ * @param {AbortSignal} signal
+ * @returns {Promise<CatalogRow[]>}
+ */
+async function catalog(ctx, parentId, signal) {
+  const subagents = ctx.get('subagents')
+  if (subagents?.listChildren) return subagents.listChildren(parentId, signal)
+  const observation = await ctx.get('sessionQuery')?.observeSession?.(parentId, { signal })
+  if (!observation) throw new KeeperError('unsupported', "This host cannot list a session's subagents.")
+  const rows = observation.projections?.values.subagentCatalog ?? []
+  observation[Symbol.dispose]()
+  return rows
+}

@@ -1,0 +1,56 @@
+// The plugin's entry: loads the engine and connects it to the host.
+
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { loadAddon } from './addon.js'
+import { Bridge } from './bridge.js'
+import { serveViews } from './host/channel.js'
+import { Compaction } from './host/compaction.js'
+import { explain } from './host/errors.js'
+import { handoffOperations } from './host/handoff.js'
+import { installHooks } from './host/hooks.js'
+import { modelOperations } from './host/model.js'
+import { LogReader } from './host/reader.js'
+import { registerNames } from './host/registrations.js'
+import { subagentOperations } from './host/subagents.js'
+
+export const name = 'context-keeper'
+
+/** A missing service here would stop the host from booting, so all others are looked up when they are needed. */
+export const inject = ['agents', 'sessions', 'tools', 'llm']
+
+/**
+ * @param {import('./host/dsh.js').Context} ctx
+ * @param {unknown} config The engine checks it, and a bad value turns off only its own feature.
+ */
+export function apply(ctx, config) {
+  let bridge
+  try {
+    const dshHome = ctx.get('dshHomePath')?.() ?? process.env.DSH_HOME ?? join(homedir(), '.dsh')
+    bridge = new Bridge(loadAddon(), { config, dshHome, userHome: homedir() }, ctx.logger, explain)
+  } catch (error) {
+    ctx.logger.error('%s', `context-keeper is off: ${explain(error).message}`)
+    return
+  }
+  connect(ctx, bridge)
+}
+
+/**
+ * @param {import('./host/dsh.js').Context} ctx
+ * @param {Bridge} bridge
+ */
+function connect(ctx, bridge) {
+  const compaction = new Compaction(ctx, bridge)
+  const reader = new LogReader(ctx, agent => compaction.stateOf(agent))
+  bridge.serve({
+    read: (request, signal) => reader.read(request, signal),
+    ...modelOperations(ctx),
+    ...compaction.operations(),
+    ...subagentOperations(ctx, compaction),
+    ...handoffOperations(ctx),
+  })
+  ctx.effect(() => () => bridge.close())
+  installHooks(ctx, bridge, compaction)
+  registerNames(ctx, bridge)
+  serveViews(ctx, (endpoint, payload, signal) => bridge.answer('view', { endpoint, payload }, signal))
+}

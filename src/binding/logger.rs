@@ -1,0 +1,52 @@
+//! Forwards `tracing` events to the host's logger.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use parking_lot::Mutex;
+use tracing::span::{Attributes, Id, Record};
+use tracing::{Event, Level, Metadata, Subscriber, field::Field};
+
+use super::Callback;
+
+/// A process has one subscriber, but may load the plugin many times. The newest load gets the lines.
+static SINK: Mutex<Option<Arc<Callback<()>>>> = Mutex::new(None);
+
+pub fn attach(log: Callback<()>) -> Arc<Callback<()>> {
+    tracing::subscriber::set_global_default(Forward).ok();
+    SINK.lock().insert(Arc::new(log)).clone()
+}
+
+pub fn detach(sink: &Arc<Callback<()>>) {
+    SINK.lock().take_if(|current| Arc::ptr_eq(current, sink));
+}
+
+struct Forward;
+
+impl Subscriber for Forward {
+    fn enabled(&self, metadata: &Metadata) -> bool {
+        metadata.is_event() && *metadata.level() <= Level::INFO
+    }
+
+    fn event(&self, event: &Event) {
+        let mut line = event.metadata().level().as_str().to_lowercase();
+        event.record(&mut |_: &Field, value: &dyn std::fmt::Debug| _ = write!(line, " {value:?}"));
+        if let Some(sink) = SINK.lock().as_ref() {
+            // With a handler for the result, a logger that throws is not an uncaught exception.
+            sink.call_with_return_value(line, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
+        }
+    }
+
+    fn new_span(&self, _: &Attributes) -> Id {
+        Id::from_u64(1)
+    }
+
+    fn record(&self, _: &Id, _: &Record) {}
+
+    fn record_follows_from(&self, _: &Id, _: &Id) {}
+
+    fn enter(&self, _: &Id) {}
+
+    fn exit(&self, _: &Id) {}
+}

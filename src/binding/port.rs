@@ -1,0 +1,98 @@
+//! The host port over one JavaScript callback.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use async_trait::async_trait;
+use napi::bindgen_prelude::Promise;
+use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Callback;
+use crate::checkpoint::Intent;
+use crate::error::{Answer, Code, Result};
+use crate::host::{Checkpoint, Child, Completed, Completion, Cut, Host, Job, Model, Profile, Rewrite, Successor};
+use crate::notice::Notice;
+use crate::transcript::{Page, Route, Seq};
+
+pub struct Port {
+    callback: Callback<Promise<String>>,
+    next_id: AtomicU64,
+}
+
+impl Port {
+    pub fn new(callback: Callback<Promise<String>>) -> Self {
+        Self { callback, next_id: AtomicU64::new(1) }
+    }
+
+    async fn ask<T: DeserializeOwned>(&self, op: &str, mut request: Value) -> Result<T> {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        (request["id"], request["op"]) = (id.into(), op.into());
+        let abandoned = scopeguard::guard((), |()| {
+            let abort = json!({ "id": id, "op": "abort" }).to_string();
+            self.callback.call_with_return_value(abort, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
+        });
+        // The `catch` form turns a synchronous throw into an error, where the plain one would end the process.
+        let answer = async { self.callback.call_async_catch(request.to_string()).await?.await }.await;
+        scopeguard::ScopeGuard::into_inner(abandoned);
+        let failed = |why: &dyn std::fmt::Display| Code::Failed.because(format!("The host's {op} failed: {why}"));
+        let answer = answer.map_err(|error| failed(&error.reason))?;
+        serde_json::from_str::<Answer<T>>(&answer).map_err(|error| failed(&error))?.into()
+    }
+}
+
+#[async_trait]
+impl Host for Port {
+    async fn read(&self, session: &str, from: Seq) -> Result<Page> {
+        self.ask("read", json!({ "session": session, "from": from })).await
+    }
+
+    async fn model(&self, route: &Route) -> Result<Model> {
+        self.ask("model", json!({ "route": route })).await
+    }
+
+    async fn complete(&self, request: &Completion<'_>) -> Result<Completed> {
+        self.ask("complete", json!(request)).await
+    }
+
+    async fn cut(&self, session: &str, through: Seq, checkpoint: &Checkpoint) -> Result<Cut> {
+        self.ask("cut", json!({ "session": session, "through": through, "checkpoint": checkpoint })).await
+    }
+
+    async fn cut_idle(&self, session: &str, intent: &Intent, command_id: Option<&str>) -> Result<Cut> {
+        self.ask("cutIdle", json!({ "session": session, "intent": intent, "commandId": command_id })).await
+    }
+
+    async fn cut_settled(&self, parent: &str, session: &str, intent: &Intent) -> Result<Cut> {
+        self.ask("cutSettled", json!({ "parent": parent, "session": session, "intent": intent })).await
+    }
+
+    async fn cut_waking(&self, parent: &str, session: &str, intent: &Intent, notice: &Notice) -> Result<Result<Cut>> {
+        let request = json!({ "parent": parent, "session": session, "intent": intent, "notice": notice });
+        Ok(self.ask::<Answer<Cut>>("cutWaking", request).await?.into())
+    }
+
+    async fn rewrite(&self, session: &str, results: &[Rewrite]) -> Result<()> {
+        self.ask("rewrite", json!({ "session": session, "results": results })).await
+    }
+
+    async fn children(&self, session: &str) -> Result<Vec<Child>> {
+        self.ask("children", json!({ "session": session })).await
+    }
+
+    async fn jobs(&self, session: &str) -> Result<Vec<Job>> {
+        self.ask("jobs", json!({ "session": session })).await
+    }
+
+    async fn send(&self, session: &str, notice: &Notice) -> Result<()> {
+        self.ask("send", json!({ "session": session, "notice": notice })).await
+    }
+
+    async fn profile(&self, session: &str) -> Result<Profile> {
+        self.ask("profile", json!({ "session": session })).await
+    }
+
+    async fn succeed(&self, successor: &Successor) -> Result<()> {
+        self.ask("succeed", json!(successor)).await
+    }
+}

@@ -1,0 +1,179 @@
+//! What the host has, who else is installed, and what is off because of either.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Config;
+use crate::settings::{Feature, Settings};
+use crate::tools::Tool;
+use crate::transcript::{EngineState, Transcript};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Ok,
+    Warn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FindingKind {
+    Capability,
+    Setting,
+    Conflict,
+    Session,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    pub level: Level,
+    pub kind: FindingKind,
+    pub subject: String,
+    pub text: String,
+}
+
+impl Finding {
+    pub fn warn(kind: FindingKind, subject: &str, text: impl Into<String>) -> Self {
+        Self { level: Level::Warn, kind, subject: subject.into(), text: text.into() }
+    }
+
+    fn ok(kind: FindingKind, subject: &str, text: impl Into<String>) -> Self {
+        Self { level: Level::Ok, ..Self::warn(kind, subject, text) }
+    }
+}
+
+/// Each capability, what it lets the host do, and the features that cannot work without it.
+const CAPABILITIES: [(&str, &str, &[Feature]); 7] = [
+    ("children", "list a session's subagents", &[Feature::Subagents]),
+    ("messageChild", "resume a subagent with a message", &[]),
+    ("resumeAgent", "open a stored session", &[]),
+    ("quietResume", "be trusted to open a settled subagent without waking it", &[]),
+    ("createAgent", "create sessions", &[Feature::Handoff]),
+    ("permissionPresets", "copy permissions to a new session", &[]),
+    ("browser", "serve the browser half", &[]),
+];
+
+/// A plugin that this one replaces. While it is installed it keeps its job and its names.
+struct Original {
+    package: &'static str,
+    features: &'static [Feature],
+    names: &'static [&'static str],
+}
+
+const ORIGINALS: [Original; 5] = [
+    Original {
+        package: "dsh-subagent-compactor",
+        features: &[Feature::Subagents],
+        names: &["subagent-compact", "subagent-compact-all", "compact_subagent"],
+    },
+    Original {
+        package: "dsh-tiered-compaction",
+        features: &[Feature::Ladder, Feature::Archive],
+        names: &["tiered_restore"],
+    },
+    Original {
+        package: "dsh-newwindows",
+        features: &[Feature::Ladder],
+        names: &["note_action", "new_context", "lookup_raw_history", "newWindows"],
+    },
+    Original { package: "dsh-context-bridge", features: &[], names: &[] },
+    Original { package: "dsh-subagent-watchdog", features: &[Feature::Watchdog], names: &[] },
+];
+
+/// What the host turned out to have, once it had finished loading.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Survey {
+    pub capabilities: BTreeMap<String, bool>,
+    pub plugins: Vec<String>,
+    pub taken: Vec<String>,
+}
+
+impl Survey {
+    pub fn has(&self, capability: &str) -> bool {
+        self.capabilities.get(capability) == Some(&true)
+    }
+
+    /// Whether this command, tool or service is ours to register and to act on.
+    pub fn owns(&self, name: &str) -> bool {
+        !self.taken.iter().any(|taken| taken == name) && !self.originals().any(|(_, found)| found.names.contains(&name))
+    }
+
+    /// Turns off what the host cannot do, and what another plugin already does.
+    pub fn restrict(&self, settings: &mut Settings) {
+        for (name, what, features) in CAPABILITIES {
+            if !features.is_empty() && self.capabilities.get(name) == Some(&false) {
+                settings.report(FindingKind::Capability, name, features, &format!("This host cannot {what}."));
+            }
+        }
+        for (package, original) in self.originals() {
+            let message = format!("{package} is installed too. Remove it, and this plugin takes over its job.");
+            settings.report(FindingKind::Conflict, package, original.features, &message);
+        }
+        for name in &self.taken {
+            // Whatever we remove from a window points to this tool.
+            let features: &[_] = if name == Tool::Restore.name() { &[Feature::Ladder, Feature::Archive] } else { &[] };
+            let message = format!("Another plugin holds the name {name}. Remove that plugin to get this one's {name}.");
+            settings.report(FindingKind::Conflict, name, features, &message);
+        }
+    }
+
+    fn originals(&self) -> impl Iterator<Item = (&str, &Original)> {
+        self.plugins.iter().filter_map(|plugin| {
+            let is = |original: &&Original| plugin.split(['/', '\\']).any(|part| part == original.package);
+            ORIGINALS.iter().find(is).map(|original| (plugin.as_str(), original))
+        })
+    }
+}
+
+/// All findings, problems first.
+pub fn examine(config: &Config, transcript: Option<&Transcript>) -> Vec<Finding> {
+    let mut findings = config.settings.findings.clone();
+    findings.extend(transcript.into_iter().flat_map(examine_session));
+    if !config.settings.enabled {
+        findings.push(Finding::ok(
+            FindingKind::Setting,
+            "enabled",
+            "The ladder is switched off, and stock compaction is on.",
+        ));
+    } else if !config.settings.auto {
+        findings.push(Finding::ok(FindingKind::Setting, "auto", "Nothing is evicted or cut unless someone asks."));
+    }
+    for (name, what, features) in CAPABILITIES {
+        let found = config.survey.has(name);
+        if found || features.is_empty() {
+            let can = if found { "can" } else { "cannot" };
+            findings.push(Finding::ok(FindingKind::Capability, name, format!("This host {can} {what}.")));
+        }
+    }
+    findings.sort_by_key(|finding| finding.level == Level::Ok);
+    findings
+}
+
+fn examine_session(transcript: &Transcript) -> Vec<Finding> {
+    use FindingKind::Session;
+    if let Err(error) = transcript.check_cuttable() {
+        return vec![Finding::warn(Session, "compaction", error.message)];
+    }
+    let mut findings = vec![Finding::ok(Session, "log", format!("The log has format {}.", transcript.header.format))];
+    findings.extend(transcript.live.as_ref().map(|live| match live.engine {
+        EngineState::Unheld { .. } => Finding::warn(
+            Session,
+            "compaction",
+            "The stock engine's own trigger could not be turned off, so cuts come just before it.",
+        ),
+        EngineState::None => {
+            Finding::ok(Session, "compaction", "This preset has no engine, so a stock one is borrowed.")
+        }
+        _ => Finding::ok(
+            Session,
+            "compaction",
+            "The stock engine writes the cuts. Its own trigger is off while the ladder is on.",
+        ),
+    }));
+    if transcript.request.is_some() && transcript.context_window.is_none() {
+        let text = "The model has no contextWindow, so a cut comes only at budgetTokens or after an overflow.";
+        findings.push(Finding::warn(Session, "window", text));
+    }
+    findings
+}

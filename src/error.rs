@@ -1,0 +1,83 @@
+//! The one error type. Its code is stable; its message is a sentence for a person or a model.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    /// The agent is at work, or another compaction is.
+    Busy,
+    Cancelled,
+    /// The host's pool of active subagents is full.
+    Capacity,
+    CapacityTimeout,
+    /// The span was rewritten while it was being summarised.
+    Changed,
+    /// A bad argument or file.
+    Invalid,
+    Missing,
+    /// No cut would make the history smaller.
+    Nothing,
+    NotResumable,
+    /// The provider refused a request as too large.
+    Overflow,
+    /// The caller may not reach that session.
+    Refused,
+    /// A child that was taken to be settled is loaded.
+    Resident,
+    Summary,
+    /// The feature is off, or the host lacks what it needs.
+    Unsupported,
+    #[serde(other)]
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Code {
+    pub fn because(self, message: impl Into<String>) -> Error {
+        Error { code: self, message: message.into() }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Code::Invalid.because(error.to_string())
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Code::Failed.because(format!("The engine failed: {error}"))
+    }
+}
+
+/// A result as it crosses the bridge, in either direction.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer<T> {
+    Ok(T),
+    Error(Error),
+}
+
+impl<T> From<Result<T>> for Answer<T> {
+    fn from(result: Result<T>) -> Self {
+        result.map_or_else(Self::Error, Self::Ok)
+    }
+}
+
+impl<T> From<Answer<T>> for Result<T> {
+    fn from(answer: Answer<T>) -> Self {
+        match answer {
+            Answer::Ok(value) => Ok(value),
+            Answer::Error(error) => Err(error),
+        }
+    }
+}

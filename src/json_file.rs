@@ -1,0 +1,48 @@
+//! Small JSON files that people may also edit by hand.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::error::{Code, Result};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// The object in the file, or `None` when there is no file. Errors name the file and the place in it.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let broken =
+        |why: &dyn std::fmt::Display| Code::Invalid.because(format!("{} cannot be read: {why}.", path.display()));
+    match std::fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Ok(file) if !file.is_file() || file.len() > MAX_BYTES => {
+            return Err(broken(&"it must be a file of at most 1 MiB"));
+        }
+        _ => {}
+    }
+    let text = std::fs::read_to_string(path).map_err(|error| broken(&error))?;
+    let text = text.trim_start_matches('\u{feff}');
+    // serde would also fill a struct from an array.
+    serde_json::from_str::<Map<String, Value>>(text).map_err(|error| broken(&error))?;
+    serde_json::from_str(text).map_err(|error| broken(&error))
+}
+
+/// Replaces the file in one rename, so that no reader sees half of it.
+pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value)?;
+    let replace = || -> std::io::Result<()> {
+        let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        writeln!(file, "{text}")?;
+        if let Ok(old) = std::fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    replace().map_err(|error| Code::Failed.because(format!("{} cannot be written: {error}.", path.display())))
+}

@@ -1,0 +1,67 @@
+//! Tiers 1 and 2: shortening a tool result before it is first sent, which costs the cache nothing.
+
+use std::sync::Arc;
+
+use super::state::Trouble;
+use super::{fold::fold, preview::preview};
+use crate::engine::{Config, Engine};
+use crate::error::Result;
+use crate::recall::marker::{Archived, Tier};
+use crate::settings::Feature;
+use crate::tools::Tool;
+
+/// With its footer. Counting bytes keeps it within 5,120 characters in any script.
+const PREVIEW_BYTES: usize = 5120;
+/// A fold has to save more than its footer costs, and enough to be worth a file.
+const LEAST_FOLD_BYTES: usize = 400;
+
+/// The text to send in place of the result, or `None` to send it whole. The original is on disk before this returns.
+pub async fn shrink(engine: &Arc<Engine>, session: &str, tool: &str, text: String) -> Result<Option<String>> {
+    let config = engine.config();
+    let settings = &config.settings;
+    let exempt = Tool::named(tool).is_some() || settings.spill_exempt_tools.iter().any(|name| name == tool);
+    if !settings.has(Feature::Archive) || exempt || text.len() < LEAST_FOLD_BYTES {
+        return Ok(None);
+    }
+    let outcome = tokio::task::spawn_blocking(move || shorten(&config, &text)).await?;
+    let failure = outcome
+        .as_ref()
+        .err()
+        .map(|error| format!("The archive cannot be written, so long results go through whole: {error}."));
+    if let Some(session) = engine.sessions.get(session) {
+        session.update(|state| {
+            let ladder = &mut state.ladder;
+            ladder.health.count_result(outcome.as_ref().map(Option::is_some).ok());
+            match &failure {
+                Some(cause) => ladder.fail(Trouble::Archive, cause),
+                None if matches!(outcome, Ok(Some(_))) => {
+                    _ = ladder.failure.take_if(|last| last.kind == Trouble::Archive)
+                }
+                None => {}
+            }
+        });
+    }
+    Ok(outcome.unwrap_or(None))
+}
+
+fn shorten(config: &Config, text: &str) -> std::io::Result<Option<String>> {
+    let limit = config.settings.spill_bytes;
+    let folded = fold(text);
+    let tier = if folded.len() > limit { Tier::Spill } else { Tier::Fold };
+    let fold_saves = folded.len() + LEAST_FOLD_BYTES <= text.len();
+    if !fold_saves && text.len() <= limit {
+        return Ok(None);
+    }
+    let place = config.archive.place(text);
+    let tier = if fold_saves { tier } else { Tier::Spill };
+    let footer = Archived::footer(tier, text.len(), &place.path, &place.sha256);
+    let body = match tier {
+        Tier::Fold => folded,
+        Tier::Spill => preview(&folded, PREVIEW_BYTES.min(limit * 5 / 8).saturating_sub(footer.len())),
+    };
+    if body.len() + footer.len() >= text.len() {
+        return Ok(None);
+    }
+    config.archive.store(&place, text)?;
+    Ok(Some(body + &footer))
+}

@@ -1,0 +1,122 @@
+//! Literal, case-insensitive search of a session's whole history, spilled output included.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use regex::{Regex, RegexBuilder};
+use serde::Serialize;
+
+use super::Archive;
+use super::marker::Archived;
+use crate::engine::Engine;
+use crate::error::{Code, Result};
+use crate::session::Session;
+use crate::text;
+use crate::tools::Tool;
+use crate::transcript::{Call, Item, Kind, Role, Seq};
+
+const MAX_QUERY_CHARS: usize = 2000;
+const SNIPPET_BYTES: usize = 300;
+const OPENING_BYTES: usize = 500;
+
+pub struct Search {
+    /// With none, every event in range is a hit.
+    pub query: Option<String>,
+    pub range: std::ops::RangeInclusive<Seq>,
+    pub role: Option<Role>,
+    pub newest_first: bool,
+    pub skip: usize,
+    pub take: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Hit {
+    pub seq: Seq,
+    pub time: u64,
+    pub role: Role,
+    pub tool: Option<String>,
+    pub snippet: String,
+    /// Where the snippet starts in the event's original text.
+    pub offset: usize,
+    /// Whether the model no longer has the text whole.
+    pub removed: bool,
+}
+
+/// How many events match, and the ones asked for.
+pub async fn search(engine: &Engine, session: &Session, search: Search) -> Result<(usize, Vec<Hit>)> {
+    let (mut items, in_window): (Vec<Arc<Item>>, HashSet<Seq>) = {
+        let transcript = session.transcript();
+        let wanted = |item: &&Arc<Item>| {
+            search.range.contains(&item.seq)
+                && search.role.is_none_or(|role| role == item.role())
+                && item.outcome().is_none_or(|outcome| outcome.original.is_none())
+        };
+        (
+            transcript.items.iter().filter(wanted).cloned().collect(),
+            transcript.surface.iter().map(|item| item.seq).collect(),
+        )
+    };
+    if search.newest_first {
+        items.reverse();
+    }
+    let config = engine.config();
+    tokio::task::spawn_blocking(move || {
+        let pattern = search.query.as_deref().map(pattern).transpose()?;
+        if let Some(pattern) = &pattern {
+            items.retain(|item| holds(&config.archive, item, pattern));
+        }
+        let hits = items.iter().skip(search.skip).take(search.take);
+        Ok((items.len(), hits.map(|item| hit(&config.archive, item, pattern.as_ref(), &in_window)).collect()))
+    })
+    .await?
+}
+
+/// Matches the query as it stands, and as it would stand inside a call's JSON arguments.
+pub(super) fn pattern(query: &str) -> Result<Regex> {
+    if query.trim().is_empty() || query.chars().count() > MAX_QUERY_CHARS {
+        return Err(Code::Invalid.because(format!("A query must hold 1 to {MAX_QUERY_CHARS} characters.")));
+    }
+    let quoted = serde_json::to_string(query)?;
+    let mut forms = vec![regex::escape(query), regex::escape(&quoted[1..quoted.len() - 1])];
+    forms.dedup();
+    RegexBuilder::new(&forms.join("|"))
+        .case_insensitive(true)
+        .build()
+        .map_err(|error| Code::Invalid.because(error.to_string()))
+}
+
+/// A search does not find earlier searches, nor a checkpoint's copies of what the log already holds.
+fn holds(archive: &Archive, item: &Item, pattern: &Regex) -> bool {
+    let is_recall = |call: &Call| matches!(Tool::named(&call.name), Some(Tool::Lookup | Tool::Restore));
+    let in_call = |call: &Call| !is_recall(call) && pattern.is_match(&call.arguments);
+    match &item.kind {
+        Kind::Reply { reasoning, calls } => {
+            pattern.is_match(&item.text) || pattern.is_match(reasoning) || calls.iter().any(|call| in_call(call))
+        }
+        Kind::Result(outcome) if is_recall(&outcome.call) => false,
+        Kind::Result(outcome) => {
+            pattern.is_match(archived(archive, item).as_ref().unwrap_or(&item.text))
+                || (outcome.nested && in_call(&outcome.call))
+        }
+        _ if item.role() == Role::Checkpoint => {
+            crate::checkpoint::Reading::of(&item.text).summary.is_some_and(|summary| pattern.is_match(&summary))
+        }
+        _ => pattern.is_match(&item.text),
+    }
+}
+
+fn archived(archive: &Archive, item: &Item) -> Option<String> {
+    archive.peek(Archived::parse(&item.text).filter(|_| item.role() == Role::Tool)?.path)
+}
+
+fn hit(archive: &Archive, item: &Item, pattern: Option<&Regex>, in_window: &HashSet<Seq>) -> Hit {
+    let stored = archived(archive, item);
+    let removed = stored.is_some() || !in_window.contains(&item.seq);
+    let whole = stored.map_or_else(|| item.whole(), Into::into);
+    let (offset, snippet) = match pattern.and_then(|pattern| pattern.find(&whole)) {
+        Some(found) => text::around(&whole, found.start(), SNIPPET_BYTES.max(2 * found.len()).min(OPENING_BYTES)),
+        None => (0, text::head(&whole, OPENING_BYTES)),
+    };
+    let tool = item.outcome().map(|outcome| outcome.call.name.clone());
+    Hit { seq: item.seq, time: item.time, role: item.role(), tool, snippet: snippet.into(), offset, removed }
+}

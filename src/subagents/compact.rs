@@ -1,0 +1,180 @@
+//! Compacting a child by whichever way its state allows. The state can change at any moment, so each way may send us
+//! back to look again.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::sync::oneshot;
+
+use super::capacity::CapacityWait;
+use super::receipt::{self, Receipt, Shrunk, Way};
+use super::{Progress, find};
+use crate::checkpoint::Intent;
+use crate::engine::{Config, Engine};
+use crate::error::{Code, Result};
+use crate::host::{Child, Cut};
+use crate::ladder::{Cutting, Order};
+use crate::notice::Topic;
+use crate::session::Session;
+use crate::settings::{Feature, ResumeMode};
+use crate::transcript::Transcript;
+
+const INTENT: Intent = Intent::Summary { focus: None };
+/// How often a child may slip from one state to another under us before we give up.
+const MOST_SLIPS: usize = 8;
+const SLIP_PAUSE: Duration = Duration::from_millis(25);
+
+pub async fn compact_one(engine: &Engine, parent: &Session, name: &str) -> Result<Receipt> {
+    engine.config().settings.require(Feature::Subagents)?;
+    Ok(compact(engine, parent, find(engine, parent, name).await?).await)
+}
+
+/// Every child in one snapshot of the catalog, at once. The report keeps the catalog's order.
+pub async fn compact_all(engine: &Engine, parent: &Session) -> Result<String> {
+    engine.config().settings.require(Feature::Subagents)?;
+    let children = engine.host.children(&parent.id).await?;
+    receipt::report(&join_all(children.into_iter().map(|child| compact(engine, parent, child))).await)
+}
+
+async fn compact(engine: &Engine, parent: &Session, child: Child) -> Receipt {
+    let config = engine.config();
+    let mut attempt = Attempt { engine, config: &config, parent, child: &child, way: Way::Live };
+    let claimed = parent.update(|state| {
+        let progress = &mut state.children.entry(child.id.clone()).or_default().progress;
+        progress.is_none().then(|| *progress = Some(Progress::Compacting)).is_some()
+    });
+    if !claimed {
+        return Receipt::new(&child, Way::Live, Err(Code::Busy.because("Another compaction of it is under way.")));
+    }
+    let mut release = scopeguard::guard(receipt::Outcome::Cancelled, |outcome| {
+        parent.update(|state| {
+            state.children.insert(child.id.clone(), super::ChildState { outcome: Some(outcome), ..Default::default() })
+        });
+    });
+    let result = attempt.run().await;
+    let receipt = Receipt::new(&child, attempt.way, result);
+    *release = receipt.outcome();
+    receipt
+}
+
+struct Attempt<'a> {
+    engine: &'a Engine,
+    config: &'a Config,
+    parent: &'a Session,
+    child: &'a Child,
+    way: Way,
+}
+
+impl Attempt<'_> {
+    async fn run(&mut self) -> Result<Shrunk> {
+        if let Some(reason) = &self.child.unreadable {
+            return Err(Code::NotResumable.because(format!("The host cannot read it: {reason}.")));
+        }
+        let timeout = Duration::from_millis(self.config.settings.resume_capacity_timeout_ms);
+        let mut capacity = CapacityWait::new(self.engine.releases.subscribe(), timeout);
+        let session = self.engine.session(&self.child.id).await?;
+        let mut slips = 0;
+        let cut = loop {
+            match self.once(&session).await {
+                Ok(cut) => break cut,
+                Err(error) if error.code == Code::Capacity => {
+                    self.show(Progress::WaitingCapacity);
+                    capacity.after(&error).await?;
+                }
+                Err(error) if error.code == Code::Resident && slips < MOST_SLIPS => {
+                    slips += 1;
+                    tokio::time::sleep(SLIP_PAUSE * slips as u32).await;
+                }
+                Err(error) => return Err(error),
+            }
+            self.engine.session(&session.id).await?;
+        };
+        self.engine.session(&session.id).await?;
+        let transcript = session.transcript();
+        let opening =
+            transcript.windows.iter().filter_map(|window| window.opening).find(|opening| opening.seq > cut.summary_seq);
+        Ok(Shrunk { cut, tokens: opening.map_or((0, 0), |opening| (opening.tokens_before, opening.tokens_after)) })
+    }
+
+    /// One try. `Resident` means that the child was not in the state that it seemed to be in.
+    async fn once(&mut self, session: &Session) -> Result<Cut> {
+        let (loaded, running, has_mail) = {
+            let transcript = session.transcript();
+            if !transcript.is_child_of(&self.parent.id) {
+                return Err(Code::Refused.because("Its log names another parent."));
+            }
+            transcript.check_cuttable()?;
+            (transcript.live.is_some(), transcript.is_running(), transcript.inbox.has_mail())
+        };
+        let (host, settings) = (&self.engine.host, &self.config.settings);
+        self.way = Way::Live;
+        if running {
+            return self.at_next_step(session).await;
+        }
+        if !loaded && !self.child.continuable {
+            return Err(Code::NotResumable.because("It was a one-shot subagent, and has finished."));
+        }
+        if !loaded && !settings.resume_inactive {
+            return Err(Code::Missing.because("It is not loaded, and resumeInactive is off."));
+        }
+        Cutting::asked(self.engine, session, &INTENT, Transcript::last_start)?;
+        self.show(Progress::Compacting);
+        if loaded {
+            // It may take up work, or settle, before the cut is through.
+            return host.cut_idle(&session.id, &INTENT, None).await.map_err(|error| match error.code {
+                Code::Busy | Code::Cancelled | Code::Missing => Code::Resident.because(error.message),
+                _ => error,
+            });
+        }
+        let survey = &self.config.survey;
+        if settings.resume_mode == ResumeMode::Quiet
+            || (settings.resume_mode == ResumeMode::Auto && survey.has("quietResume"))
+        {
+            // Closing an agent empties its inbox.
+            if has_mail {
+                return Err(Code::Busy.because(
+                    "It has a message that it has not read. Message it, so that it runs, and compact it then.",
+                ));
+            }
+            self.way = Way::Quiet;
+            return host.cut_settled(&self.parent.id, &session.id, &INTENT).await;
+        }
+        let body =
+            "Your history was just compacted. This is maintenance: start no work, and reply with the one word OK.";
+        let cut = host
+            .cut_waking(&self.parent.id, &session.id, &INTENT, &Topic::Wake.notice("Woken for compaction", body))
+            .await?;
+        self.way = Way::Woken;
+        cut
+    }
+
+    /// Has a working child make the cut itself, between two steps or as its turn ends.
+    async fn at_next_step(&self, session: &Session) -> Result<Cut> {
+        if !self.config.settings.wait_for_idle {
+            return Err(Code::Busy.because("It is working, and waitForIdle is off."));
+        }
+        let (mut changes, (waiter, mut result)) = (session.changes(), oneshot::channel());
+        session.update(|state| state.ladder.order = Some(Order { intent: INTENT, waiter: Some(waiter) }));
+        scopeguard::defer!(_ = session.update(|state| state.ladder.order.take_if(|order| order.waiter.is_some())));
+        let slipped = || Code::Resident.because("It stopped before it could be compacted.");
+        loop {
+            let taken = session.state().ladder.order.is_none();
+            self.show(if taken { Progress::Compacting } else { Progress::WaitingStep });
+            if !taken
+                && !self.engine.session(&session.id).await?.transcript().is_running()
+                && session.state().ladder.order.is_some()
+            {
+                return Err(slipped());
+            }
+            tokio::select! {
+                biased;
+                result = &mut result => return result.unwrap_or_else(|_| Err(slipped())),
+                _ = changes.changed() => {}
+            }
+        }
+    }
+
+    fn show(&self, progress: Progress) {
+        self.parent.update(|state| state.children.entry(self.child.id.clone()).or_default().progress = Some(progress));
+    }
+}

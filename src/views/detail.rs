@@ -1,0 +1,104 @@
+//! A session in detail, for the Context tab.
+
+use serde::Serialize;
+
+use crate::checkpoint::notes::Note;
+use crate::checkpoint::pins::Pin;
+use crate::engine::Engine;
+use crate::session::Session;
+use crate::subagents::{self, Subagent};
+use crate::text::{Tokens, name_of, tokens_in};
+use crate::transcript::{Opening, Prompt, Seq, Transcript};
+
+const CHART_POINTS: usize = 400;
+const ITEMS: usize = 40;
+
+#[derive(Serialize)]
+pub struct Share {
+    pub seq: Option<Seq>,
+    pub role: String,
+    pub label: String,
+    pub tokens: Tokens,
+}
+
+#[derive(Serialize)]
+struct Checkpoint {
+    id: String,
+    index: usize,
+    time: u64,
+    #[serde(flatten)]
+    opening: Opening,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Detail {
+    prompts: Vec<Prompt>,
+    cache_hit_rate: Option<f64>,
+    items: Vec<Share>,
+    checkpoints: Vec<Checkpoint>,
+    pins: Vec<Pin>,
+    notes: Vec<Note>,
+    subagents: Vec<Subagent>,
+}
+
+impl Detail {
+    pub async fn of(engine: &Engine, session: &Session) -> Self {
+        let subagents = subagents::roster(engine, session).await.unwrap_or_default();
+        let transcript = session.transcript();
+        let counted = transcript.meter.counted;
+        let checkpoints = transcript.windows.iter().filter_map(|window| {
+            Some(Checkpoint {
+                id: window.id.clone(),
+                index: window.index,
+                time: window.created_at,
+                opening: window.opening?,
+            })
+        });
+        Self {
+            prompts: thinned(&transcript.meter.prompts),
+            cache_hit_rate: Some(counted.input + counted.cached)
+                .filter(|&all| all > 0)
+                .map(|all| counted.cached as f64 / all as f64),
+            items: largest_items(&transcript, ITEMS),
+            checkpoints: checkpoints.collect(),
+            pins: transcript.ledger.pins.all.clone(),
+            notes: transcript.ledger.notes.all.iter().rev().cloned().collect(),
+            subagents,
+        }
+    }
+}
+
+pub fn largest_items(transcript: &Transcript, count: usize) -> Vec<Share> {
+    let mut items: Vec<_> = transcript.surface.iter().collect();
+    items.sort_by_key(|item| std::cmp::Reverse(item.tokens));
+    let share = |seq, role, label, tokens| Share { seq, role, label, tokens: transcript.meter.scaled(tokens) };
+    let mut shares: Vec<_> = items
+        .iter()
+        .take(count)
+        .map(|item| share(Some(item.seq), name_of(item.role()), item.label(), item.tokens))
+        .collect();
+    if let Some(request) = &transcript.request {
+        let fixed =
+            [("system", "System prompt", request.system_bytes), ("tools", "Tool schemas", request.schema_bytes)];
+        let present = fixed.into_iter().filter(|(.., bytes)| *bytes > 0);
+        shares.extend(present.map(|(role, label, bytes)| share(None, role.into(), label.into(), tokens_in(bytes))));
+    }
+    shares.sort_by_key(|share| std::cmp::Reverse(share.tokens));
+    shares.truncate(count);
+    shares
+}
+
+/// Keeps the lowest and highest prompt of each stretch, so that no cut is smoothed away.
+fn thinned(prompts: &[Prompt]) -> Vec<Prompt> {
+    if prompts.len() <= CHART_POINTS {
+        return prompts.to_vec();
+    }
+    let stretches = prompts.chunks(prompts.len().div_ceil(CHART_POINTS / 2 - 1));
+    let extremes = stretches
+        .flat_map(|stretch| [stretch.iter().min_by_key(|p| p.tokens), stretch.iter().max_by_key(|p| p.tokens)]);
+    let mut kept: Vec<Prompt> = extremes.chain([prompts.last()]).flatten().copied().collect();
+    kept.sort_by_key(|prompt| prompt.seq);
+    kept.dedup_by_key(|prompt| prompt.seq);
+    kept
+}
