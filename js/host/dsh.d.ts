@@ -92,6 +92,7 @@ export interface CompactionEngine {
   config: { thresholdRatio: number; headroomTokens?: number; auto?: boolean }
   summarize: Summarize
   compactIfNeeded(agent: Agent, trigger: string, signal: AbortSignal): Promise<CompactionResult | null>
+  compactPressure?(agent: Agent, ...rest: unknown[]): Promise<CompactionResult | null>
   compactRegion(start: number, end: number, agent: Agent, signal: AbortSignal): Promise<CompactionResult>
   compactNow(agent: Agent, signal: AbortSignal, sourceCommandId?: string): Promise<CompactionResult | null>
 }
@@ -136,7 +137,8 @@ export interface Services {
   compaction: CompactionEngine
   connection: object
   dshHomePath: () => string
-  jobs: { list(caller: Agent): { id: string; label: string; status: string; ownerSession?: string }[] }
+  /** The newer line, which has `readAt`, takes the caller as a session id. */
+  jobs: { list(caller: Agent | string): { id: string; label: string; status: string }[]; readAt?: unknown }
   loader: {
     await(): Promise<void>
     entries(): Iterable<{ disabled: boolean; options: { name: string } }>
