@@ -54,3 +54,12 @@ export function messageAt(session, seq) {
 export function unwrapped(service) {
   return /** @type {Service | undefined} */ (Reflect.get(service, Symbol.for('cordis.original'))) ?? service
 }
+
+/**
+ * The application's own context. The newer line keeps it under a symbol, and throws on `ctx.root`.
+ * @param {Context} ctx
+ * @returns {Context}
+ */
+export function rootOf(ctx) {
+  return Reflect.get(ctx, Symbol.for('cordis.root')) ?? Reflect.get(ctx, 'root')
+}
