@@ -10,7 +10,7 @@ import assert from 'node:assert/strict'
 export async function assertContinuesWithoutPlugin(host, ...sessionIds) {
   await host.restart({ plugin: false })
   for (const id of sessionIds) {
-    const header = await host.run(async (ctx, _, session) => (await ctx.sessionPersistence.inspect(session)).meta, id)
+    const header = await host.run(async (_, kit, session) => (await kit.log(session)).header, id)
     const turnsBefore = (await host.events(id, 'turn/end')).length
     const text = `Carry on without the plugin, ${id}.`
     if (header.origin === 'subagent') await host.send(header.parentSession, id, text)

@@ -30,6 +30,7 @@ const DEFAULTS = {
   fakeTools: [],
   rows: [],
   patches: [],
+  without: [],
   env: {},
   nodeArgs: [],
   port: 0,
@@ -254,7 +255,8 @@ export class Host {
     await this.run(
       async (ctx, kit, from, to, body) => {
         const source = { kind: 'coordinator', form: 'relay', senderSessionId: from }
-        await ctx.subagents.followup(ctx.agents.get(from), to, kit.blocks(body), { source, signal: kit.signal })
+        const deliver = ctx.subagents.sendMessage ?? ctx.subagents.followup
+        await deliver.call(ctx.subagents, ctx.agents.get(from), to, kit.blocks(body), { source, signal: kit.signal })
       },
       parentId,
       childId,
@@ -273,9 +275,8 @@ export class Host {
   /** A session's log, loaded or not. @param {string} sessionId @param {string} [type] @returns {Promise<SessionEvent[]>} */
   events(sessionId, type) {
     return this.run(
-      async (ctx, _, id, wanted) => {
-        /** @type {{ events: SessionEvent[] }} */
-        const { events } = ctx.agents.get(id)?.session ?? (await ctx.sessionPersistence.inspect(id))
+      async (_, kit, id, wanted) => {
+        const { events } = await kit.log(id)
         return wanted ? events.filter((event) => event.type === wanted) : events
       },
       sessionId,

@@ -14,6 +14,8 @@ import { dshScript } from './locations.js'
  * @property {string[]} fakeTools Tools that return a scripted call's `result`.
  * @property {{ id: string, name: string, config?: object }[]} rows More plugins; `name` may be a file's path.
  * @property {object[]} patches Raw patch entries, applied last.
+ * @property {string[]} without Services that `patches` take out of the profile, so that the harness does not wait for them.
+ * @property {string} [task] Has the headless profile run this one task and exit, as it does for a user.
  * @property {Record<string, string | undefined>} env
  * @property {string[]} nodeArgs
  * @property {number} port For the web profile; 0 takes a free one.
@@ -32,9 +34,9 @@ const LOG_CHECKS = [
 const INHERITED = ['PATH', 'SystemRoot', 'ComSpec', 'PATHEXT', 'NODE_V8_COVERAGE']
 
 /** @param {LaunchOptions} options */
-function overlay({ profile, window, maxOutput, checks, fakeTools, timeoutMs, rows, patches }) {
-  const unwanted = ['session-title-llm', ...(profile === 'headless' ? ['headless-startup', 'headless-runner'] : [])]
-  const bridge = { id: 'harness-bridge', name: import.meta.resolve('./inside/bridge.js'), config: { fakeTools, timeoutMs } }
+function overlay({ profile, window, maxOutput, checks, fakeTools, without, task, timeoutMs, rows, patches }) {
+  const unwanted = ['session-title-llm', ...(profile === 'headless' && !task ? ['headless-startup', 'headless-runner'] : [])]
+  const bridge = { id: 'harness-bridge', name: import.meta.resolve('./inside/bridge.js'), config: { fakeTools, without, timeoutMs } }
   const catalog = { maxTokens: maxOutput, models: MODELS.map((id) => ({ id, contextWindow: window })) }
   return [
     ...unwanted.map((id) => ({ id, disabled: true })),
@@ -56,7 +58,7 @@ export async function launch(home, modelUrl, options, methods) {
   const patchFile = join(home.root, 'overlay.yml')
   writeFileSync(patchFile, JSON.stringify(overlay(options)))
   const args = ['--profile', options.profile, '--patch', patchFile, ...(web ? ['--no-open', '--port', `${options.port}`] : [])]
-  const child = fork(dshScript(), args, {
+  const child = fork(dshScript(), options.task ? [...args, options.task] : args, {
     cwd: home.project,
     execArgv: options.nodeArgs,
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],

@@ -1,6 +1,7 @@
 /** The harness's plugin in the host: runs the functions it is sent, taps the logger, and serves the fake tools. */
 import { format } from 'node:util'
 import { runInThisContext } from 'node:vm'
+import { rootOf } from '../../js/host/access.js'
 import { Channel } from '../channel.js'
 import { createKit } from './kit.js'
 
@@ -9,8 +10,8 @@ export const name = 'harness-bridge'
 const SERVICES = ['agents', 'commands', 'llm', 'sessionPersistence', 'sessions', 'subagents', 'tokenMeter', 'tools']
 const DEBUG_LEVEL = 3
 
-/** @param {any} root @param {{ fakeTools: string[], timeoutMs: number }} config */
-export function apply(root, { fakeTools, timeoutMs }) {
+/** @param {any} root @param {{ fakeTools: string[], without: string[], timeoutMs: number }} config */
+export function apply(root, { fakeTools, without, timeoutMs }) {
   /** @type {import('../channel.js').Methods} */
   const methods = {}
   const channel = new Channel((packet) => process.send?.(packet, () => {}), methods)
@@ -21,13 +22,14 @@ export function apply(root, { fakeTools, timeoutMs }) {
   })
 
   // Before any service is up, so that what a plugin logs while it loads is heard.
-  root.root.logger.exporter({
+  const logger = /** @type {any} */ (rootOf(root).logger)
+  logger.exporter({
     levels: { default: DEBUG_LEVEL },
     /** @param {{ name: string, type: string, args: unknown[] }} line */
     export: (line) => void channel.call('log', { name: line.name, level: line.type, text: format(...line.args) }),
   })
 
-  root.inject(SERVICES, (/** @type {any} */ ctx) => {
+  root.inject(SERVICES.filter((service) => !without.includes(service)), (/** @type {any} */ ctx) => {
     const kit = createKit(ctx, timeoutMs)
     methods.run = (source, ...args) => runInThisContext(`(${source})`)(ctx, kit, ...args)
 

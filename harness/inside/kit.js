@@ -34,6 +34,22 @@ export function createKit(ctx, timeoutMs) {
       return ctx.agents.get(id) ?? (await ctx.agents.resume({ resumeSessionId: id, agentOptions: kit.route() })).agent
     },
 
+    /**
+     * A session's log, loaded or not, on either line of the host.
+     * @param {string} id
+     * @returns {Promise<{ header: any, events: import('../host.js').SessionEvent[] }>}
+     */
+    async log(id) {
+      const session = ctx.agents.get(id)?.session
+      if (session) return { header: session.header, events: session.events ?? session.snapshotEvents() }
+      if (ctx.sessionPersistence.inspect) {
+        const { meta, events } = await ctx.sessionPersistence.inspect(id)
+        return { header: meta, events }
+      }
+      using observation = await ctx.get('sessionQuery').observeSession(id)
+      return { header: observation.header, events: observation.events }
+    },
+
     /** Polls until `check` gives something truthy. @template T @param {() => T} check @param {string} [what] */
     async until(check, what = String(check)) {
       for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await delay(POLL_MS)) {
