@@ -11,7 +11,7 @@ import { handoffOperations } from './host/handoff.js'
 import { installHooks } from './host/hooks.js'
 import { modelOperations } from './host/model.js'
 import { LogReader } from './host/reader.js'
-import { registerNames } from './host/registrations.js'
+import { Registrations } from './host/registrations.js'
 import { subagentOperations } from './host/subagents.js'
 
 export const name = 'context-keeper'
@@ -23,25 +23,27 @@ export const inject = ['agents', 'sessions', 'tools', 'llm']
  * @param {import('./host/dsh.js').Context} ctx
  * @param {unknown} config The engine checks it, and a bad value turns off only its own feature.
  */
-export function apply(ctx, config) {
+export async function apply(ctx, config) {
+  /** @type {Bridge | undefined} */
   let bridge
   try {
     const dshHome = ctx.get('dshHomePath')?.() ?? process.env.DSH_HOME ?? join(homedir(), '.dsh')
     bridge = new Bridge(loadAddon(), { config, dshHome, userHome: homedir() }, ctx.logger, explain)
+    await connect(ctx, bridge)
   } catch (error) {
-    ctx.logger.error('%s', `context-keeper is off: ${explain(error).message}`)
-    return
+    if (!bridge?.closed) ctx.logger.error('%s', `context-keeper is off: ${explain(error).message}`)
+    await bridge?.close()
   }
-  connect(ctx, bridge)
 }
 
 /**
  * @param {import('./host/dsh.js').Context} ctx
  * @param {Bridge} bridge
  */
-function connect(ctx, bridge) {
+async function connect(ctx, bridge) {
   const compaction = new Compaction(ctx, bridge)
-  const reader = new LogReader(ctx, agent => compaction.stateOf(agent))
+  const registrations = new Registrations(ctx, bridge)
+  const reader = new LogReader(ctx, agent => registrations.rivalOf(agent) ?? compaction.stateOf(agent))
   bridge.serve({
     read: (request, signal) => reader.read(request, signal),
     ...modelOperations(ctx),
@@ -51,6 +53,6 @@ function connect(ctx, bridge) {
   })
   ctx.effect(() => () => bridge.close())
   installHooks(ctx, bridge, compaction)
-  registerNames(ctx, bridge)
   serveViews(ctx, (endpoint, payload, signal) => bridge.answer('view', { endpoint, payload }, signal))
+  await registrations.begin()
 }

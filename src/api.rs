@@ -7,7 +7,7 @@ use serde_json::{Value, json, to_value};
 
 use crate::checkpoint::{Goal, Intent, Writer};
 use crate::commands::{self, COMMANDS};
-use crate::doctor::Survey;
+use crate::doctor::{Survey, TELLTALES};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ladder::{self, StepReply};
@@ -115,9 +115,10 @@ async fn before_step(engine: &Arc<Engine>, id: &str, incoming: &[Message], route
 }
 
 fn catalog(survey: &Survey) -> Value {
-    let commands: Vec<_> = COMMANDS.iter().filter(|command| survey.owns(command.name)).collect();
+    let commands: Vec<_> = COMMANDS.iter().filter(|command| survey.may_claim(command.name)).collect();
     let tools: Vec<_> =
-        Tool::ALL.iter().filter(|tool| survey.owns(tool.name())).map(|tool| tool.definition()).collect();
-    let services: Vec<_> = ["newWindows"].into_iter().filter(|name| survey.owns(name)).collect();
-    json!({ "commands": commands, "tools": tools, "services": services })
+        Tool::ALL.iter().filter(|tool| survey.may_claim(tool.name())).map(|tool| tool.definition()).collect();
+    let services: Vec<_> = ["newWindows"].into_iter().filter(|name| survey.may_claim(name)).collect();
+    let telltales = TELLTALES.map(|(tool, _)| tool.name());
+    json!({ "commands": commands, "tools": tools, "services": services, "telltales": telltales })
 }

@@ -54,6 +54,10 @@ const CAPABILITIES: [(&str, &str, &[Feature]); 7] = [
     ("browser", "serve the browser half", &[]),
 ];
 
+/// Whoever else has one of these tools manages the window too, so these features must give way.
+pub const TELLTALES: [(Tool, &[Feature]); 2] =
+    [(Tool::Restore, &[Feature::Ladder, Feature::Archive]), (Tool::NewContext, &[Feature::Ladder])];
+
 /// A plugin that this one replaces. While it is installed it keeps its job and its names.
 struct Original {
     package: &'static str,
@@ -81,7 +85,7 @@ const ORIGINALS: [Original; 5] = [
     Original { package: "dsh-subagent-watchdog", features: &[Feature::Watchdog], names: &[] },
 ];
 
-/// What the host turned out to have, once it had finished loading.
+/// What the host has, and who else is installed.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Survey {
     pub capabilities: BTreeMap<String, bool>,
@@ -94,9 +98,14 @@ impl Survey {
         self.capabilities.get(capability) == Some(&true)
     }
 
-    /// Whether this command, tool or service is ours to register and to act on.
+    /// Whether to try to register this command, tool or service. An original that registered it later would fail to load.
+    pub fn may_claim(&self, name: &str) -> bool {
+        !self.originals().any(|original| original.names.contains(&name))
+    }
+
+    /// Whether the name is ours to act on.
     pub fn owns(&self, name: &str) -> bool {
-        !self.taken.iter().any(|taken| taken == name) && !self.originals().any(|(_, found)| found.names.contains(&name))
+        self.may_claim(name) && !self.taken.iter().any(|taken| taken == name)
     }
 
     /// Turns off what the host cannot do, and what another plugin already does.
@@ -106,23 +115,21 @@ impl Survey {
                 settings.report(FindingKind::Capability, name, features, &format!("This host cannot {what}."));
             }
         }
-        for (package, original) in self.originals() {
+        for Original { package, features, .. } in self.originals() {
             let message = format!("{package} is installed too. Remove it, and this plugin takes over its job.");
-            settings.report(FindingKind::Conflict, package, original.features, &message);
+            settings.report(FindingKind::Conflict, package, features, &message);
         }
-        for name in &self.taken {
-            // Whatever we remove from a window points to this tool.
-            let features: &[_] = if name == Tool::Restore.name() { &[Feature::Ladder, Feature::Archive] } else { &[] };
+        for name in self.taken.iter().filter(|name| self.may_claim(name)) {
+            let features = TELLTALES.iter().find(|(tool, _)| tool.name() == name).map_or(&[][..], |found| found.1);
             let message = format!("Another plugin holds the name {name}. Remove that plugin to get this one's {name}.");
             settings.report(FindingKind::Conflict, name, features, &message);
         }
     }
 
-    fn originals(&self) -> impl Iterator<Item = (&str, &Original)> {
-        self.plugins.iter().filter_map(|plugin| {
-            let is = |original: &&Original| plugin.split(['/', '\\']).any(|part| part == original.package);
-            ORIGINALS.iter().find(is).map(|original| (plugin.as_str(), original))
-        })
+    /// A row may name a package by a path, with a scope or with a subpath.
+    fn originals(&self) -> impl Iterator<Item = &'static Original> {
+        let parts = || self.plugins.iter().flat_map(|plugin| plugin.split(['/', '\\']));
+        ORIGINALS.iter().filter(move |original| parts().any(|part| part == original.package))
     }
 }
 

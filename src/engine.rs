@@ -1,6 +1,6 @@
 //! The state that all features share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::doctor::{FindingKind, Survey};
+use crate::doctor::{Finding, FindingKind, Survey};
 use crate::error::{Code, Result};
 use crate::host::Host;
 use crate::recall::Archive;
@@ -50,12 +50,14 @@ pub struct Engine {
 impl Engine {
     pub fn new(setup: Setup, host: Box<dyn Host>) -> Arc<Self> {
         let store = Store::new(&setup.dsh_home);
+        let config = configure(&setup, &store, Survey::default());
+        log_new(&config.settings.findings, &[]);
         Arc::new(Self {
             host,
             sessions: Sessions::default(),
             releases: watch::Sender::default(),
             closing: CancellationToken::new(),
-            config: Mutex::new(Arc::new(configure(&setup, &store, Survey::default()))),
+            config: Mutex::new(Arc::new(config)),
             store: Mutex::new(store),
             setup,
         })
@@ -111,14 +113,16 @@ impl Engine {
     fn apply(&self, config: Config) {
         let config = Arc::new(config);
         let earlier = std::mem::replace(&mut *self.config.lock(), config.clone());
-        let is_new =
-            |finding: &&_| earlier.survey.capabilities.is_empty() || !earlier.settings.findings.contains(finding);
-        for finding in config.settings.findings.iter().filter(is_new) {
-            tracing::warn!("{}", finding.text);
-        }
+        log_new(&config.settings.findings, &earlier.settings.findings);
         for session in self.sessions.all() {
             session.update(|_| ());
         }
+    }
+}
+
+fn log_new(findings: &[Finding], known: &[Finding]) {
+    for finding in findings.iter().filter(|finding| !known.contains(finding)) {
+        tracing::warn!("{}", finding.text);
     }
 }
 
@@ -132,9 +136,9 @@ fn configure(setup: &Setup, store: &Store, survey: Survey) -> Config {
     }
     survey.restrict(&mut settings);
     let folder = match settings.archive_dir.as_deref().map(str::trim).filter(|folder| !folder.is_empty()) {
-        Some(folder) => match folder.strip_prefix("~/").or(folder.strip_prefix("~\\")) {
-            Some(below_home) => setup.user_home.join(below_home),
-            None => setup.dsh_home.join(folder),
+        Some(folder) => match Path::new(folder).strip_prefix("~") {
+            Ok(below_home) => setup.user_home.join(below_home),
+            Err(_) => setup.dsh_home.join(folder),
         },
         None => setup.dsh_home.join("tiered-archive"),
     };

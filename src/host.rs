@@ -88,6 +88,8 @@ pub struct Rewrite {
 pub struct Child {
     pub id: String,
     pub label: String,
+    /// What a model calls it, on a host that names subagents.
+    pub name: Option<String>,
     pub continuable: bool,
     pub loaded: bool,
     pub running: bool,

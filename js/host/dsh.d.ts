@@ -75,7 +75,7 @@ export interface Agent {
   session: Session
   ctx: Context
   followup(message: Message): void
-  model?: { select(selection: CallConfig): unknown }
+  model?: { current(): CallConfig | undefined; select(selection: CallConfig): void }
 }
 
 export interface AgentHandle { agent: Agent; dispose(): Promise<void> }
@@ -112,6 +112,8 @@ export interface Subagents {
   listChildren?(parentId: string, signal?: AbortSignal): Promise<CatalogRow[]>
   followup?: Deliver
   sendMessage?: Deliver
+  /** The browser's message to a child, on the newer line. */
+  prompt?(request: { childSessionId: string }, signal: AbortSignal): Promise<unknown>
 }
 
 export interface Observation {
@@ -131,8 +133,10 @@ export interface Services {
     serviceFor<Name extends keyof Services>(agent: Agent, name: Name): Services[Name] | undefined
     composeFrom(agentCtx: Context, parentCtx: Context): unknown
     composedPreset(agentCtx: Context): string | undefined
-    mount(agentCtx: Context, id: string): Promise<unknown>
   }
+  /** The older line's web API. */
+  apiProxy: { sessions: { models(request: { rpcId: string; payload: { sessionId: string } }): Promise<{ result: { value?: { current: CallConfig } } }> } }
+  approval: { overrideOf(session: Session): string | undefined }
   commands: { register(definition: object): unknown }
   compaction: CompactionEngine
   connection: object
@@ -146,14 +150,18 @@ export interface Services {
   }
   permissionPresets: { current(log: Session | readonly Event[]): string; set(session: Session, name: string): unknown }
   planMode: { get(agent: Agent): { active: boolean; pending?: boolean }; set(agent: Agent, active: boolean): unknown }
+  sandboxPolicy: { resolve(request: { session: Session }): { mode: string; workspaceRoot: string } }
   sessionPersistence: { inspect?(id: string, signal?: AbortSignal): Promise<{ meta: SessionHeader; events: readonly Event[] }> }
-  sessionQuery: { observeSession?(id: string, options: { signal: AbortSignal }): Promise<Observation> }
+  sessionQuery: { observeSession?(id: string, options: { signal: AbortSignal; projectionMode?: 'none' }): Promise<Observation> }
   sessionTitle: { rename(session: Session, title: string): unknown }
   subagents: Subagents
   toolResultPruner: Pruner
+  workingDirectory: { get(session: Session): string; set(agent: Agent, path: string): Promise<string> }
   workspaceRegistry: { list(): { sessionIds: readonly string[]; attachSession(id: string): unknown }[] }
 }
 
+/** One running plugin. `entry` is the row of the profile that it, or an ancestor, was loaded from. */
+type Fiber = { entry?: object; parent: { fiber?: Fiber } }
 type StepDecision = { kind: 'enter'; messages: Message[] } | { kind: 'reject' }
 type ToolDecision = { kind: string; content?: Block[] }
 type Assembly = { variables?: { provider?: string; model?: string } }
@@ -165,9 +173,10 @@ export interface Events {
     payload: { agent: Agent; messages: Message[]; step: number; signal: AbortSignal; modelSelection?: Partial<CallConfig> },
     next: () => Promise<StepDecision>,
   ): Promise<StepDecision>
-  'agent/request'(payload: object, next: () => Promise<CallConfig>): Promise<CallConfig>
+  'agent/request'(payload: { turn: number; step: number }, next: () => Promise<CallConfig>): Promise<CallConfig>
   'agent/request-error'(payload: { agent: Agent; failure: Failure; signal: AbortSignal }, next: () => Promise<unknown>): Promise<unknown>
   'agent/turn-stopping'(payload: { agent: Agent; signal: AbortSignal }): Promise<void>
+  'internal/status'(fiber: Fiber): void
   'session/event'(session: Session, event: Event): void
   'session/disposed'(session: Session): void
   'subagent/start'(payload: { id: string }): void
@@ -177,7 +186,6 @@ export interface Events {
 }
 
 export interface Context {
-  root: Context
   logger: Logger
   agents: {
     get(id: string): Agent | undefined
@@ -186,7 +194,7 @@ export interface Context {
     create(options: { sessionId: string; meta: object; agentOptions: object; setup: Setup }): Promise<AgentHandle>
   }
   sessions: { flush(session: Session): Promise<unknown> }
-  tools: { register(definition: object): unknown }
+  tools: { register(definition: object): unknown; schemas(agent: Agent): { name: string }[]; get(name: string, agent: Agent): object | undefined }
   llm: {
     stream(options: object): AsyncIterable<Chunk>
     resolveModelInfo(provider: string, model: string, signal: AbortSignal): Promise<{ context?: { contextWindow: number }; defaultMaxTokens?: number }>

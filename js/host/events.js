@@ -1,6 +1,6 @@
 // The host's log events, of format 0 or 4, as the engine's entries.
 
-import { count, mediaIn, neutralMessage, neutralUsage, resultOf, textOf } from './messages.js'
+import { asText, count, mediaIn, neutralMessage, neutralUsage, resultOf, textOf } from './messages.js'
 
 /** @import { Block, Chunk, Event, Message, SessionHeader } from './dsh.js' */
 /** @import { Entry, Fact, Header } from '../protocol/log.js' */
@@ -24,11 +24,26 @@ export function neutralHeader({ version, createdAt, cwd, parentSession, origin, 
 export function entriesOf(event, header) {
   const op = event.surfaceOp
   /** @type {[number, number] | undefined} */
-  const replaces = typeof op === 'object' ? [count(op.startSeq ?? op.start), count(op.endSeq ?? op.end)] : undefined
-  return factsOf(event, header).map(fact => Object.assign(fact, { seq: event.seq, time: count(event.time), replaces }))
+  const replaces = op && typeof op === 'object' ? [count(op.startSeq ?? op.start), count(op.endSeq ?? op.end)] : undefined
+  return readableFacts(event, header).map(fact => Object.assign(fact, { seq: event.seq, time: count(event.time), replaces }))
 }
 
 /**
+ * An event of an unforeseen shape must not hide the rest of the log. If it is in the window, it keeps its place there.
+ * @param {Event} event
+ * @param {SessionHeader} header
+ * @returns {Fact[]}
+ */
+function readableFacts(event, header) {
+  try {
+    return factsOf(event, header)
+  } catch {
+    return event.surfaceOp ? [{ kind: 'system', text: '' }] : []
+  }
+}
+
+/**
+ * Every field is put in the type that the engine expects, because it refuses a whole page for one that is not.
  * @param {Event} event
  * @param {SessionHeader} header
  * @returns {Fact[]}
@@ -44,38 +59,39 @@ function factsOf({ type, data, surfaceOp }, header) {
     case 'tool/result': {
       const { toolCallId, content, isError } = resultOf(data.message)
       const [text, media] = [textOf(content), mediaIn(content)]
-      return [{ kind: 'result', callId: String(toolCallId), text, error: isError === true, media, exact: media === 0 && text.isWellFormed() }]
+      return [{ kind: 'result', callId: asText(toolCallId), text, error: isError === true, media, exact: media === 0 && text.isWellFormed() }]
     }
     case 'tool/code-dispatch':
     case 'tool/ptc-dispatch': {
-      const call = { id: String(data.subCallId), name: String(data.name), arguments: JSON.stringify(data.arguments ?? {}) }
+      const call = { id: asText(data.subCallId), name: asText(data.name), arguments: JSON.stringify(data.arguments ?? {}) }
       return [{ kind: 'nested', call, text: textOf(data.content), error: data.isError === true }]
     }
     case 'request/header': {
       const { config, system, tools } = data.header
       return [{
         kind: 'request',
-        route: { provider: config.provider, model: config.model },
+        route: { provider: asText(config.provider), model: asText(config.model) },
         maxTokens: count(config.maxTokens) || undefined,
-        reasoningEffort: config.reasoningEffort,
-        systemBytes: Buffer.byteLength(system ?? ''),
+        reasoningEffort: asText(config.reasoningEffort) || undefined,
+        systemBytes: Buffer.byteLength(asText(system)),
         schemaBytes: tools ? Buffer.byteLength(JSON.stringify(tools)) : 0,
       }]
     }
     case 'request/context':
       return [{ kind: 'window', tokens: count(data.contextWindow) }]
     case 'turn/end':
-      return [{ kind: 'turnEnd', reason: String(data.reason?.kind) }]
+      return [{ kind: 'turnEnd', reason: asText(data.reason?.kind) }]
     case 'agent/inbox/spliced': {
-      const inserted = data.inserted.map((/** @type {Message} */ message) => neutralMessage(message, header))
+      if (data.target !== 'next-turn' && data.target !== 'next-step') return []
+      const inserted = (data.inserted ?? []).map((/** @type {Message} */ message) => neutralMessage(message, header))
       return [{ kind: 'inbox', queue: data.target, start: count(data.start), removed: count(data.removedCount), inserted, cancelled: 'outcome' in data }]
     }
     case 'todo/write':
-      return [{ kind: 'todos', todos: data.todos }]
+      return [{ kind: 'todos', todos: data.todos.map((/** @type {Record<string, unknown>} */ todo) => ({ content: asText(todo.content), status: asText(todo.status) })) }]
     case 'command/run':
-      return [{ kind: 'commandRun', id: data.commandId, name: data.name, args: data.args ?? '' }]
+      return [{ kind: 'commandRun', id: asText(data.commandId), name: asText(data.name), args: asText(data.args) }]
     case 'command/done':
-      return [{ kind: 'commandDone', id: data.commandId, success: data.kind === 'success', text: data.text ?? '' }]
+      return [{ kind: 'commandDone', id: asText(data.commandId), success: data.kind === 'success', text: asText(data.text) }]
     case 'subagent/descriptor':
       return [{ kind: 'descriptor', continuable: data.mode === 'continuable' }]
     case 'plan/mode':
@@ -84,7 +100,7 @@ function factsOf({ type, data, surfaceOp }, header) {
     case 'approval/policy':
       return [{ kind: 'permission' }]
     case 'session/title':
-      return [{ kind: 'title', text: String(data.title) }]
+      return [{ kind: 'title', text: asText(data.title) }]
     case 'session/end-seed':
       return [{ kind: 'reopened' }]
     default:
@@ -98,7 +114,7 @@ function factsOf({ type, data, surfaceOp }, header) {
  * @returns {Fact[]}
  */
 function chunkFacts(chunk) {
-  if (chunk?.type === 'finish') return [{ kind: 'finish', reason: String(chunk.reason?.kind) }]
+  if (chunk?.type === 'finish') return [{ kind: 'finish', reason: asText(chunk.reason?.kind) }]
   return chunk?.type === 'block-start' && chunk.blockType === 'tool-call' ? [{ kind: 'callBegun' }] : []
 }
 
@@ -107,7 +123,7 @@ function chunkFacts(chunk) {
  * @returns {Fact}
  */
 function reply({ message: { content }, usage }) {
-  const call = (/** @type {Block} */ block) => ({ id: String(block.id), name: block.name ?? '', arguments: block.arguments ?? '' })
+  const call = (/** @type {Block} */ block) => ({ id: asText(block.id), name: asText(block.name), arguments: asText(block.arguments) })
   const calls = content.filter(block => block.type === 'tool-call').map(call)
-  return { kind: 'reply', text: textOf(content), reasoning: textOf(content, 'reasoning'), calls, usage: usage && neutralUsage(usage) }
+  return { kind: 'reply', text: textOf(content), reasoning: textOf(content, 'reasoning'), calls, usage: usage ? neutralUsage(usage) : undefined }
 }

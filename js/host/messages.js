@@ -46,7 +46,7 @@ export function authorOf({ source }, header) {
  */
 export function neutralMessage(message, header) {
   const { id, content, source } = message
-  return { id: String(id), author: authorOf(message, header), text: textOf(content), media: mediaIn(content), sender: source?.senderSessionId }
+  return { id: asText(id), author: authorOf(message, header), text: textOf(content), media: mediaIn(content), sender: asText(source?.senderSessionId) || undefined }
 }
 
 /**
@@ -92,6 +92,14 @@ export function pluginSource(header) {
  */
 export function noticeMessage({ text, summary }, header) {
   return { id: randomUUID(), role: 'user', content: textBlocks(text), source: { ...pluginSource(header), form: 'notice', summary } }
+}
+
+/**
+ * A text field as the engine takes it. Anything else is empty.
+ * @param {unknown} value
+ */
+export function asText(value) {
+  return typeof value === 'string' ? value : ''
 }
 
 /**

@@ -82,7 +82,7 @@ export class LogReader {
   async #load(id, signal) {
     const query = this.#ctx.get('sessionQuery')
     if (query?.observeSession) {
-      const observation = await query.observeSession(id, { signal })
+      const observation = await query.observeSession(id, { signal, projectionMode: 'none' })
       const { header, events, inheritedEventCount } = observation
       observation[Symbol.dispose]()
       return { header, inherited: inheritedEventCount, length: events.length, at: seq => events[seq] }

@@ -1,6 +1,8 @@
 // Our commands, tools and service. They are registered once every other plugin has loaded: the host refuses a name's
 // second holder, and for most plugins that refusal stops the boot.
 
+import { isDeepStrictEqual } from 'node:util'
+import { unwrapped } from './access.js'
 import { explain } from './errors.js'
 import { textBlocks } from './messages.js'
 import { newWindowsService } from './new-windows.js'
@@ -8,43 +10,117 @@ import { newWindowsService } from './new-windows.js'
 /** @import { Bridge } from '../bridge.js' */
 /** @import { Agent, Context, ToolExecution } from './dsh.js' */
 /** @import { Catalog, Survey } from '../protocol/engine.js' */
+/** @import { EngineState } from '../protocol/log.js' */
 
-/**
- * @param {Context} ctx
- * @param {Bridge} bridge
- */
-export function registerNames(ctx, bridge) {
+export class Registrations {
+  #ctx
+  #bridge
+  /** @type {Catalog} */
+  #catalog = { commands: [], tools: [], services: [], telltales: [] }
+  /** What the engine was last told. @type {Survey} */
+  #survey = { capabilities: {}, plugins: [], taken: [] }
+  /** Each name that we hold: the registry that has it, and what it stands for. @type {Map<string, { registry: object, value: object }>} */
+  #held = new Map()
   /** @type {Set<string>} */
-  const taken = new Set()
-  const survey = () => bridge.call('survey', { capabilities: capabilitiesOf(ctx), plugins: pluginsOf(ctx), taken: [...taken] })
-  const complain = (/** @type {unknown} */ error) => {
-    if (!bridge.closed) ctx.logger.error('%s', `context-keeper could not register its commands and tools: ${explain(error).message}`)
+  #taken = new Set()
+  #stale = false
+  #following = false
+
+  /**
+   * @param {Context} ctx
+   * @param {Bridge} bridge
+   */
+  constructor(ctx, bridge) {
+    this.#ctx = ctx
+    this.#bridge = bridge
+  }
+
+  /** Fetches the names while the host still loads, so that they are in place before a one-shot run's first request. */
+  async begin() {
+    await this.#tell({ ...this.#survey, plugins: pluginsOf(this.#ctx) })
+    this.#ctx.on('internal/status', fiber => {
+      const isRow = fiber.entry && fiber.parent.fiber?.entry !== fiber.entry
+      if (isRow) void this.#follow()
+    }, { global: true })
+    void this.#follow()
+  }
+
+  /**
+   * A plugin inside a preset is no row of the host's. It shows by a tool of its own that hides ours from this agent.
+   * @param {Agent} agent
+   * @returns {EngineState | undefined}
+   */
+  rivalOf(agent) {
+    const isHidden = (/** @type {string} */ name) => ![undefined, this.#held.get(name)?.value].includes(this.#ctx.tools.get(name, agent))
+    const tool = this.#catalog.telltales.find(name => this.#held.has(name) && isHidden(name))
+    return tool === undefined ? undefined : { kind: 'foreign', name: tool }
+  }
+
+  /** Catches up with the host's plugins, which can be added and removed while it runs. */
+  async #follow() {
+    this.#stale = true
+    if (this.#following) return
+    this.#following = true
+    try {
+      while (this.#stale) {
+        await this.#ctx.get('loader')?.await().catch(() => {})
+        if (this.#bridge.closed) return
+        this.#stale = false
+        const plugins = pluginsOf(this.#ctx)
+        // Only when a plugin has gone. One that restarts lets go of its names for a moment, and needs them back.
+        if (this.#survey.plugins.some(plugin => !plugins.includes(plugin))) this.#taken.clear()
+        this.#claimAll()
+        const survey = { capabilities: capabilitiesOf(this.#ctx), plugins, taken: [...this.#taken] }
+        if (isDeepStrictEqual(survey, this.#survey)) continue
+        await this.#tell(survey)
+        this.#stale = true
+      }
+    } catch (error) {
+      this.#complain('its commands and tools', error)
+    } finally {
+      this.#following = false
+    }
+  }
+
+  /** @param {Survey} survey */
+  async #tell(survey) {
+    this.#catalog = await this.#bridge.call('survey', survey)
+    this.#survey = survey
+  }
+
+  #claimAll() {
+    const [ctx, bridge, registry] = [this.#ctx, this.#bridge, this.#ctx.get('commands')]
+    const { commands, tools, services } = this.#catalog
+    for (const tool of tools) this.#claim(tool.name, ctx, toolDefinition(bridge, tool), value => ctx.tools.register(value))
+    for (const name of services) this.#claim(name, ctx, newWindowsService(bridge), value => ctx.provide(name, value))
+    if (!registry) return
+    for (const command of commands) this.#claim(command.name, unwrapped(registry), commandDefinition(bridge, command), value => registry.register(value))
   }
 
   /**
    * @param {string} name
-   * @param {() => unknown} register
+   * @param {object} registry A service that was restarted has forgotten the name.
+   * @param {object} value
+   * @param {(value: object) => unknown} register
    */
-  function claim(name, register) {
+  #claim(name, registry, value, register) {
+    if (this.#held.get(name)?.registry === registry || this.#taken.has(name)) return
     try {
-      register()
+      register(value)
+      this.#held.set(name, { registry, value })
     } catch (error) {
-      if (!/registered/.test(explain(error).message)) return complain(error)
-      taken.add(name)
-      survey().catch(complain)
+      if (/registered/.test(explain(error).message)) this.#taken.add(name)
+      else this.#complain(name, error)
     }
   }
 
-  async function registerAll() {
-    await ctx.get('loader')?.await().catch(() => {})
-    const { commands, tools, services } = await survey()
-    for (const tool of tools) claim(tool.name, () => ctx.tools.register(toolDefinition(bridge, tool)))
-    for (const name of services) claim(name, () => ctx.provide(name, newWindowsService(bridge)))
-    ctx.inject(['commands'], scope => {
-      for (const command of commands) claim(command.name, () => scope.get('commands')?.register(commandDefinition(bridge, command)))
-    })
+  /**
+   * @param {string} what
+   * @param {unknown} error
+   */
+  #complain(what, error) {
+    if (!this.#bridge.closed) this.#ctx.logger.error('%s', `context-keeper could not register ${what}: ${explain(error).message}`)
   }
-  registerAll().catch(complain)
 }
 
 /**

@@ -12,9 +12,10 @@ export interface Setup {
   userHome: string
 }
 
-/** What the host turned out to have, once it has finished loading. */
+/** What the host has, and who else is installed. */
 export interface Survey {
-  capabilities: Record<'children' | 'messageChild' | 'quietResume' | 'resumeAgent' | 'createAgent' | 'permissionPresets' | 'browser', boolean>
+  /** Empty while it still loads. */
+  capabilities: Partial<Record<'children' | 'messageChild' | 'quietResume' | 'resumeAgent' | 'createAgent' | 'permissionPresets' | 'browser', boolean>>
   /** The package names of all enabled plugin rows. */
   plugins: string[]
   /** Our commands, tools and services that someone else registered first. */
@@ -25,6 +26,8 @@ export interface Catalog {
   commands: { name: string; description: string; hint: string | null }[]
   tools: { name: string; description: string; parameters: object; output: object; concurrent: boolean }[]
   services: string[]
+  /** The tools that only a plugin which manages the window itself would have. */
+  telltales: string[]
 }
 
 export interface Note { id: string; title: string; content: string; tags: string[]; author: string; windowId: string; createdAt: number; updatedAt: number }
@@ -33,7 +36,7 @@ export interface Window { id: string; index: number; previousId: string | null; 
 
 /** Each request's arguments and answer. */
 export interface Requests {
-  /** Says what the host has. The answer is what to register; send it again if a name proves to be taken. */
+  /** Says what the host has. The answer is what to register; send it again whenever any of it changes. */
   survey: [Survey, Catalog]
   beforeStep: [
     { session: string; incoming: Message[]; route?: Route },

@@ -18,6 +18,8 @@ export interface Cut { summarySeq: number; items: number; tokens: number }
 export interface Child {
   id: string
   label: string
+  /** What a model calls it, on a host that names subagents. */
+  name?: string
   continuable: boolean
   loaded: boolean
   running: boolean
