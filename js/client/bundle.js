@@ -31,42 +31,6 @@ module.exports = __toCommonJS(index_exports);
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react2 = require("react");
 
-// js/client/host/sessions.ts
-var LISTING_TIMEOUT_MS = 1e4;
-function currentSession(list) {
-  const row = list.current ? list.byId[list.current] : Object.values(list.byId).find((each) => each?.retainedBy?.mainView);
-  return row?.blank ? void 0 : row;
-}
-function takesCommands(row) {
-  return row !== void 0 && row.origin !== "subagent";
-}
-function subagentLabel(list, parentId, childId) {
-  return list.subagentsByParent?.[parentId]?.entries.find((entry) => entry.id === childId)?.label ?? list.byId[childId]?.displayTitle;
-}
-async function openSession(host, id) {
-  if (!await listed(host, id)) return false;
-  const workspace = host.get("uiWorkspace");
-  if (workspace) workspace.openSession(id);
-  else if (host.sessions.open) host.sessions.open(id);
-  else return false;
-  return true;
-}
-function listed({ sessions: { list } }, id) {
-  const present = () => id in list.getSnapshot().byId;
-  if (present()) return Promise.resolve(true);
-  return new Promise((resolve) => {
-    const settle = () => {
-      unsubscribe();
-      clearTimeout(timer);
-      resolve(present());
-    };
-    const timer = setTimeout(settle, LISTING_TIMEOUT_MS);
-    const unsubscribe = list.subscribe(() => {
-      if (present()) settle();
-    });
-  });
-}
-
 // js/client/parts/Icon.tsx
 var import_jsx_runtime = require("react/jsx-runtime");
 var PATHS = {
@@ -95,9 +59,241 @@ function useView(sessionId, { detail }) {
   return (0, import_react.useSyncExternalStore)(subscribe, () => feed.view(sessionId));
 }
 
+// js/client/strings/en.ts
+var en = {
+  title: "Context Keeper",
+  context: "Context",
+  loading: "Loading…",
+  retry: "Retry",
+  close: "Close",
+  cancel: "Cancel",
+  done: "Done",
+  fewer: "Show fewer",
+  labelled: "{label}: {text}",
+  tokens: "{tokens} tokens",
+  window: "Window {number}",
+  unreachable: "Context Keeper is not responding",
+  "hud.panel": "Context status",
+  "hud.check": "Check {subjects}",
+  "gauge.used": "{tokens} of {window} tokens",
+  "rung.remind": "Remind {tokens}",
+  "rung.evict": "Evict {tokens}",
+  "rung.cut": "Cut {tokens}",
+  "activity.until.summary": "{tokens} until the next summary",
+  "activity.until.rollover": "{tokens} until the next window",
+  "activity.due": "Over the cut line",
+  "activity.waiting": "The cut waits for your next message",
+  "activity.queued": "A cut is queued for the next step",
+  "activity.summarizing": "Summarizing… {seconds}s",
+  "activity.summarizingAhead": "Summarizing ahead… {seconds}s",
+  "activity.manual": "No automatic cuts",
+  "activity.unmeasured": "Measured at the next request",
+  "tier.fold": "Fold",
+  "tier.fold.hint": "Repeated lines of tool output collapse into one",
+  "tier.spill": "Spill",
+  "tier.spill.hint": "Long tool output goes to the archive and leaves a preview",
+  "tier.evict": "Evict",
+  "tier.evict.hint": "Old results that can be fetched again leave the window",
+  "tier.cut": "Cut",
+  "tier.cut.hint": "Older history gives way to a checkpoint",
+  "tier.run": "{runs} run",
+  "tier.runs": "{runs} runs",
+  "tier.saved": "{tokens} saved",
+  "failure.summary": "The summary failed",
+  "failure.fallback": "Cut without a summary",
+  "failure.stuck": "The window cannot shrink",
+  "failure.cut": "The cut failed",
+  "failure.archive": "The archive failed",
+  "finding.capability": "Host",
+  "finding.setting": "Setting",
+  "finding.conflict": "Conflict",
+  "finding.session": "Session",
+  "tab.overview": "Overview",
+  "tab.subagentView": "This is a subagent. Compact it from the Context tab of its parent.",
+  "cut.focus": "Focus or next goal (optional)",
+  "cut.compact": "Compact now",
+  "cut.compact.hint": "Replace older history with a summary",
+  "cut.rollover": "New window",
+  "cut.rollover.hint": "Start over from pins, notes, todos and your own messages, with no summary",
+  chart: "Prompt size",
+  "chart.empty": "No request has been made yet.",
+  "chart.cached": "Cached",
+  "chart.uncached": "Not cached",
+  "chart.cut": "Cut",
+  "chart.eviction": "Eviction",
+  "chart.cutLine": "Cut line",
+  "chart.hitRate": "Cache hit rate {percent}%",
+  "chart.reading": "{time} · {tokens} tokens, {cached} cached",
+  items: "In the window now",
+  "items.empty": "The window is empty.",
+  "items.more": "Show {count} largest",
+  "items.tools": "Names and parameters of all tools",
+  "items.system": "System prompt",
+  "items.checkpoint": "What earlier windows carried over",
+  "role.user": "You",
+  "role.assistant": "Assistant",
+  "role.tool": "Tool result",
+  "role.system": "System",
+  "role.notice": "Notice",
+  "role.checkpoint": "Checkpoint",
+  "role.tools": "Tools",
+  checkpoints: "Checkpoints",
+  "checkpoints.empty": "No cut yet. Each one leaves a checkpoint here, exactly as the model got it.",
+  "checkpoints.title": "{window}, as the model got it",
+  "checkpoint.summary": "Summary",
+  "checkpoint.rollover": "Rollover",
+  "checkpoint.fallback": "No summary",
+  "checkpoint.stock": "Built-in",
+  pins: "Pins",
+  "pins.empty": "A pin is carried word for word into every new window.",
+  "pins.text": "Something the model must not forget",
+  "pins.add": "Pin",
+  "pins.remove": "Remove pin {number}",
+  notes: "Notes",
+  "notes.empty": "The model has written no notes.",
+  history: "History",
+  "history.query": "Search everything, including what left the window",
+  "history.search": "Search",
+  "history.total": "Matches: {total}",
+  "history.removed": "Removed",
+  "history.more": "More matches",
+  "viewer.extent": "{shown} of {total}",
+  "viewer.abridged": "The model gets this in place of the full output.",
+  "viewer.original": "Show the original",
+  "viewer.start": "From the start",
+  "viewer.more": "Show more",
+  subagents: "Subagents",
+  "subagents.empty": "This session has no subagents.",
+  "subagents.compact": "Compact",
+  "subagents.compactOne": "Compact {label}",
+  "subagents.compactAll": "Compact all",
+  "subagents.compacted": "Compacted {count} of {total}.",
+  "subagents.oneShot": "One-shot",
+  "state.running": "Running",
+  "state.idle": "Idle",
+  "state.settled": "Settled",
+  "state.unreadable": "Log unreadable",
+  "stop.completed": "Completed",
+  "stop.max-tokens": "Cut off at the output limit",
+  "stop.aborted": "Stopped",
+  "stop.blocked": "Blocked",
+  "stop.error": "Failed",
+  "stop.interrupted": "Interrupted",
+  "stop.refusal": "Refused",
+  "progress.waiting-step": "Waiting for its next step…",
+  "progress.waiting-capacity": "Waiting for a free slot…",
+  "progress.compacting": "Compacting…",
+  "outcome.compacted": "Compacted",
+  "outcome.nothing-to-compact": "Nothing to compact",
+  "outcome.not-resumable": "Cannot be resumed",
+  "outcome.not-resident": "Not loaded",
+  "outcome.capacity-timeout": "No slot came free",
+  "outcome.busy": "Busy",
+  "outcome.cancelled": "Cancelled",
+  "outcome.unsupported": "Not supported",
+  "outcome.summary": "The summary failed",
+  "outcome.changed": "Its history changed meanwhile",
+  "outcome.failed": "Compaction failed",
+  handoff: "Hand off",
+  "handoff.session": "Hand off session",
+  "handoff.now": "Hand off now",
+  "handoff.hint": "Continue this work in a new session",
+  "handoff.edit": "Edit the handoff first",
+  "handoff.done": "Handed off. The new session is in the sidebar.",
+  "handoff.document": "Handoff document",
+  "handoff.document.hint": "The new session starts from this text. This session stays as it is.",
+  "handoff.panel": "Handoff",
+  "handoff.panel.hint": "Writes down the goal, what is done and what is next, and starts a new session on it.",
+  "handoff.panel.empty": "Open a session to hand it off.",
+  "command.running": "Running…",
+  "command.failed": "Failed",
+  "command.missing": "{command} is not available. The host log says why.",
+  "card.subagent": "Subagent",
+  "card.result": "Result",
+  "card.before": "Tokens before",
+  "card.after": "Tokens after",
+  "settings.intro": "Changes apply at once, to every session.",
+  "settings.statistics": "Saved in this session",
+  "settings.noSession": "Open a session to see its figures.",
+  "settings.doctor": "Doctor",
+  "settings.passed": "{count} checks passed",
+  "settings.reset": "Reset",
+  "settings.resetOne": "Reset {label}",
+  "settings.unset": "Not set",
+  "settings.follows": "Auto",
+  "settings.route": "provider/model",
+  mode: "Window size",
+  "mode.full": "Full window",
+  "mode.full.hint": "The default. The model keeps as much as fits, and each step of a long session costs more.",
+  "mode.economy": "Economy",
+  "mode.economy.hint": "Cuts at 128K tokens. Long sessions cost less, and the model must look up older details.",
+  "group.cuts": "Cuts",
+  "group.summaries": "Summaries",
+  "group.output": "Tool output",
+  "group.sessions": "Subagents and handoff",
+  "setting.enabled": "Manage the context",
+  "setting.enabled.hint": "When off, the built-in compaction takes over.",
+  "setting.auto": "Cut automatically",
+  "setting.auto.hint": "When off, nothing is evicted or cut until you ask.",
+  "setting.strategy": "How to cut",
+  "setting.strategy.hint": "A summary costs one model request. A rollover costs none.",
+  "setting.budgetTokens": "Token budget",
+  "setting.budgetTokens.hint": "Cut at this size, if it comes before the cut line.",
+  "setting.thresholdRatio": "Cut line for summaries",
+  "setting.thresholdRatio.hint": "Of the usable window: the whole, less room for the reply.",
+  "setting.overflowThresholdRatio": "Cut line for rollovers",
+  "setting.overflowThresholdRatio.hint": "Used instead when cuts are rollovers.",
+  "setting.evictThresholdRatio": "Eviction line",
+  "setting.evictThresholdRatio.hint": "From here old results may go, if that is cheaper than a cut.",
+  "setting.reminderThresholdRatio": "Reminder line",
+  "setting.reminderThresholdRatio.hint": "The model is told once per window that a cut is near.",
+  "setting.summariseAhead": "Summarize ahead",
+  "setting.summariseAhead.hint": "Prepare the summary in the background, before the cut line.",
+  "setting.summaryTarget": "Summary model",
+  "setting.summaryTarget.hint": "Leave empty to use the model of the session.",
+  "setting.summaryGuidance": "Summary guidance",
+  "setting.summaryGuidance.hint": "Added to every summary request.",
+  "setting.spillBytes": "Spill size",
+  "setting.spillBytes.hint": "Output over this many bytes goes to the archive.",
+  "setting.spillExemptTools": "Never spill",
+  "setting.spillExemptTools.hint": "Tools whose output is always shown whole.",
+  "setting.evictableTools": "May evict",
+  "setting.evictableTools.hint": "Tools whose results can be fetched again.",
+  "setting.watchdog": "Resume truncated subagents",
+  "setting.watchdog.hint": "Continue a subagent that stopped at its output limit.",
+  "setting.resumeInactive": "Compact settled subagents",
+  "setting.resumeInactive.hint": "Load a subagent that has finished in order to compact it.",
+  "setting.language": "Handoff language",
+  "setting.language.hint": "Auto follows the language of your messages.",
+  "choice.summary": "Summary",
+  "choice.rollover": "Rollover",
+  "choice.auto": "Auto",
+  "choice.en": "English",
+  "choice.zh": "中文",
+  "expected.ratio": "a percentage",
+  "expected.integer": "a whole number",
+  "expected.any": "Enter {kind}.",
+  "expected.atLeast": "Enter {kind} of at least {min}.",
+  "expected.between": "Enter {kind} from {min} to {max}.",
+  "expected.above": "Enter {kind} above {min} and at most {max}.",
+  "expected.shorter": "Use at most {max} characters.",
+  "expected.boolean": "Choose on or off.",
+  "expected.choice": "Choose one of the options.",
+  "expected.text": "Enter some text.",
+  "expected.list": "Enter tool names, separated by commas.",
+  "expected.route": "Write it as provider/model."
+};
+
+// js/client/strings/words.ts
+function wordFor(t, set, word) {
+  const key = `${set}.${word}`;
+  return key in en ? t(key) : word;
+}
+
 // js/client/cards/output.ts
 var RULE = /^---( \| ---)+$/;
-var RECEIPT = /^(\w*[\d-][\w-]*): (.+)$/;
+var RECEIPT = /^([\w-]+): (?:[\w ]+ )?([\w-]+)(?: \(([\w-]+)\))? — (.+?)(?: \[([^[]+)\])?$/;
+var SIZES = /([\d,]+) → ([\d,]+) tokens/;
 function parseOutput(output, { receipts }) {
   return output.split(/\n{2,}/).flatMap((paragraph) => {
     const lines = paragraph.split("\n");
@@ -119,21 +315,27 @@ function withTable(lines, rule) {
 function cells(line) {
   return line.split(/ \|(?= |$)/).map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
-function withReceipts(lines) {
-  const rows = [];
-  for (const line of lines) {
-    const [, id, text] = RECEIPT.exec(line) ?? [];
-    if (id === void 0 || text === void 0) break;
-    rows.push({ id, text });
+function receiptsIn(output) {
+  const receipts = [];
+  for (const line of output.split("\n")) {
+    const [, id, heading, outcome = heading, details, label] = RECEIPT.exec(line) ?? [];
+    if (id === void 0 || outcome === void 0 || details === void 0) break;
+    const [, before, after] = outcome === "compacted" && SIZES.exec(details) || [];
+    receipts.push({ id, label, outcome, reason: before ? void 0 : details, before, after });
   }
+  return receipts;
+}
+function withReceipts(lines) {
+  const rows = receiptsIn(lines.join("\n"));
   if (rows.length === 0) return prose(lines);
   return [{ kind: "receipts", rows }, ...prose(lines.slice(rows.length))];
 }
 
 // js/client/cards/CommandCard.tsx
 var import_jsx_runtime2 = require("react/jsx-runtime");
-var FIGURE = /^[~≈-]?\d[\d,.]*\s?[%kKM]?$/;
-function CommandCard({ node: { name, args, outcome }, ...session }) {
+var FIGURE = /^(-|\d[\d,.]*%?)$/;
+var SESSION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+function CommandCard({ node: { name, args, outcome } }) {
   const { t } = useServices();
   const [open, setOpen] = (0, import_react2.useState)(true);
   const failed = outcome?.kind === "error";
@@ -151,24 +353,34 @@ function CommandCard({ node: { name, args, outcome }, ...session }) {
       keepContentWhenOpen: true,
       onToggle: () => setOpen(!open),
       collapsedContent: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "ck-card-caption ck-clip", children: caption }),
-      children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: blocks.map((block, position) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(BlockView, { block, ...session }, position)) })
+      children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: blocks.map((block, position) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(BlockView, { block }, position)) })
     }
   ) });
 }
-function BlockView({ block, ...session }) {
+function BlockView({ block }) {
   const { t } = useServices();
   switch (block.kind) {
     case "prose":
       return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "ck-prose", children: block.text });
     case "table":
-      return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Table, { head: block.head, rows: block.rows });
+      return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Table, { head: block.head, rows: block.rows.map((row) => row.map((cell) => SESSION_ID.test(cell) ? /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Id, { id: cell }, cell) : cell)) });
     case "receipts":
-      return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Table, { head: [t("card.subagent"), t("card.result")], rows: block.rows.map(({ id, text }) => [/* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Child, { id, ...session }, id), text]) });
+      return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Table, { head: [t("card.subagent"), t("card.result"), t("card.before"), t("card.after")], rows: block.rows.map((receipt) => cellsOf(receipt, t)) });
   }
 }
-function Child({ id, sessionId, useSessions }) {
-  const label = useSessions((list) => subagentLabel(list, sessionId, id));
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "ck-card-child", title: id, children: label ?? id });
+function cellsOf({ id, label, outcome, reason, before = "-", after = "-" }, t) {
+  return [
+    label ? /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "ck-card-child", title: id, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Id, { id }),
+    /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)(import_jsx_runtime2.Fragment, { children: [
+      wordFor(t, "outcome", outcome),
+      reason && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "ck-hint", children: reason })
+    ] }),
+    before,
+    after
+  ];
+}
+function Id({ id }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("code", { className: "ck-card-id ck-clip", title: id, children: id });
 }
 function Table({ head, rows }) {
   const isFigure = (cell) => typeof cell === "string" && FIGURE.test(cell);
@@ -284,6 +496,39 @@ function pause(ms) {
 
 // js/client/handoff/buttons.tsx
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+
+// js/client/host/sessions.ts
+var LISTING_TIMEOUT_MS = 1e4;
+function currentSession(list) {
+  const row = list.current ? list.byId[list.current] : Object.values(list.byId).find((each) => each?.retainedBy?.mainView);
+  return row?.blank ? void 0 : row;
+}
+function takesCommands(row) {
+  return row !== void 0 && row.origin !== "subagent";
+}
+async function openSession(host, id) {
+  if (!await listed(host, id)) return false;
+  const workspace = host.get("uiWorkspace");
+  if (workspace) workspace.openSession(id);
+  else if (host.sessions.open) host.sessions.open(id);
+  else return false;
+  return true;
+}
+function listed({ sessions: { list } }, id) {
+  const present = () => id in list.getSnapshot().byId;
+  if (present()) return Promise.resolve(true);
+  return new Promise((resolve) => {
+    const settle = () => {
+      unsubscribe();
+      clearTimeout(timer);
+      resolve(present());
+    };
+    const timer = setTimeout(settle, LISTING_TIMEOUT_MS);
+    const unsubscribe = list.subscribe(() => {
+      if (present()) settle();
+    });
+  });
+}
 
 // js/client/parts/action.tsx
 var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -495,11 +740,11 @@ function MenuHandoff({ sessionId, useMenuOpenState }) {
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // js/client/host/pressure.ts
-function percentFull(pressure, status) {
-  return percentOf(pressure?.projectedTokens ?? pressure?.pressureTokens, pressure?.contextWindow) ?? percentOf(status?.tokens, status?.window);
+function ringFullness(pressure, status) {
+  return fullnessOf(pressure?.projectedTokens ?? pressure?.pressureTokens, pressure?.contextWindow) ?? fullnessOf(status?.tokens, status?.window);
 }
-function percentOf(tokens, window) {
-  return typeof tokens === "number" && window ? Math.min(100, Math.round(tokens / window * 100)) : void 0;
+function fullnessOf(tokens, window) {
+  return typeof tokens === "number" && window ? { tokens, window, percent: Math.min(100, Math.round(tokens / window * 100)) } : void 0;
 }
 
 // js/client/parts/Activity.tsx
@@ -595,20 +840,20 @@ function Unreachable({ error, onRetry }) {
 
 // js/client/parts/Gauge.tsx
 var import_jsx_runtime12 = require("react/jsx-runtime");
-function Gauge({ percent, status }) {
+function Gauge({ fullness, status }) {
   const { t } = useServices();
-  const tokens = formatTokens(status.tokens);
+  const tokens = formatTokens((fullness ?? status).tokens);
   return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge", children: [
     /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge-main", children: [
       /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge-head", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("strong", { "data-level": levelOf(status), children: percent === void 0 ? "–" : `${percent}%` }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("strong", { "data-level": levelOf(status), children: fullness ? `${fullness.percent}%` : "–" }),
         /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("span", { children: [
-          status.window ? t("gauge.used", { tokens, window: formatTokens(status.window) }) : t("tokens", { tokens }),
+          fullness ? t("gauge.used", { tokens, window: formatTokens(fullness.window) }) : t("tokens", { tokens }),
           " · ",
           t("window", { number: status.windowIndex + 1 })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Meter, { percent, status }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Meter, { percent: fullness?.percent, status }),
       /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge-foot", children: [
         /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Activity, { status }),
         status.rungs && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(RungLegend, { rungs: status.rungs })
@@ -655,7 +900,7 @@ function SessionCard({ session }) {
   const action = useAction();
   const editor = useEditor(session.id);
   return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Section, { title: session.displayTitle, children: [
-    status && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Gauge, { percent: percentFull(session.projectionValues?.contextPressure, status), status }),
+    status && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Gauge, { fullness: ringFullness(session.projectionValues?.contextPressure, status), status }),
     /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-form", children: [
       /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: () => action.start(() => handOff(services, session.id)), children: t("handoff.now") }),
       /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: editor.open, children: t("handoff.edit") })
@@ -714,14 +959,14 @@ var import_jsx_runtime15 = require("react/jsx-runtime");
 function Hud({ sessionId, useProjection }) {
   const { t, feed } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
-  const percent = percentFull(useProjection("contextPressure"), status);
+  const fullness = ringFullness(useProjection("contextPressure"), status);
   const [open, setOpen] = (0, import_react9.useState)(false);
   return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
     /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
       /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { children: t("context") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Meter, { percent, status }),
-      percent !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("b", { "data-level": levelOf(status), children: [
-        percent,
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Meter, { percent: fullness?.percent, status }),
+      fullness && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("b", { "data-level": levelOf(status), children: [
+        fullness.percent,
         "%"
       ] }),
       status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Activity, { status }),
@@ -730,7 +975,7 @@ function Hud({ sessionId, useProjection }) {
       /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "chevron", size: 12 })
     ] }),
     open && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
-      status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Gauge, { percent, status }),
+      status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Gauge, { fullness, status }),
       error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
       !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "ck-hint", children: t("loading") })
     ] })
@@ -816,12 +1061,13 @@ function fromText({ key, kind }, input) {
 }
 function describeError(t, { expected, min, max, message }) {
   if (expected === "other") return message;
+  if (expected === "text" && max !== null) return t("expected.shorter", { max });
   if (expected !== "ratio" && expected !== "integer") return t(`expected.${expected}`);
   const bound = (value) => expected === "ratio" ? `${toPercent(value)}%` : value.toLocaleString("en");
   const kind = t(`expected.${expected}`);
   if (min === null) return t("expected.any", { kind });
   if (max === null) return t("expected.atLeast", { kind, min: bound(min) });
-  return t("expected.between", { kind, min: bound(min), max: bound(max) });
+  return t(expected === "ratio" && min === 0 ? "expected.above" : "expected.between", { kind, min: bound(min), max: bound(max) });
 }
 
 // js/client/settings/FieldRow.tsx
@@ -850,7 +1096,7 @@ function FieldRow({ field, view, settings: { errors, save } }) {
       ...described,
       "aria-invalid": error !== void 0,
       value: draft ?? toText(field.kind, value),
-      placeholder: t(field.kind === "route" ? "settings.route" : "settings.unset"),
+      placeholder: t(field.kind === "route" ? "settings.route" : field.kind === "percent" ? "settings.follows" : "settings.unset"),
       onChange: (event) => setDraft(event.target.value),
       onBlur: commitDraft
     };
@@ -956,7 +1202,21 @@ function SettingsPage({ useSessions }) {
       /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(WindowMode, { budget: view.values["budgetTokens"], settings }),
       /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Statistics, { sessionId }) }),
       GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title)),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Section, { title: t("settings.doctor"), children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Findings, { findings: view.findings.toSorted((a, b) => Number(a.level === "ok") - Number(b.level === "ok")) }) })
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Doctor, { findings: view.findings })
+    ] })
+  ] });
+}
+function Doctor({ findings }) {
+  const { t } = useServices();
+  const passed = findings.filter((finding) => finding.level === "ok");
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Section, { title: t("settings.doctor"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("details", { className: "ck-fold ck-rows", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "chevron", size: 12 }),
+        t("settings.passed", { count: passed.length })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Findings, { findings: passed }) })
     ] })
   ] });
 }
@@ -965,214 +1225,6 @@ function Statistics({ sessionId }) {
   const { status, error } = useView(sessionId, { detail: false });
   return status ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
 }
-
-// js/client/strings/en.ts
-var en = {
-  title: "Context Keeper",
-  context: "Context",
-  loading: "Loading…",
-  retry: "Retry",
-  close: "Close",
-  cancel: "Cancel",
-  done: "Done",
-  fewer: "Show fewer",
-  labelled: "{label}: {text}",
-  tokens: "{tokens} tokens",
-  window: "Window {number}",
-  unreachable: "Context Keeper is not responding",
-  "hud.panel": "Context status",
-  "hud.check": "Check {subjects}",
-  "gauge.used": "{tokens} of {window} tokens",
-  "rung.remind": "Remind {tokens}",
-  "rung.evict": "Evict {tokens}",
-  "rung.cut": "Cut {tokens}",
-  "activity.until.summary": "{tokens} until the next summary",
-  "activity.until.rollover": "{tokens} until the next window",
-  "activity.due": "Over the cut line",
-  "activity.waiting": "The cut waits for your next message",
-  "activity.queued": "A cut is queued for the next step",
-  "activity.summarizing": "Summarizing… {seconds}s",
-  "activity.summarizingAhead": "Summarizing ahead… {seconds}s",
-  "activity.manual": "No automatic cuts",
-  "activity.unmeasured": "Measured at the next request",
-  "tier.fold": "Fold",
-  "tier.fold.hint": "Repeated lines of tool output collapse into one",
-  "tier.spill": "Spill",
-  "tier.spill.hint": "Long tool output goes to the archive and leaves a preview",
-  "tier.evict": "Evict",
-  "tier.evict.hint": "Old results that can be fetched again leave the window",
-  "tier.cut": "Cut",
-  "tier.cut.hint": "Older history gives way to a checkpoint",
-  "tier.run": "{runs} run",
-  "tier.runs": "{runs} runs",
-  "tier.saved": "{tokens} saved",
-  "failure.summary": "The summary failed",
-  "failure.fallback": "Cut without a summary",
-  "failure.stuck": "The window cannot shrink",
-  "failure.cut": "The cut failed",
-  "failure.archive": "The archive failed",
-  "finding.capability": "Host",
-  "finding.setting": "Setting",
-  "finding.conflict": "Conflict",
-  "finding.session": "Session",
-  "finding.archive": "Archive",
-  "tab.overview": "Overview",
-  "tab.subagentView": "This is a subagent. Compact it from the Context tab of its parent.",
-  "cut.focus": "Focus or next goal (optional)",
-  "cut.compact": "Compact now",
-  "cut.compact.hint": "Replace older history with a summary",
-  "cut.rollover": "New window",
-  "cut.rollover.hint": "Start over from pins, notes, todos and your own messages, with no summary",
-  chart: "Prompt size",
-  "chart.empty": "No request has been made yet.",
-  "chart.cached": "Cached",
-  "chart.uncached": "Not cached",
-  "chart.cut": "Cut",
-  "chart.hitRate": "Cache hit rate {percent}%",
-  "chart.reading": "{time} · {tokens} tokens, {cached} cached",
-  items: "In the window now",
-  "items.empty": "The window is empty.",
-  "items.more": "Show {count} largest",
-  "role.user": "You",
-  "role.assistant": "Assistant",
-  "role.tool": "Tool result",
-  "role.system": "System",
-  "role.notice": "Notice",
-  "role.checkpoint": "Checkpoint",
-  "role.tools": "Tools",
-  checkpoints: "Checkpoints",
-  "checkpoints.empty": "No cut yet. Each one leaves a checkpoint here, exactly as the model got it.",
-  "checkpoints.title": "{window}, as the model got it",
-  "checkpoint.summary": "Summary",
-  "checkpoint.rollover": "Rollover",
-  "checkpoint.fallback": "No summary",
-  "checkpoint.stock": "Built-in",
-  pins: "Pins",
-  "pins.empty": "A pin is carried word for word into every new window.",
-  "pins.text": "Something the model must not forget",
-  "pins.add": "Pin",
-  "pins.remove": "Remove pin {number}",
-  notes: "Notes",
-  "notes.empty": "The model has written no notes.",
-  history: "History",
-  "history.query": "Search everything, including what left the window",
-  "history.search": "Search",
-  "history.total": "Matches: {total}",
-  "history.removed": "Removed",
-  "history.more": "More matches",
-  "viewer.extent": "{shown} of {total}",
-  "viewer.start": "From the start",
-  "viewer.more": "Show more",
-  subagents: "Subagents",
-  "subagents.empty": "This session has no subagents.",
-  "subagents.compact": "Compact",
-  "subagents.compactOne": "Compact {label}",
-  "subagents.compactAll": "Compact all",
-  "subagents.oneShot": "One-shot",
-  "state.running": "Running",
-  "state.idle": "Idle",
-  "state.settled": "Settled",
-  "state.unreadable": "Log unreadable",
-  "stop.completed": "Completed",
-  "stop.max-tokens": "Cut off at the output limit",
-  "stop.aborted": "Stopped",
-  "stop.error": "Failed",
-  "stop.interrupted": "Interrupted",
-  "stop.refusal": "Refused",
-  "progress.waiting-step": "Waiting for its next step…",
-  "progress.waiting-capacity": "Waiting for a free slot…",
-  "progress.compacting": "Compacting…",
-  "outcome.compacted": "Compacted",
-  "outcome.nothing-to-compact": "Nothing to compact",
-  "outcome.not-resumable": "Cannot be resumed",
-  "outcome.not-resident": "Not loaded",
-  "outcome.capacity-timeout": "No slot came free",
-  "outcome.busy": "Busy",
-  "outcome.cancelled": "Cancelled",
-  "outcome.failed": "Compaction failed",
-  handoff: "Hand off",
-  "handoff.session": "Hand off session",
-  "handoff.now": "Hand off now",
-  "handoff.hint": "Continue this work in a new session",
-  "handoff.edit": "Edit the handoff first",
-  "handoff.done": "Handed off. The new session is in the sidebar.",
-  "handoff.document": "Handoff document",
-  "handoff.document.hint": "The new session starts from this text. This session stays as it is.",
-  "handoff.panel": "Handoff",
-  "handoff.panel.hint": "Writes down the goal, what is done and what is next, and starts a new session on it.",
-  "handoff.panel.empty": "Open a session to hand it off.",
-  "command.running": "Running…",
-  "command.failed": "Failed",
-  "command.missing": "{command} is not available. The host log says why.",
-  "card.subagent": "Subagent",
-  "card.result": "Result",
-  "settings.intro": "Changes apply at once, to every session.",
-  "settings.statistics": "Saved in this session",
-  "settings.noSession": "Open a session to see its figures.",
-  "settings.doctor": "Doctor",
-  "settings.reset": "Reset",
-  "settings.resetOne": "Reset {label}",
-  "settings.unset": "Not set",
-  "settings.route": "provider/model",
-  mode: "Window size",
-  "mode.full": "Full window",
-  "mode.full.hint": "The default. The model keeps as much as fits, and each step of a long session costs more.",
-  "mode.economy": "Economy",
-  "mode.economy.hint": "Cuts at 128K tokens. Long sessions cost less, and the model must look up older details.",
-  "group.cuts": "Cuts",
-  "group.summaries": "Summaries",
-  "group.output": "Tool output",
-  "group.sessions": "Subagents and handoff",
-  "setting.enabled": "Manage the context",
-  "setting.enabled.hint": "When off, the built-in compaction takes over.",
-  "setting.auto": "Cut automatically",
-  "setting.auto.hint": "When off, nothing is evicted or cut until you ask.",
-  "setting.strategy": "How to cut",
-  "setting.strategy.hint": "A summary costs one model request. A rollover costs none.",
-  "setting.budgetTokens": "Token budget",
-  "setting.budgetTokens.hint": "Cut at this size, if it comes before the cut line.",
-  "setting.thresholdRatio": "Cut line for summaries",
-  "setting.thresholdRatio.hint": "Of the usable window: the whole, less room for the reply.",
-  "setting.overflowThresholdRatio": "Cut line for rollovers",
-  "setting.overflowThresholdRatio.hint": "Used instead when cuts are rollovers.",
-  "setting.evictThresholdRatio": "Eviction line",
-  "setting.evictThresholdRatio.hint": "From here old results may go, if that is cheaper than a cut.",
-  "setting.reminderThresholdRatio": "Reminder line",
-  "setting.reminderThresholdRatio.hint": "The model is told once per window that a cut is near.",
-  "setting.summariseAhead": "Summarize ahead",
-  "setting.summariseAhead.hint": "Prepare the summary in the background, before the cut line.",
-  "setting.summaryTarget": "Summary model",
-  "setting.summaryTarget.hint": "Leave empty to use the model of the session.",
-  "setting.summaryGuidance": "Summary guidance",
-  "setting.summaryGuidance.hint": "Added to every summary request.",
-  "setting.spillBytes": "Spill size",
-  "setting.spillBytes.hint": "Output over this many bytes goes to the archive.",
-  "setting.spillExemptTools": "Never spill",
-  "setting.spillExemptTools.hint": "Tools whose output is always shown whole.",
-  "setting.evictableTools": "May evict",
-  "setting.evictableTools.hint": "Tools whose results can be fetched again.",
-  "setting.watchdog": "Resume truncated subagents",
-  "setting.watchdog.hint": "Continue a subagent that stopped at its output limit.",
-  "setting.resumeInactive": "Compact settled subagents",
-  "setting.resumeInactive.hint": "Load a subagent that has finished in order to compact it.",
-  "setting.language": "Handoff language",
-  "setting.language.hint": "Auto follows the language of your messages.",
-  "choice.summary": "Summary",
-  "choice.rollover": "Rollover",
-  "choice.auto": "Auto",
-  "choice.en": "English",
-  "choice.zh": "中文",
-  "expected.ratio": "a percentage",
-  "expected.integer": "a whole number",
-  "expected.any": "Enter {kind}.",
-  "expected.atLeast": "Enter {kind} of at least {min}.",
-  "expected.between": "Enter {kind} from {min} to {max}.",
-  "expected.boolean": "Choose on or off.",
-  "expected.choice": "Choose one of the options.",
-  "expected.text": "Enter some text.",
-  "expected.list": "Enter tool names, separated by commas.",
-  "expected.route": "Write it as provider/model."
-};
 
 // js/client/strings/zh.ts
 var zh = {
@@ -1223,7 +1275,6 @@ var zh = {
   "finding.setting": "设置",
   "finding.conflict": "冲突",
   "finding.session": "会话",
-  "finding.archive": "归档",
   "tab.overview": "概览",
   "tab.subagentView": "这是子代理。请在父会话的“上下文”页压缩它。",
   "cut.focus": "摘要重点或下一个目标（可选）",
@@ -1236,11 +1287,16 @@ var zh = {
   "chart.cached": "命中缓存",
   "chart.uncached": "未命中",
   "chart.cut": "压缩",
+  "chart.eviction": "清退",
+  "chart.cutLine": "压缩线",
   "chart.hitRate": "缓存命中率 {percent}%",
   "chart.reading": "{time} · {tokens} token，其中 {cached} 命中缓存",
   items: "当前窗口内容",
   "items.empty": "窗口是空的。",
   "items.more": "显示最大的 {count} 项",
+  "items.tools": "所有工具的名称和参数",
+  "items.system": "系统提示词",
+  "items.checkpoint": "从之前的窗口带来的内容",
   "role.user": "你",
   "role.assistant": "助手",
   "role.tool": "工具结果",
@@ -1269,6 +1325,8 @@ var zh = {
   "history.removed": "已移出",
   "history.more": "更多结果",
   "viewer.extent": "已显示 {shown}，共 {total}",
+  "viewer.abridged": "模型看到的是这段内容，而不是完整输出。",
+  "viewer.original": "查看原文",
   "viewer.start": "从头显示",
   "viewer.more": "显示更多",
   subagents: "子代理",
@@ -1276,6 +1334,7 @@ var zh = {
   "subagents.compact": "压缩",
   "subagents.compactOne": "压缩 {label}",
   "subagents.compactAll": "全部压缩",
+  "subagents.compacted": "共 {total} 个，已压缩 {count} 个。",
   "subagents.oneShot": "一次性",
   "state.running": "运行中",
   "state.idle": "空闲",
@@ -1284,6 +1343,7 @@ var zh = {
   "stop.completed": "已完成",
   "stop.max-tokens": "因输出上限被截断",
   "stop.aborted": "已停止",
+  "stop.blocked": "被阻止",
   "stop.error": "出错",
   "stop.interrupted": "被中断",
   "stop.refusal": "被拒绝",
@@ -1297,6 +1357,9 @@ var zh = {
   "outcome.capacity-timeout": "等待名额超时",
   "outcome.busy": "正忙",
   "outcome.cancelled": "已取消",
+  "outcome.unsupported": "不支持",
+  "outcome.summary": "摘要生成失败",
+  "outcome.changed": "历史在此期间有变动",
   "outcome.failed": "压缩失败",
   handoff: "交接",
   "handoff.session": "交接会话",
@@ -1314,13 +1377,17 @@ var zh = {
   "command.missing": "{command} 不可用，原因见宿主日志。",
   "card.subagent": "子代理",
   "card.result": "结果",
+  "card.before": "压缩前 token",
+  "card.after": "压缩后 token",
   "settings.intro": "更改立即生效，适用于所有会话。",
   "settings.statistics": "本会话的节省情况",
   "settings.noSession": "打开一个会话即可查看统计。",
   "settings.doctor": "诊断",
+  "settings.passed": "{count} 项检查通过",
   "settings.reset": "重置",
   "settings.resetOne": "重置{label}",
   "settings.unset": "未设置",
+  "settings.follows": "自动",
   "settings.route": "提供方/模型",
   mode: "窗口大小",
   "mode.full": "完整窗口",
@@ -1375,6 +1442,8 @@ var zh = {
   "expected.any": "请输入{kind}。",
   "expected.atLeast": "请输入不小于 {min} 的{kind}。",
   "expected.between": "请输入 {min} 到 {max} 之间的{kind}。",
+  "expected.above": "请输入大于 {min} 且不超过 {max} 的{kind}。",
+  "expected.shorter": "最多 {max} 个字符。",
   "expected.boolean": "请选择开或关。",
   "expected.choice": "请选择其中一项。",
   "expected.text": "请输入文字。",
@@ -1383,13 +1452,13 @@ var zh = {
 };
 
 // js/client/styles/base.css
-var base_default = "/* Shared pieces. Every colour is one of the host's, so both themes follow by themselves. */\n.ck {\n  --ck-text: var(--dsw-alias-label-primary);\n  --ck-soft: var(--dsw-alias-label-secondary);\n  --ck-faint: var(--dsw-alias-label-tertiary);\n  --ck-line: var(--dsw-alias-border-l2);\n  --ck-hover: var(--dsw-alias-interactive-bg-hover);\n  --ck-accent: var(--dsw-alias-state-business-primary);\n  --ck-warn: var(--dsw-alias-state-warn-label);\n  --ck-error: var(--dsw-alias-state-error-primary);\n  box-sizing: border-box;\n  color: var(--ck-text);\n  font-size: 13px;\n  line-height: 20px;\n}\n:where(.ck) :where(h2, h3, p, ul, dl, dd, pre) { margin: 0; padding: 0; }\n:where(.ck) :where(ul) { list-style: none; }\n:where(.ck) :where(b, strong, h2, h3, th) { font-weight: 500; }\n:where(.ck) :where(h2) { font-size: 16px; line-height: 24px; }\n:where(.ck) :where(button, input, textarea) { font-family: inherit; }\n.ck :is(button, summary, textarea, [tabindex]):focus-visible { outline: 2px solid var(--ck-accent); outline-offset: -1px; }\n.ck mark { border-radius: 2px; background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 35%, transparent); color: inherit; }\n.ck input::placeholder, .ck textarea::placeholder { color: var(--dsw-alias-label-caption); }\n.ck [data-ck-button] { flex: none; white-space: nowrap; }\n.ck [data-ck-button][aria-disabled='true'] { cursor: default; opacity: 0.5; }\n.ck .ck-square { width: 24px; height: 24px; padding: 0; color: var(--ck-faint); }\n\n.ck-contents { display: contents; }\n.ck-stack { display: flex; flex-direction: column; gap: 10px; }\n.ck-inline { display: inline-flex; align-items: center; gap: 6px; }\n.ck-inline > :is(svg, [aria-hidden]) { flex: none; }\n.ck-grow { flex: 1; min-width: 0; }\n.ck-clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.ck-prose { overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-hint { color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-figure { flex: none; font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap; }\n.ck-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n\n.ck-tag { padding: 0 6px; border-radius: 5px; background: var(--ck-hover); color: var(--ck-soft); font-size: 11px; line-height: 18px; white-space: nowrap; }\n.ck-tag[data-state='warning'] { background: var(--dsw-alias-state-warn-tertiary); color: var(--ck-warn); }\n\n.ck-outcome { color: var(--ck-soft); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-outcome[role='alert'] { color: var(--ck-error); }\n\n.ck-notice { display: flex; align-items: flex-start; gap: 8px; font-size: 12px; line-height: 18px; }\n.ck-notice > :first-child { flex: none; margin-top: 4px; }\n.ck-notice > p { flex: 1; min-width: 0; overflow-wrap: anywhere; }\n.ck-notice > p > span { display: block; color: var(--ck-soft); }\n.ck-notice[data-state='error'] strong { color: var(--ck-error); }\n\n.ck-section { display: flex; flex-direction: column; gap: 10px; min-width: 0; padding: 14px 16px; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-section > header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.ck-section > header > h3 { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }\n.ck-section > header > button { margin-block: -3px; }\n\n.ck-form { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }\n.ck-form > span { flex: 1 1 180px; box-sizing: border-box; min-width: 0; }\n.ck-form input { font-size: 13px; }\n\n.ck-rows { margin: 0 -8px; }\n.ck-rows:empty { display: none; }\n.ck-rows .ck-outcome { padding: 0 8px 6px 26px; }\n.ck-row {\n  display: flex; align-items: center; gap: 8px; box-sizing: border-box; width: 100%; padding: 5px 8px;\n  border: 0; border-radius: 8px; background: none; color: inherit; font: inherit; text-align: left;\n}\n:is(button, summary).ck-row { cursor: pointer; }\n:is(button, summary).ck-row:hover { background: var(--ck-hover); }\n\n.ck-floating {\n  position: absolute; z-index: 100; box-sizing: border-box; padding: 12px; border: 1px solid var(--ck-line);\n  border-radius: 12px; background: var(--dsw-specific-menu); box-shadow: var(--dsw-shadow-lv3);\n}\n\n.ck.ck-dialog { width: min(820px, 100%); }\n.ck-dialog .ck-stack { margin-top: -16px; }\n.ck-document {\n  box-sizing: border-box; width: 100%; height: min(520px, 100vh - 290px); padding: 12px 16px; overflow: auto; resize: none;\n  border: 1px solid var(--dsw-alias-border-l1); border-radius: 12px; background: var(--dsw-alias-markdown-code-block);\n  color: inherit; font: 12px/19px var(--ds-font-family-code); overflow-wrap: anywhere; white-space: pre-wrap;\n}\n";
+var base_default = "/* Shared pieces. Every colour is one of the host's, so both themes follow by themselves. */\n.ck {\n  --ck-text: var(--dsw-alias-label-primary);\n  --ck-soft: var(--dsw-alias-label-secondary);\n  --ck-faint: var(--dsw-alias-label-tertiary);\n  --ck-line: var(--dsw-alias-border-l2);\n  --ck-hover: var(--dsw-alias-interactive-bg-hover);\n  --ck-accent: var(--dsw-alias-state-business-primary);\n  --ck-warn: var(--dsw-alias-state-warn-label);\n  --ck-error: var(--dsw-alias-state-error-primary);\n  box-sizing: border-box;\n  color: var(--ck-text);\n  font-size: 13px;\n  line-height: 20px;\n}\n:where(.ck) :where(h2, h3, p, ul, dl, dd, pre) { margin: 0; padding: 0; }\n:where(.ck) :where(ul) { list-style: none; }\n:where(.ck) :where(b, strong, h2, h3, th) { font-weight: 500; }\n:where(.ck) :where(h2) { font-size: 16px; line-height: 24px; }\n:where(.ck) :where(button, input, textarea) { font-family: inherit; }\n.ck :is(button, summary, textarea, [tabindex]):focus-visible { outline: 2px solid var(--ck-accent); outline-offset: -1px; }\n.ck mark { border-radius: 2px; background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 35%, transparent); color: inherit; }\n.ck input::placeholder, .ck textarea::placeholder { color: var(--dsw-alias-label-caption); }\n.ck [data-ck-button] { flex: none; white-space: nowrap; }\n.ck [data-ck-button][aria-disabled='true'] { cursor: default; opacity: 0.5; }\n.ck .ck-square { width: 24px; height: 24px; padding: 0; color: var(--ck-faint); }\n\n.ck-contents { display: contents; }\n.ck-stack { display: flex; flex-direction: column; gap: 10px; }\n.ck-inline { display: inline-flex; align-items: center; gap: 6px; }\n.ck-inline > :is(svg, [aria-hidden]) { flex: none; }\n.ck-grow { flex: 1; min-width: 0; }\n.ck-clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.ck-prose { overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-hint { color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-figure { flex: none; font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap; }\n.ck-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n\n.ck-tag { padding: 0 6px; border-radius: 5px; background: var(--ck-hover); color: var(--ck-soft); font-size: 11px; line-height: 18px; white-space: nowrap; }\n.ck-tag[data-state='warning'] { background: var(--dsw-alias-state-warn-tertiary); color: var(--ck-warn); }\n\n.ck-outcome { color: var(--ck-soft); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-outcome[role='alert'] { color: var(--ck-error); }\n\n.ck-notice { display: flex; align-items: flex-start; gap: 8px; font-size: 12px; line-height: 18px; }\n.ck-notice > :first-child { flex: none; margin-top: 4px; }\n.ck-notice > p { flex: 1; min-width: 0; overflow-wrap: anywhere; }\n.ck-notice > p > span { display: block; color: var(--ck-soft); }\n.ck-notice[data-state='error'] strong { color: var(--ck-error); }\n\n.ck-section { display: flex; flex-direction: column; gap: 10px; min-width: 0; padding: 14px 16px; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-section > header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.ck-section > header > h3 { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }\n.ck-section > header > button { margin-block: -3px; }\n\n.ck-form { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }\n.ck-form > span { flex: 1 1 180px; box-sizing: border-box; min-width: 0; }\n.ck-form input { font-size: 13px; }\n\n.ck-rows { margin: 0 -8px; }\n.ck-rows:empty { display: none; }\n.ck-rows .ck-outcome { padding: 0 8px 6px 26px; }\n.ck-row {\n  display: flex; align-items: center; gap: 8px; box-sizing: border-box; width: 100%; padding: 5px 8px;\n  border: 0; border-radius: 8px; background: none; color: inherit; font: inherit; text-align: left;\n}\n:is(button, summary).ck-row { cursor: pointer; }\n:is(button, summary).ck-row:hover { background: var(--ck-hover); }\n\n.ck-fold > summary > .ck-icon { color: var(--ck-faint); rotate: 90deg; }\n.ck-fold[open] > summary > .ck-icon { rotate: 180deg; }\n\n.ck-floating {\n  position: absolute; z-index: 100; box-sizing: border-box; padding: 12px; border: 1px solid var(--ck-line);\n  border-radius: 12px; background: var(--dsw-specific-menu); box-shadow: var(--dsw-shadow-lv3);\n}\n\n.ck.ck-dialog { width: min(820px, 100%); }\n.ck-dialog .ck-stack { margin-top: -16px; }\n.ck-document {\n  box-sizing: border-box; width: 100%; height: min(520px, 100vh - 290px); padding: 12px 16px; overflow: auto; resize: none;\n  border: 1px solid var(--dsw-alias-border-l1); border-radius: 12px; background: var(--dsw-alias-markdown-code-block);\n  color: inherit; font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; white-space: pre-wrap;\n}\n";
 
 // js/client/styles/cards.css
-var cards_default = "/* Command cards in the chat. */\n.ck-card-caption { flex: 1; margin-left: 8px; color: var(--ck-faint); font-size: 14px; line-height: 24px; }\n.ck-card-body { display: flex; flex-direction: column; gap: 10px; max-height: 480px; margin: 4px 0; padding: 10px 16px; overflow: auto; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-card table { width: 100%; border-collapse: collapse; }\n.ck-card :is(th, td) { padding: 5px 16px 5px 0; overflow-wrap: break-word; vertical-align: top; }\n.ck-card :is(th, td):last-child { padding-right: 0; }\n.ck-card td:last-child:not(.ck-figure) { overflow-wrap: anywhere; }\n.ck-card th { color: var(--ck-faint); font-size: 12px; white-space: nowrap; }\n.ck-card th:not(.ck-figure) { text-align: left; }\n.ck-card td { border-top: 1px solid var(--dsw-alias-border-l1); }\n.ck-card-child { display: block; width: max-content; max-width: 200px; }\n";
+var cards_default = "/* Command cards in the chat. */\n.ck-card-caption { flex: 1; margin-left: 8px; color: var(--ck-faint); font-size: 14px; line-height: 24px; }\n.ck-card-body { display: flex; flex-direction: column; gap: 10px; max-height: 600px; margin: 4px 0; padding: 10px 16px; overflow: auto; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-card table { width: 100%; border-collapse: collapse; }\n.ck-card :is(th, td) { padding: 5px 16px 5px 0; overflow-wrap: break-word; vertical-align: top; }\n.ck-card :is(th, td):last-child { padding-right: 0; }\n.ck-card td:last-child:not(.ck-figure) { overflow-wrap: anywhere; }\n.ck-card th { color: var(--ck-faint); font-size: 12px; white-space: nowrap; }\n.ck-card th:not(.ck-figure) { text-align: left; }\n.ck-card td { border-top: 1px solid var(--dsw-alias-border-l1); }\n.ck-card-child { display: block; width: max-content; max-width: 200px; }\n.ck-card-id { display: block; width: 9.2ch; color: var(--ck-soft); font: 12px/20px var(--ds-font-family-code), monospace; user-select: all; }\n";
 
 // js/client/styles/chart.css
-var chart_default = "/* The chart of prompt sizes. */\n.ck-chart { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 6px 8px; padding-top: 10px; color: var(--ck-faint); font-size: 11px; line-height: 16px; }\n.ck-chart-axis { display: flex; flex-direction: column; justify-content: space-between; margin-block: -8px; text-align: right; }\n.ck-chart-plot {\n  position: relative; height: 120px; border-block: 1px solid var(--dsw-alias-border-l1);\n  background: linear-gradient(var(--dsw-alias-border-l1) 0 0) center / 100% 1px no-repeat;\n}\n.ck-chart-plot > svg { display: block; width: 100%; height: 100%; }\n.ck-chart-reading { grid-column: 2; font-variant-numeric: tabular-nums; text-align: right; }\n\n.ck-chart-area, .ck-key-area { --ck-area: color-mix(in srgb, var(--ck-accent) 70%, var(--dsw-alias-bg-base)); }\n:is(.ck-chart-area, .ck-key-area)[data-series='cached'] { --ck-area: color-mix(in srgb, var(--ck-accent) 20%, var(--dsw-alias-bg-base)); }\n.ck-chart-area { fill: var(--ck-area); }\n.ck-key-area { width: 10px; height: 10px; border-radius: 2px; background: var(--ck-area); }\n.ck-chart-outline { fill: none; stroke: var(--ck-accent); stroke-width: 1; vector-effect: non-scaling-stroke; }\n\n.ck-chart-limit { position: absolute; inset-inline: 0; border-top: 1px dashed var(--ck-error); opacity: 0.5; }\n.ck-chart-cut, .ck-chart-cursor { position: absolute; inset-block: 0; width: 1px; background: var(--ck-error); }\n.ck-chart-cursor { background: var(--ck-soft); }\n.ck-chart-cut > b {\n  position: absolute; top: -10px; left: 50%; min-width: 16px; border-radius: 8px; background: var(--ck-error);\n  color: var(--dsw-alias-bg-base); font-size: 10px; text-align: center; translate: -50%;\n}\n";
+var chart_default = "/* The chart of prompt sizes. */\n.ck-chart { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 6px 8px; padding-top: 10px; color: var(--ck-faint); font-size: 11px; line-height: 16px; }\n.ck-chart-axis { display: flex; flex-direction: column; justify-content: space-between; margin-block: -8px; text-align: right; }\n.ck-chart-plot {\n  position: relative; height: 140px; border-block: 1px solid var(--dsw-alias-border-l1);\n  background: linear-gradient(var(--dsw-alias-border-l1) 0 0) center / 100% 1px no-repeat;\n}\n.ck-chart-plot > svg { display: block; width: 100%; height: 100%; }\n.ck-chart-reading { grid-column: 2; font-variant-numeric: tabular-nums; text-align: right; }\n\n.ck-chart-area, .ck-key-area { --ck-area: color-mix(in srgb, var(--ck-accent) 70%, var(--dsw-alias-bg-base)); }\n:is(.ck-chart-area, .ck-key-area)[data-series='cached'] { --ck-area: color-mix(in srgb, var(--ck-accent) 20%, var(--dsw-alias-bg-base)); }\n.ck-chart-area { fill: var(--ck-area); }\n.ck-key-area { width: 10px; height: 10px; border-radius: 2px; background: var(--ck-area); }\n.ck-chart-outline { fill: none; stroke: var(--ck-accent); stroke-width: 1; vector-effect: non-scaling-stroke; }\n\n.ck-chart-limit { position: absolute; inset-inline: 0; padding-left: 2px; border-bottom: 1px dashed color-mix(in srgb, var(--ck-error) 50%, transparent); }\n.ck-chart-eviction { position: absolute; inset-block: 0; border-left: 1px dotted var(--ck-level); }\n.ck-key-mark.ck-key-dotted { width: 0; border-left: 2px dotted var(--ck-level); background: none; }\n.ck-chart-cut, .ck-chart-cursor { position: absolute; inset-block: 0; width: 1px; background: var(--ck-error); }\n.ck-chart-cursor { background: var(--ck-soft); }\n.ck-chart-cut > b {\n  position: absolute; top: -10px; left: 50%; min-width: 16px; border: 1px solid; border-radius: 9px; background: var(--dsw-alias-bg-base);\n  color: var(--ck-error); font-size: 10px; text-align: center; translate: -50%;\n}\n";
 
 // js/client/styles/gauge.css
 var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [data-level] { --ck-level: var(--ck-accent); }\n.ck [data-level='remind'] { --ck-level: var(--dsw-alias-state-warn-primary); }\n.ck [data-level='evict'] { --ck-level: color-mix(in srgb, var(--dsw-alias-state-warn-primary), var(--ck-error)); }\n.ck [data-level='cut'] { --ck-level: var(--ck-error); }\n.ck :is(b, strong)[data-level]:not([data-level='calm']) { color: var(--ck-level); }\n\n.ck-meter { position: relative; display: block; flex: none; height: 4px; border-radius: 4px; background: var(--ck-line); }\n.ck-meter-fill { display: block; height: 100%; border-radius: inherit; background: var(--ck-level); }\n.ck-meter-mark { position: absolute; inset-block: -2px; width: 1px; background: var(--ck-level); }\n@media (prefers-reduced-motion: no-preference) {\n  .ck-meter-fill { transition: width 0.3s, background-color 0.3s; }\n}\n\n.ck-legend { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--ck-faint); font-size: 12px; }\n.ck-legend > li { display: flex; align-items: center; gap: 5px; white-space: nowrap; }\n.ck-legend b { color: var(--ck-text); }\n.ck-key-mark { width: 2px; height: 10px; border-radius: 1px; background: var(--ck-level); }\n\n.ck-gauge { display: flex; flex-wrap: wrap; align-items: center; gap: 12px 28px; }\n.ck-gauge > .ck-notice { flex-basis: 100%; min-width: 0; }\n.ck-gauge-main { display: flex; flex: 3 1 400px; flex-direction: column; gap: 8px; min-width: 0; }\n.ck-gauge-head { display: flex; align-items: baseline; gap: 10px; color: var(--ck-soft); }\n.ck-gauge-head > strong { color: var(--ck-text); font-size: 24px; font-variant-numeric: tabular-nums; line-height: 28px; }\n.ck-gauge-foot { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; color: var(--ck-soft); font-size: 12px; }\n.ck-gauge .ck-meter { height: 8px; }\n.ck-gauge .ck-meter-mark { inset-block: -3px; width: 2px; border-radius: 1px; }\n\n.ck-tiers { display: grid; flex: 2 1 390px; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 6px; color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-section > .ck-tiers { flex: none; }\n.ck-tiers > div { padding: 8px 10px; border-radius: 8px; background: var(--ck-hover); }\n.ck-tiers dt { color: var(--ck-soft); }\n.ck-tier-runs { color: var(--ck-text); font-size: 14px; font-weight: 500; line-height: 22px; }\n\n.ck-hud { position: relative; display: flex; justify-content: center; width: 100%; max-width: var(--dsh-chat-content-width, 748px); margin: 0 auto; }\n.ck-hud-line {\n  display: flex; align-items: center; gap: 8px; min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none;\n  color: var(--ck-faint); font-size: 12px; font-variant-numeric: tabular-nums; line-height: 20px; white-space: nowrap; cursor: pointer;\n}\n.ck-hud-line:hover, .ck-hud-line[aria-expanded='true'] { background: var(--ck-hover); }\n.ck-hud-line[aria-expanded='true'] > .ck-icon { rotate: 180deg; }\n.ck-hud-line > b { color: var(--ck-soft); }\n.ck-hud-line > .ck-meter { width: 80px; }\n.ck-hud-flag { min-width: 0; color: var(--ck-warn); }\n.ck-hud-flag[data-state='error'] { color: var(--ck-error); }\n.ck-hud-panel { bottom: calc(100% + 6px); width: min(500px, 100%); max-height: 70vh; padding: 16px; overflow-y: auto; }\n";
@@ -1398,10 +1467,10 @@ var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [d
 var handoff_default = "/* The handoff buttons, sized like their neighbours in the header and the sidebar, and the panel. */\n.ck-handoff { position: relative; display: flex; align-items: center; }\n.ck-handoff > button { display: flex; align-items: center; min-width: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }\n.ck-handoff > button:hover { background: var(--ck-hover); }\n.ck-handoff > .ck-handoff-edit { flex: none; justify-content: center; color: var(--ck-faint); }\n.ck-handoff > .ck-floating { width: max-content; max-width: 280px; }\n\n.ck-handoff-header { color: var(--ck-soft); font-size: 12px; }\n.ck-handoff-header > button { gap: 4px; height: 28px; padding: 0 6px; border-radius: 8px; }\n.ck-handoff-header > .ck-floating { top: calc(100% + 4px); right: 0; }\n\n.ck-handoff-sidebar { flex: 1; min-width: 0; margin: 0 -2px; font-size: 14px; line-height: 22px; }\n.ck-handoff-sidebar > button { flex: 1; gap: 8px; height: 42px; padding: 0 12px 0 8px; border-radius: 12px; }\n.ck-handoff-sidebar > .ck-handoff-edit { width: 42px; padding: 0; }\n.ck-handoff-sidebar > .ck-floating { bottom: calc(100% + 4px); left: 0; max-width: 100%; }\n\n.ck-handoff-rail > button { justify-content: center; width: 36px; height: 36px; padding: 0; border-radius: 50%; }\n/* The rail clips whatever is not fixed. */\n.ck-handoff-rail > .ck-floating { position: fixed; bottom: 56px; left: 60px; }\n\n.ck-menu-outcome { max-width: 260px; padding: 4px 10px 8px; }\n.ck-panel { display: flex; flex-direction: column; gap: 10px; width: min(640px, 100%); margin: 0 auto; padding: 48px 24px; }\n";
 
 // js/client/styles/settings.css
-var settings_default = "/* The settings page, laid out like the host's General page. */\n.ck-settings { display: flex; flex-direction: column; gap: 20px; }\n.ck-settings .ck-section { gap: 8px; padding: 0; border: 0; }\n.ck-settings .ck-section > header > h3 { color: var(--ck-soft); font-size: 13px; }\n\n.ck-modes { display: grid; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); gap: 8px; }\n.ck-modes > label { display: grid; grid-template-columns: auto 1fr; align-content: start; align-items: center; gap: 4px 8px; padding: 12px 14px; border: 1px solid var(--ck-line); border-radius: 12px; font-size: 14px; cursor: pointer; }\n.ck-modes > label:hover { background: var(--ck-hover); }\n.ck-modes > label:has(:checked) { border-color: var(--ck-accent); }\n.ck-modes input { margin: 0; accent-color: var(--ck-accent); }\n.ck-modes .ck-hint { grid-column: 2; }\n\n.ck-field { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 16px; padding: 10px 0; border-bottom: 1px solid var(--ck-line); font-size: 14px; line-height: 22px; }\n.ck-field > :is(textarea, .ck-outcome) { flex-basis: 100%; }\n.ck-field > .ck-outcome { text-align: right; }\n.ck-field .ck-reset { height: 20px; padding: 0 6px; color: var(--ck-accent); }\n.ck-field > textarea { box-sizing: border-box; padding: 5px 8px; resize: vertical; border: 1px solid var(--ck-line); border-radius: 8px; background: var(--dsw-alias-bg-layer-1); color: inherit; font: inherit; }\n.ck-field-input { position: relative; display: flex; align-items: center; width: 104px; }\n.ck-field:is([data-kind='list'], [data-kind='route']) > .ck-field-input { width: 200px; }\n.ck-field-input > :first-child { flex: 1; box-sizing: border-box; min-width: 0; }\n.ck-field-input > :has([aria-invalid='true']) { border-color: var(--ck-error); }\n.ck-field-input > .ck-hint { position: absolute; right: 10px; }\n\n.ck-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.ck-switch::before { content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; background: var(--dsw-static-neutral-bluish-00, white); transition: translate 0.12s; }\n.ck-switch[aria-checked='true'] { background: var(--ck-accent); }\n.ck-switch[aria-checked='true']::before { translate: 16px; }\n.ck .ck-switch:focus-visible { outline-offset: 2px; }\n";
+var settings_default = "/* The settings page, laid out like the host's General page. */\n.ck-settings { display: flex; flex-direction: column; gap: 20px; }\n.ck-settings .ck-section { gap: 8px; padding: 0; border: 0; }\n.ck-settings .ck-section > header > h3 { color: var(--ck-soft); font-size: 13px; }\n.ck-settings .ck-fold > .ck-stack { padding: 4px 8px 0 28px; }\n\n.ck-modes { display: grid; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); gap: 8px; }\n.ck-modes > label { display: grid; grid-template-columns: auto 1fr; align-content: start; align-items: center; gap: 4px 8px; padding: 12px 14px; border: 1px solid var(--ck-line); border-radius: 12px; font-size: 14px; cursor: pointer; }\n.ck-modes > label:hover { background: var(--ck-hover); }\n.ck-modes > label:has(:checked) { border-color: var(--ck-accent); }\n.ck-modes input { margin: 0; accent-color: var(--ck-accent); }\n.ck-modes .ck-hint { grid-column: 2; }\n\n.ck-field { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 16px; padding: 10px 0; border-bottom: 1px solid var(--ck-line); font-size: 14px; line-height: 22px; }\n.ck-field > :is(textarea, .ck-outcome) { flex-basis: 100%; }\n.ck-field > .ck-outcome { text-align: right; }\n.ck-field .ck-reset { height: 20px; padding: 0 6px; color: var(--ck-accent); }\n.ck-field > textarea { box-sizing: border-box; padding: 5px 8px; resize: vertical; border: 1px solid var(--ck-line); border-radius: 8px; background: var(--dsw-alias-bg-layer-1); color: inherit; font: inherit; }\n.ck-field-input { position: relative; display: flex; align-items: center; width: 104px; }\n.ck-field:is([data-kind='list'], [data-kind='route']) > .ck-field-input { width: 200px; }\n.ck-field-input > :first-child { flex: 1; box-sizing: border-box; min-width: 0; }\n.ck-field-input > :has([aria-invalid='true']) { border-color: var(--ck-error); }\n.ck-field-input > .ck-hint { position: absolute; right: 10px; }\n\n.ck-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.ck-switch::before { content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; background: var(--dsw-static-neutral-bluish-00, white); transition: translate 0.12s; }\n.ck-switch[aria-checked='true'] { background: var(--ck-accent); }\n.ck-switch[aria-checked='true']::before { translate: 16px; }\n.ck .ck-switch:focus-visible { outline-offset: 2px; }\n";
 
 // js/client/styles/tab.css
-var tab_default = "/* The Context tab. */\n.ck-tab { container-type: inline-size; flex: 1; height: 100%; min-height: 0; overflow-y: auto; scroll-padding-bottom: var(--dsh-composer-height, 152px); }\n.ck-tab-page { display: flex; flex-direction: column; gap: 12px; max-width: 1040px; margin: 0 auto; padding: 16px 24px calc(var(--dsh-composer-height, 152px) + 24px); }\n.ck-columns { display: grid; gap: 12px; }\n.ck-column { display: flex; flex-direction: column; gap: 12px; min-width: 0; }\n.ck-column > :last-child { flex: 1; }\n@container (min-width: 820px) {\n  .ck-columns { grid-template-columns: minmax(0, 6fr) minmax(0, 5fr); }\n}\n.ck-short { max-height: 240px; overflow-y: auto; }\n\n.ck-item-role { flex: none; width: 72px; color: var(--ck-faint); font-size: 12px; }\n.ck-item-bar { flex: none; width: 72px; }\n.ck-item-bar > span { display: block; min-width: 2px; height: 4px; border-radius: 2px; background: var(--ck-accent); }\n.ck-item-bar + .ck-figure { width: 42px; }\n\n.ck-pin { align-items: flex-start; }\n.ck-pin > .ck-hint { line-height: 20px; }\n.ck-pin > button { margin-block: -2px; }\n\n.ck-note > summary > .ck-icon { color: var(--ck-faint); rotate: 90deg; }\n.ck-note[open] > summary > .ck-icon { rotate: 180deg; }\n.ck-note > summary > .ck-grow { min-width: 40%; }\n.ck-note > p { padding: 0 8px 6px 28px; color: var(--ck-soft); }\n\n.ck-subagent > :first-child { flex: none; }\n.ck-subagent > .ck-grow { display: flex; flex-direction: column; }\n.ck-subagent > .ck-meter { width: clamp(40px, 10cqw, 120px); }\n.ck-subagent > .ck-figure { width: 88px; margin-right: 8px; }\n.ck-subagent > button { min-width: 92px; }\n.ck-subagent .ck-hint > [data-state='warning'] { color: var(--ck-warn); }\n.ck-subagent .ck-hint > [data-state='error'] { color: var(--ck-error); }\n\n.ck-hit { flex-direction: column; align-items: stretch; gap: 2px; }\n.ck-snippet { font: 12px/19px var(--ds-font-family-code); overflow-wrap: anywhere; }\n";
+var tab_default = "/* The Context tab. */\n.ck-tab { container-type: inline-size; flex: 1; height: 100%; min-height: 0; overflow-y: auto; scroll-padding-bottom: var(--dsh-composer-height, 152px); }\n.ck-tab-page { display: flex; flex-direction: column; gap: 12px; max-width: 1040px; margin: 0 auto; padding: 16px 24px calc(var(--dsh-composer-height, 152px) + 24px); }\n.ck-columns { display: grid; gap: 12px; }\n.ck-column { display: flex; flex-direction: column; gap: 12px; min-width: 0; }\n.ck-column > :last-child { flex: 1; }\n@container (min-width: 820px) {\n  .ck-columns { grid-template-columns: minmax(0, 6fr) minmax(0, 5fr); }\n}\n.ck-short { max-height: 240px; overflow-y: auto; }\n\n.ck-item-role { flex: none; width: 76px; color: var(--ck-faint); font-size: 12px; }\n.ck-item-bar { flex: none; width: 72px; }\n.ck-item-bar > span { display: block; min-width: 2px; height: 4px; border-radius: 2px; background: var(--ck-accent); }\n.ck-item-bar + .ck-figure { width: 42px; }\n\n.ck-pin { align-items: flex-start; }\n.ck-pin > .ck-hint { line-height: 20px; }\n.ck-pin > button { margin-block: -2px; }\n\n.ck-note > summary > .ck-grow { min-width: 40%; }\n.ck-note > p { padding: 0 8px 6px 28px; color: var(--ck-soft); }\n\n.ck-subagent > :first-child { flex: none; }\n.ck-subagent > .ck-grow { display: flex; flex-direction: column; }\n.ck-subagent > .ck-meter { width: clamp(40px, 10cqw, 120px); }\n.ck-subagent > .ck-figure { width: 88px; margin-right: 8px; }\n.ck-subagent > button { min-width: 92px; }\n.ck-subagent .ck-hint > [data-state='warning'] { color: var(--ck-warn); }\n.ck-subagent .ck-hint > [data-state='error'] { color: var(--ck-error); }\n\n.ck-hit { flex-direction: column; align-items: stretch; gap: 2px; }\n.ck-snippet { font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; }\n";
 
 // js/client/styles/index.ts
 function addStyles() {
@@ -1412,7 +1481,7 @@ function addStyles() {
 }
 
 // js/client/tab/ContextTab.tsx
-var import_react19 = require("react");
+var import_react20 = require("react");
 
 // js/client/tab/Checkpoints.tsx
 var import_jsx_runtime19 = require("react/jsx-runtime");
@@ -1496,6 +1565,11 @@ function Highlighted({ text, query }) {
 
 // js/client/tab/History.tsx
 var import_jsx_runtime22 = require("react/jsx-runtime");
+function matchingLine(snippet, query, offset) {
+  const lines = snippet.split("\n");
+  const at = lines.findIndex((line) => line.toLowerCase().includes(query.toLowerCase()));
+  return (at <= 0 && offset > 0 ? "…" : "") + (lines[at] ?? snippet);
+}
 function History({ sessionId, onView }) {
   const { t, ask } = useServices();
   const action = useAction();
@@ -1535,7 +1609,7 @@ function History({ sessionId, onView }) {
           formatTime(time),
           removed && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Highlighted, { text: snippet, query: found.query }) })
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Highlighted, { text: matchingLine(snippet, found.query, offset), query: found.query }) })
       ] }) }, `${seq} ${offset}`);
     }) }),
     found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { variant: "ghost", blocked: action.pending, onClick: () => search(found.query, found), children: t("history.more") })
@@ -1548,7 +1622,7 @@ function Notes({ notes }) {
   const { t } = useServices();
   return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Section, { title: t("notes"), children: [
     notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("details", { className: "ck-note", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("details", { className: "ck-fold ck-note", children: [
       /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("summary", { className: "ck-row", children: [
         /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "chevron", size: 12 }),
         /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
@@ -1612,7 +1686,7 @@ var import_jsx_runtime25 = require("react/jsx-runtime");
 var MAX_NUMBERED_CUTS = 16;
 function PromptChart({ detail, cutLine }) {
   const { t } = useServices();
-  const { prompts, cacheHitRate } = detail;
+  const { prompts, evictions, cacheHitRate } = detail;
   const legend = /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("ul", { className: "ck-legend", children: [
     /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
       /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
@@ -1622,6 +1696,10 @@ function PromptChart({ detail, cutLine }) {
       /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-area" }),
       t("chart.uncached")
     ] }),
+    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
+      t("chart.eviction")
+    ] }),
     /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
       /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
       t("chart.cut")
@@ -1630,7 +1708,7 @@ function PromptChart({ detail, cutLine }) {
   ] });
   return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
 }
-function Plot({ prompts, checkpoints, cutLine }) {
+function Plot({ prompts, evictions, checkpoints, cutLine }) {
   const { t } = useServices();
   const [picked, pick] = (0, import_react16.useState)();
   const count = prompts.length;
@@ -1641,6 +1719,7 @@ function Plot({ prompts, checkpoints, cutLine }) {
   const line = cutLine !== void 0 && cutLine < peak * 3 ? cutLine : void 0;
   const top = roundUp(Math.max(peak, line ?? 0));
   const steps = (series) => prompts.map((each, x) => `V${top - each[series]}H${x + 1}`).join("");
+  const placeOf = (seq) => ({ left: share(prompts.filter((each) => each.seq < seq).length, count) });
   const reading = t("chart.reading", { time: formatTime(point.time), tokens: formatTokens(point.tokens), cached: formatTokens(point.cached) });
   const pickWithin = (wanted) => pick(Math.max(0, Math.min(count - 1, wanted)));
   function onPointerMove({ clientX, currentTarget }) {
@@ -1676,12 +1755,13 @@ function Plot({ prompts, checkpoints, cutLine }) {
             /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
             /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
           ] }),
-          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) } }),
+          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
+          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
           checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
             "span",
             {
               className: "ck-chart-cut",
-              style: { left: share(prompts.filter((each) => each.seq < seq).length, count) },
+              style: placeOf(seq),
               title: `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`,
               children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("b", { children: number + 1 })
             },
@@ -1701,27 +1781,52 @@ function roundUp(tokens) {
 
 // js/client/tab/Subagents.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
 var import_jsx_runtime26 = require("react/jsx-runtime");
 var MAX_AT_ONCE = 3;
 function Subagents({ sessionId, subagents, steerable }) {
   const { t, run } = useServices();
   const all = useAction();
+  const [receipts, setReceipts] = (0, import_react17.useState)({});
+  async function compact(command, id) {
+    const output = await run(sessionId, command, id).catch((error) => {
+      if (receiptsIn(messageOf(error)).length === 0) throw error;
+      return messageOf(error);
+    });
+    const fresh = receiptsIn(output);
+    setReceipts((earlier) => ({ ...earlier, ...Object.fromEntries(fresh.map((receipt) => [receipt.id, receipt])) }));
+    return fresh;
+  }
+  async function compactEach() {
+    const fresh = await compact("/subagent-compact-all");
+    return t("subagents.compacted", { count: fresh.filter((receipt) => receipt.outcome === "compacted").length, total: fresh.length });
+  }
   const crowded = subagents.filter((each) => each.progress).length >= MAX_AT_ONCE;
-  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(async () => (await run(sessionId, "/subagent-compact-all")).split("\n").at(-1)), children: t("subagents.compactAll") });
+  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(compactEach), children: t("subagents.compactAll") });
   return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
     subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
     /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: all }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Row, { sessionId, child, steerable, blocked: all.pending || crowded }, child.id)) })
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+      Row,
+      {
+        child,
+        receipt: receipts[child.id],
+        blocked: all.pending || crowded,
+        onCompact: steerable && (async () => void await compact("/subagent-compact", child.id))
+      },
+      child.id
+    )) })
   ] });
 }
-function Row({ sessionId, child, steerable, blocked }) {
-  const { t, run } = useServices();
+function Row({ child, receipt, blocked, onCompact }) {
+  const { t } = useServices();
   const action = useAction();
   const label = child.label || child.id;
-  const percent = percentOf(child.tokens, child.window);
+  const percent = fullnessOf(child.tokens, child.window)?.percent;
   const dot = dotOf(child);
   const ending = child.state !== "running" && child.stopReason ? wordFor(t, "stop", child.stopReason) : void 0;
   const compaction = child.progress ? t(`progress.${child.progress}`) : child.outcome && wordFor(t, "outcome", child.outcome);
+  const reason = !child.progress && receipt?.outcome === child.outcome && receipt.reason;
   return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
     /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "ck-row ck-subagent", children: [
       /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
@@ -1739,17 +1844,18 @@ function Row({ sessionId, child, steerable, blocked }) {
       /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-hint", role: "status", children: compaction }),
       /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Meter, { percent }),
       /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
-      steerable && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+      onCompact && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
         ActionButton,
         {
           "aria-label": t("subagents.compactOne", { label }),
           busy: action.pending || child.progress !== null,
-          blocked,
-          onClick: () => action.start(async () => void await run(sessionId, "/subagent-compact", child.id)),
+          blocked: blocked || child.state === "unreadable" || child.state === "settled" && !child.continuable,
+          onClick: () => action.start(onCompact),
           children: t("subagents.compact")
         }
       )
     ] }),
+    reason && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: { outcome: { failed: child.outcome !== "nothing-to-compact", text: reason } } }),
     /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: action })
   ] });
 }
@@ -1758,44 +1864,45 @@ function dotOf({ state, stopReason }) {
   if (state === "unreadable" || stopReason === "error") return "error";
   return stopReason === null || stopReason === "completed" ? "done" : "warning";
 }
-function wordFor(t, set, word) {
-  const key = `${set}.${word}`;
-  return key in en ? t(key) : word;
-}
 
 // js/client/tab/Viewer.tsx
-var import_react17 = require("react");
+var import_react18 = require("react");
 var import_jsx_runtime27 = require("react/jsx-runtime");
 var NEAR_START_BYTES = 2e3;
 function Viewer({ sessionId, original, onClose }) {
   const { t, ask } = useServices();
-  const { seq, title, offset = 0, query } = original;
+  const { seq, title, asSent = false, offset = 0, query } = original;
   const first = offset < NEAR_START_BYTES ? 0 : offset;
-  const [wanted, want] = (0, import_react17.useState)({ start: first, offset: first, before: "" });
-  const [shown, show] = (0, import_react17.useState)();
-  const [error, setError] = (0, import_react17.useState)();
-  const text = (0, import_react17.useRef)(null);
-  (0, import_react17.useEffect)(() => {
+  const [wanted, want] = (0, import_react18.useState)({ asSent, start: first, offset: first, before: "" });
+  const [shown, show] = (0, import_react18.useState)();
+  const [error, setError] = (0, import_react18.useState)();
+  const text = (0, import_react18.useRef)(null);
+  (0, import_react18.useEffect)(() => {
     const stop = new AbortController();
-    ask("original", { sessionId, seq, offset: wanted.offset }, stop.signal).then(
+    ask(wanted.asSent ? "item" : "original", { sessionId, seq, offset: wanted.offset }, stop.signal).then(
       (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
       (reason) => stop.signal.aborted || setError(messageOf(reason))
     );
     return () => stop.abort();
   }, [ask, sessionId, seq, wanted]);
   const start2 = shown?.start;
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (start2 === first) text.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
     else text.current?.scrollTo(0, 0);
   }, [start2, first]);
   function load(next2) {
     setError(void 0);
-    want(next2);
+    want({ ...wanted, ...next2 });
     text.current?.focus();
+  }
+  function extentOf(page) {
+    const [bytes, total] = [(page.nextOffset ?? page.totalBytes) - page.start, formatBytes(page.totalBytes)];
+    return bytes === page.totalBytes ? total : t("viewer.extent", { shown: formatBytes(bytes), total });
   }
   const next = shown?.nextOffset ?? void 0;
   const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-hint ck-grow", children: t("viewer.extent", { shown: formatBytes((next ?? shown.totalBytes) - shown.start), total: formatBytes(shown.totalBytes) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
+    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
     shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
     next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
   ] });
@@ -1807,24 +1914,25 @@ function Viewer({ sessionId, original, onClose }) {
 
 // js/client/tab/WindowItems.tsx
 var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
+var import_react19 = require("react");
 var import_jsx_runtime28 = require("react/jsx-runtime");
-var SHOWN_AT_FIRST = 10;
+var SHOWN_AT_FIRST = 12;
 function WindowItems({ items, onView }) {
   const { t } = useServices();
-  const [all, setAll] = (0, import_react18.useState)(false);
+  const [all, setAll] = (0, import_react19.useState)(false);
   const largest = items[0]?.tokens ?? 0;
   const toggle = items.length > SHOWN_AT_FIRST && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => setAll(!all), children: all ? t("fewer") : t("items.more", { count: items.length }) });
   return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Section, { title: t("items"), aside: toggle, children: [
     items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "ck-hint", children: t("items.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, label, tokens }) => {
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
+      const label = role === "tools" || role === "system" || role === "checkpoint" ? t(`items.${role}`) : item.label;
       const cells2 = /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
         /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-item-role", children: t(`role.${role}`) }),
         /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-clip ck-grow", title: label, children: label }),
         /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { style: { width: share(tokens, largest) } }) }),
         /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
       ] });
-      return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}` }), children: cells2 }) }, seq ?? role);
+      return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true }), children: cells2 }) }, seq ?? role);
     }) })
   ] });
 }
@@ -1834,16 +1942,16 @@ var import_jsx_runtime29 = require("react/jsx-runtime");
 function ContextTab({ sessionId, useProjection, useSessions }) {
   const { t, feed } = useServices();
   const { status, detail, error } = useView(sessionId, { detail: true });
-  const percent = percentFull(useProjection("contextPressure"), status);
+  const fullness = ringFullness(useProjection("contextPressure"), status);
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
-  const [viewed, view] = (0, import_react19.useState)();
+  const [viewed, view] = (0, import_react20.useState)();
   return (
     // The attribute makes the host float its composer over a view that scrolls by itself.
     /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck ck-tab", "data-conversation-composer-overlay": "", children: [
       /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck-tab-page", children: [
         error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
         status && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("section", { className: "ck-section", "aria-label": t("tab.overview"), children: [
-          /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Gauge, { percent, status }),
+          /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Gauge, { fullness, status }),
           steerable ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(CutActions, { sessionId }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("tab.subagentView") })
         ] }),
         status && detail && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [

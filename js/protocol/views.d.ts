@@ -7,8 +7,10 @@ export interface Queries {
   watch: [{ sessionId: string; detail: boolean; version?: string }, { version: string; status: Status; detail: Detail | null }]
   /** Case-insensitive search of the whole history, newest first. */
   search: [{ sessionId: string; query: string; offset?: number }, { total: number; hits: Hit[]; nextOffset: number | null }]
-  /** One page of an event's original text, from before any fold, spill or eviction. Offsets count UTF-8 bytes. */
-  original: [{ sessionId: string; seq: number; offset?: number }, { text: string; totalBytes: number; nextOffset: number | null }]
+  /** One page of an event's original text, from before any fold, spill or eviction. */
+  original: [{ sessionId: string; seq: number; offset?: number }, TextPage]
+  /** One page of an event as the model gets it. `abridged` means that its original holds more. */
+  item: [{ sessionId: string; seq: number; offset?: number }, TextPage & { abridged: boolean }]
   /** The editable part of the handoff document. `/handoff --document <text>` sends an edited copy. */
   handoffDraft: [{ sessionId: string; goal?: string }, { document: string }]
   /** Where the session's latest handoff went, and whether the project wants the page to follow it. */
@@ -20,6 +22,14 @@ export interface Queries {
 
 /** The `value` of every answer on the channel. */
 export type Answer<T> = { ok: T } | { error: { code: string; message: string } }
+
+/** Offsets count UTF-8 bytes. `offset` is the one asked for, moved back to the start of a character. */
+export interface TextPage {
+  text: string
+  offset: number
+  totalBytes: number
+  nextOffset: number | null
+}
 
 export interface Status {
   /** The next prompt's size: the provider's last count plus an estimate of what changed since. */
@@ -49,6 +59,8 @@ export interface Tally { runs: number; savedTokens: number }
 export interface Detail {
   /** Prompt size per request, thinned to at most 400 points. `cached` is the part that hit the cache. */
   prompts: { seq: number; time: number; tokens: number; cached: number }[]
+  /** The `seq` at which each batch of old results left the window. */
+  evictions: number[]
   /** Over the whole session, from 0 to 1. `null` when the provider reported no usage. */
   cacheHitRate: number | null
   /** The largest 40 items in the window, largest first. The system prompt and tool schemas have no `seq`. */
@@ -57,7 +69,8 @@ export interface Detail {
   checkpoints: { seq: number; time: number; index: number; id: string; kind: CheckpointKind; tokensBefore: number; tokensAfter: number }[]
   /** `number` is what `/ctx unpin` takes. */
   pins: { number: number; text: string }[]
-  notes: { id: string; title: string; content: string; tags: string[] }[]
+  /** Newest first. Times are in epoch milliseconds. */
+  notes: { id: string; title: string; content: string; tags: string[]; author: string; windowId: string; createdAt: number; updatedAt: number }[]
   subagents: Subagent[]
 }
 
@@ -72,7 +85,7 @@ export interface Subagent {
   label: string
   state: 'running' | 'idle' | 'settled' | 'unreadable'
   continuable: boolean
-  /** How its last turn ended: `completed`, `max-tokens`, `aborted`, `error`, `interrupted`, or another word of the host's. */
+  /** How its last turn ended: `completed`, `max-tokens`, `aborted`, `blocked`, `error`, `interrupted`, or another word of the host's. */
   stopReason: string | null
   tokens: number | null
   window: number | null
@@ -97,7 +110,7 @@ export interface Hit {
 
 export interface Finding {
   level: 'ok' | 'warn'
-  kind: 'capability' | 'setting' | 'conflict' | 'session' | 'archive'
+  kind: 'capability' | 'setting' | 'conflict' | 'session'
   /** The capability, setting key or plugin that it is about. */
   subject: string
   /** A sentence in English. */

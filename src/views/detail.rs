@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::session::Session;
 use crate::subagents::{self, Subagent};
 use crate::text::{Tokens, name_of, tokens_in};
-use crate::transcript::{Opening, Prompt, Seq, Transcript};
+use crate::transcript::{Item, Opening, Prompt, Seq, Transcript};
 
 const CHART_POINTS: usize = 400;
 const ITEMS: usize = 40;
@@ -34,6 +34,7 @@ struct Checkpoint {
 #[serde(rename_all = "camelCase")]
 pub struct Detail {
     prompts: Vec<Prompt>,
+    evictions: Vec<Seq>,
     cache_hit_rate: Option<f64>,
     items: Vec<Share>,
     checkpoints: Vec<Checkpoint>,
@@ -57,6 +58,7 @@ impl Detail {
         });
         Self {
             prompts: thinned(&transcript.meter.prompts),
+            evictions: evictions(&transcript),
             cache_hit_rate: Some(counted.input + counted.cached)
                 .filter(|&all| all > 0)
                 .map(|all| counted.cached as f64 / all as f64),
@@ -89,6 +91,13 @@ pub fn largest_items(transcript: &Transcript, count: usize) -> Vec<Share> {
     shares
 }
 
+/// Where each batch of results was replaced: the first of a run of replacements with no other item between them.
+fn evictions(transcript: &Transcript) -> Vec<Seq> {
+    let replaces = |item: &Item| item.outcome().is_some_and(|outcome| outcome.original.is_some());
+    let starts = transcript.items.windows(2).filter(|pair| !replaces(&pair[0]) && replaces(&pair[1]));
+    starts.map(|pair| pair[1].seq).collect()
+}
+
 /// Keeps the lowest and highest prompt of each stretch, so that no cut is smoothed away.
 fn thinned(prompts: &[Prompt]) -> Vec<Prompt> {
     if prompts.len() <= CHART_POINTS {
@@ -101,4 +110,21 @@ fn thinned(prompts: &[Prompt]) -> Vec<Prompt> {
     kept.sort_by_key(|prompt| prompt.seq);
     kept.dedup_by_key(|prompt| prompt.seq);
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_keeps_each_peak_each_trough_and_the_latest_prompt() {
+        let saw: Vec<_> =
+            (0..10_007).map(|step| Prompt { seq: step, time: 0, tokens: step as Tokens % 1000, cached: 0 }).collect();
+        let kept = thinned(&saw);
+        let count = |tokens| kept.iter().filter(|prompt| prompt.tokens == tokens).count();
+        assert!(kept.len() <= CHART_POINTS);
+        assert!(kept.is_sorted_by_key(|prompt| prompt.seq));
+        assert_eq!((count(999), count(0)), (10, 11));
+        assert_eq!(kept.last().map(|prompt| prompt.seq), Some(10_006));
+    }
 }

@@ -14,11 +14,12 @@ pub use detail::largest_items;
 pub use status::Status;
 
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::handoff::{self, Project};
+use crate::recall::marker::Archived;
 use crate::recall::{self, Hit, Page, Search};
 use crate::session::Session;
-use crate::transcript::Seq;
+use crate::transcript::{Outcome, Seq};
 use crate::{doctor, settings};
 
 const HITS_PER_PAGE: usize = 30;
@@ -31,6 +32,7 @@ enum Query {
     Watch { session_id: String, detail: bool, version: Option<String> },
     Search { session_id: String, query: String, offset: Option<usize> },
     Original { session_id: String, seq: Seq, offset: Option<usize> },
+    Item { session_id: String, seq: Seq, offset: Option<usize> },
     HandoffDraft { session_id: String, goal: Option<String> },
     Successor { session_id: String },
     Settings { session_id: Option<String> },
@@ -49,6 +51,9 @@ pub async fn answer(engine: &Arc<Engine>, endpoint: &str, payload: Value) -> Res
         Query::Original { session_id, seq, offset } => {
             let whole = recall::original(engine, &*engine.session(&session_id).await?, seq).await?;
             json!(Page::of(&whole, offset.unwrap_or(0), Page::FOR_PERSON)?)
+        }
+        Query::Item { session_id, seq, offset } => {
+            item(&*engine.session(&session_id).await?, seq, offset.unwrap_or(0))?
         }
         Query::HandoffDraft { session_id, goal } => {
             json!({ "document": handoff::draft(engine, &*engine.session(&session_id).await?, &goal.unwrap_or_default()).await? })
@@ -84,6 +89,16 @@ pub async fn search_newest(
 ) -> Result<(usize, Vec<Hit>)> {
     let search = Search { query: Some(query.into()), range: 0..=Seq::MAX, role: None, newest_first: true, skip, take };
     recall::search(engine, session, search).await
+}
+
+/// A page of an item as the model gets it.
+fn item(session: &Session, seq: Seq, offset: usize) -> Result<Value> {
+    let item = session.transcript().item(seq).cloned();
+    let item = item.ok_or_else(|| Code::Missing.because(format!("This session's log has no item at {seq}.")))?;
+    let mut page = json!(Page::of(&item.whole(), offset, Page::FOR_PERSON)?);
+    let is_stand_in = |outcome: &Outcome| outcome.original.is_some() || Archived::parse(&item.text).is_some();
+    page["abridged"] = item.outcome().is_some_and(is_stand_in).into();
+    Ok(page)
 }
 
 /// Waits until the view is not the one that the page has.

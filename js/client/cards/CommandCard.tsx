@@ -1,19 +1,20 @@
 import { DisclosureRow, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactNode, useState } from 'react'
-import { subagentLabel } from '../host/sessions.js'
-import type { CommandResult, SessionProps } from '../host/types.js'
+import type { CommandResult } from '../host/types.js'
 import { Icon } from '../parts/Icon.js'
-import { useServices } from '../services.js'
-import { type Block, parseOutput } from './output.js'
+import { type Translate, useServices } from '../services.js'
+import { wordFor } from '../strings/words.js'
+import { type Block, parseOutput, type Receipt } from './output.js'
 
-interface CardProps extends SessionProps {
+interface CardProps {
   node: { name: string | null; args: string | null; outcome: CommandResult | null }
 }
 
-const FIGURE = /^[~≈-]?\d[\d,.]*\s?[%kKM]?$/
+const FIGURE = /^(-|\d[\d,.]*%?)$/
+const SESSION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/
 
 /** A command's row in the chat, open from the start, with its output as tables. */
-export function CommandCard({ node: { name, args, outcome }, ...session }: CardProps) {
+export function CommandCard({ node: { name, args, outcome } }: CardProps) {
   const { t } = useServices()
   const [open, setOpen] = useState(true)
   const failed = outcome?.kind === 'error'
@@ -35,28 +36,40 @@ export function CommandCard({ node: { name, args, outcome }, ...session }: CardP
         collapsedContent={<span className="ck-card-caption ck-clip">{caption}</span>}
       >
         <div className="ck-card-body" tabIndex={0}>
-          {blocks.map((block, position) => <BlockView key={position} block={block} {...session} />)}
+          {blocks.map((block, position) => <BlockView key={position} block={block} />)}
         </div>
       </DisclosureRow>
     </div>
   )
 }
 
-function BlockView({ block, ...session }: SessionProps & { block: Block }) {
+function BlockView({ block }: { block: Block }) {
   const { t } = useServices()
   switch (block.kind) {
     case 'prose':
       return <p className="ck-prose">{block.text}</p>
     case 'table':
-      return <Table head={block.head} rows={block.rows} />
+      return <Table head={block.head} rows={block.rows.map((row) => row.map((cell) => (SESSION_ID.test(cell) ? <Id key={cell} id={cell} /> : cell)))} />
     case 'receipts':
-      return <Table head={[t('card.subagent'), t('card.result')]} rows={block.rows.map(({ id, text }) => [<Child key={id} id={id} {...session} />, text])} />
+      return <Table head={[t('card.subagent'), t('card.result'), t('card.before'), t('card.after')]} rows={block.rows.map((receipt) => cellsOf(receipt, t))} />
   }
 }
 
-function Child({ id, sessionId, useSessions }: SessionProps & { id: string }) {
-  const label = useSessions((list) => subagentLabel(list, sessionId, id))
-  return <span className="ck-card-child" title={id}>{label ?? id}</span>
+function cellsOf({ id, label, outcome, reason, before = '-', after = '-' }: Receipt, t: Translate): ReactNode[] {
+  return [
+    label ? <span className="ck-card-child" title={id}>{label}</span> : <Id id={id} />,
+    <>
+      {wordFor(t, 'outcome', outcome)}
+      {reason && <p className="ck-hint">{reason}</p>}
+    </>,
+    before,
+    after,
+  ]
+}
+
+/** Clipped to its start, which the commands accept too. One click selects all of it. */
+function Id({ id }: { id: string }) {
+  return <code className="ck-card-id ck-clip" title={id}>{id}</code>
 }
 
 function Table({ head, rows }: { head: string[]; rows: ReactNode[][] }) {

@@ -3,11 +3,24 @@
 export type Block =
   | { kind: 'prose'; text: string }
   | { kind: 'table'; head: string[]; rows: string[][] }
-  | { kind: 'receipts'; rows: { id: string; text: string }[] }
+  | { kind: 'receipts'; rows: Receipt[] }
+
+/** One subagent's line in the output of a compaction. */
+export interface Receipt {
+  id: string
+  label: string | undefined
+  /** A name such as `compacted` or `capacity-timeout`. */
+  outcome: string
+  /** Why it was not compacted. */
+  reason: string | undefined
+  before: string | undefined
+  after: string | undefined
+}
 
 const RULE = /^---( \| ---)+$/
-/** A session id has a digit or a hyphen, which tells it from the first word of "Usage: ...". */
-const RECEIPT = /^(\w*[\d-][\w-]*): (.+)$/
+/** `<id>: [how it was reached] <heading> [(<outcome>)] — <details> [[<label>]]` */
+const RECEIPT = /^([\w-]+): (?:[\w ]+ )?([\w-]+)(?: \(([\w-]+)\))? — (.+?)(?: \[([^[]+)\])?$/
+const SIZES = /([\d,]+) → ([\d,]+) tokens/
 
 export function parseOutput(output: string, { receipts }: { receipts: boolean }): Block[] {
   return output.split(/\n{2,}/).flatMap((paragraph) => {
@@ -34,13 +47,20 @@ function cells(line: string): string[] {
   return line.split(/ \|(?= |$)/).map((cell) => cell.trim().replaceAll('\\|', '|'))
 }
 
-function withReceipts(lines: string[]): Block[] {
-  const rows = []
-  for (const line of lines) {
-    const [, id, text] = RECEIPT.exec(line) ?? []
-    if (id === undefined || text === undefined) break
-    rows.push({ id, text })
+/** The receipts that an output starts with. */
+export function receiptsIn(output: string): Receipt[] {
+  const receipts: Receipt[] = []
+  for (const line of output.split('\n')) {
+    const [, id, heading, outcome = heading, details, label] = RECEIPT.exec(line) ?? []
+    if (id === undefined || outcome === undefined || details === undefined) break
+    const [, before, after] = (outcome === 'compacted' && SIZES.exec(details)) || []
+    receipts.push({ id, label, outcome, reason: before ? undefined : details, before, after })
   }
+  return receipts
+}
+
+function withReceipts(lines: string[]): Block[] {
+  const rows = receiptsIn(lines.join('\n'))
   if (rows.length === 0) return prose(lines)
   return [{ kind: 'receipts', rows }, ...prose(lines.slice(rows.length))]
 }

@@ -2,7 +2,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { currentSession, takesCommands } from '../host/sessions.js'
 import type { RootProps, SessionRow } from '../host/types.js'
-import { percentFull } from '../host/pressure.js'
+import { ringFullness } from '../host/pressure.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
 import { Gauge } from '../parts/Gauge.js'
 import { Icon } from '../parts/Icon.js'
@@ -35,7 +35,7 @@ function SessionCard({ session }: { session: SessionRow }) {
   const editor = useEditor(session.id)
   return (
     <Section title={session.displayTitle}>
-      {status && <Gauge percent={percentFull(session.projectionValues?.contextPressure, status)} status={status} />}
+      {status && <Gauge fullness={ringFullness(session.projectionValues?.contextPressure, status)} status={status} />}
       <div className="ck-form">
         <ActionButton variant="primary" size="md" busy={action.pending} onClick={() => action.start(() => handOff(services, session.id))}>
           {t('handoff.now')}

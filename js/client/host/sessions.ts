@@ -14,10 +14,6 @@ export function takesCommands(row: SessionRow | undefined): row is SessionRow {
   return row !== undefined && row.origin !== 'subagent'
 }
 
-export function subagentLabel(list: SessionList, parentId: string, childId: string): string | undefined {
-  return list.subagentsByParent?.[parentId]?.entries.find((entry) => entry.id === childId)?.label ?? list.byId[childId]?.displayTitle
-}
-
 /** Shows a session, and says whether it could. */
 export async function openSession(host: Host, id: string): Promise<boolean> {
   if (!(await listed(host, id))) return false

@@ -22,8 +22,6 @@ export interface SessionList {
   byId: Record<string, SessionRow | undefined>
   /** 0.1 */
   current?: string
-  /** 0.1 */
-  subagentsByParent?: Record<string, { entries: { id: string; label?: string }[] } | undefined>
 }
 
 export interface Pressure {

@@ -1,7 +1,7 @@
 import { StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
 import type { Status } from '../../protocol/views.js'
-import { percentFull } from '../host/pressure.js'
+import { ringFullness } from '../host/pressure.js'
 import type { SessionProps } from '../host/types.js'
 import { Activity } from '../parts/Activity.js'
 import { Gauge } from '../parts/Gauge.js'
@@ -15,15 +15,15 @@ import { useServices, useView } from '../services.js'
 export function Hud({ sessionId, useProjection }: SessionProps) {
   const { t, feed } = useServices()
   const { status, error } = useView(sessionId, { detail: false })
-  const percent = percentFull(useProjection('contextPressure'), status)
+  const fullness = ringFullness(useProjection('contextPressure'), status)
   const [open, setOpen] = useState(false)
 
   return (
     <Popover className="ck-hud" open={open} onClose={() => setOpen(false)}>
       <button type="button" className="ck-hud-line" aria-expanded={open} onClick={() => setOpen(!open)}>
         <span>{t('context')}</span>
-        <Meter percent={percent} status={status} />
-        {percent !== undefined && <b data-level={levelOf(status)}>{percent}%</b>}
+        <Meter percent={fullness?.percent} status={status} />
+        {fullness && <b data-level={levelOf(status)}>{fullness.percent}%</b>}
         {status && <Activity status={status} />}
         {status && <Trouble status={status} />}
         {error !== undefined && <Flag state="warning" text={t('unreachable')} />}
@@ -31,7 +31,7 @@ export function Hud({ sessionId, useProjection }: SessionProps) {
       </button>
       {open && (
         <section className="ck-floating ck-hud-panel" aria-label={t('hud.panel')}>
-          {status && <Gauge percent={percent} status={status} />}
+          {status && <Gauge fullness={fullness} status={status} />}
           {error !== undefined && <Unreachable error={error} onRetry={() => feed.restart()} />}
           {!status && error === undefined && <p className="ck-hint">{t('loading')}</p>}
         </section>

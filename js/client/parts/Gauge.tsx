@@ -1,5 +1,6 @@
 import type { Status } from '../../protocol/views.js'
 import { formatTokens } from '../format.js'
+import type { Fullness } from '../host/pressure.js'
 import { useServices } from '../services.js'
 import { Activity } from './Activity.js'
 import { levelOf, Meter, RungLegend } from './Meter.js'
@@ -7,21 +8,21 @@ import { Tiers } from './Tiers.js'
 import { Failure, Findings } from './trouble.js'
 
 /** The whole status: the body of the opened HUD, and the head of the Context tab. */
-export function Gauge({ percent, status }: { percent: number | undefined; status: Status }) {
+export function Gauge({ fullness, status }: { fullness: Fullness | undefined; status: Status }) {
   const { t } = useServices()
-  const tokens = formatTokens(status.tokens)
+  const tokens = formatTokens((fullness ?? status).tokens)
   return (
     <div className="ck-gauge">
       <div className="ck-gauge-main">
         <div className="ck-gauge-head">
-          <strong data-level={levelOf(status)}>{percent === undefined ? '–' : `${percent}%`}</strong>
+          <strong data-level={levelOf(status)}>{fullness ? `${fullness.percent}%` : '–'}</strong>
           <span>
-            {status.window ? t('gauge.used', { tokens, window: formatTokens(status.window) }) : t('tokens', { tokens })}
+            {fullness ? t('gauge.used', { tokens, window: formatTokens(fullness.window) }) : t('tokens', { tokens })}
             {' · '}
             {t('window', { number: status.windowIndex + 1 })}
           </span>
         </div>
-        <Meter percent={percent} status={status} />
+        <Meter percent={fullness?.percent} status={status} />
         <div className="ck-gauge-foot">
           <Activity status={status} />
           {status.rungs && <RungLegend rungs={status.rungs} />}

@@ -41,7 +41,7 @@ export function FieldRow({ field, view, settings: { errors, save } }: { field: F
       ...described,
       'aria-invalid': error !== undefined,
       value: draft ?? toText(field.kind, value),
-      placeholder: t(field.kind === 'route' ? 'settings.route' : 'settings.unset'),
+      placeholder: t(field.kind === 'route' ? 'settings.route' : field.kind === 'percent' ? 'settings.follows' : 'settings.unset'),
       onChange: (event: { target: { value: string } }) => setDraft(event.target.value),
       onBlur: commitDraft,
     }

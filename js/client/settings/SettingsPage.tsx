@@ -1,5 +1,7 @@
+import type { SettingsView } from '../../protocol/views.js'
 import { currentSession } from '../host/sessions.js'
 import type { RootProps } from '../host/types.js'
+import { Icon } from '../parts/Icon.js'
 import { Section } from '../parts/Section.js'
 import { Tiers } from '../parts/Tiers.js'
 import { Findings, Unreachable } from '../parts/trouble.js'
@@ -34,12 +36,27 @@ export function SettingsPage({ useSessions }: RootProps) {
               <div>{fields.map((field) => <FieldRow key={field.key} field={field} view={view} settings={settings} />)}</div>
             </Section>
           ))}
-          <Section title={t('settings.doctor')}>
-            <Findings findings={view.findings.toSorted((a, b) => Number(a.level === 'ok') - Number(b.level === 'ok'))} />
-          </Section>
+          <Doctor findings={view.findings} />
         </>
       )}
     </div>
+  )
+}
+
+function Doctor({ findings }: Pick<SettingsView, 'findings'>) {
+  const { t } = useServices()
+  const passed = findings.filter((finding) => finding.level === 'ok')
+  return (
+    <Section title={t('settings.doctor')}>
+      <Findings findings={findings.filter((finding) => finding.level !== 'ok')} />
+      <details className="ck-fold ck-rows">
+        <summary className="ck-row">
+          <Icon name="chevron" size={12} />
+          {t('settings.passed', { count: passed.length })}
+        </summary>
+        <div className="ck-stack"><Findings findings={passed} /></div>
+      </details>
+    </Section>
   )
 }
 

@@ -77,10 +77,11 @@ export function fromText({ key, kind }: Field, input: string): unknown {
 
 export function describeError(t: Translate, { expected, min, max, message }: SettingError): string {
   if (expected === 'other') return message
+  if (expected === 'text' && max !== null) return t('expected.shorter', { max })
   if (expected !== 'ratio' && expected !== 'integer') return t(`expected.${expected}`)
   const bound = (value: number) => (expected === 'ratio' ? `${toPercent(value)}%` : value.toLocaleString('en'))
   const kind = t(`expected.${expected}`)
   if (min === null) return t('expected.any', { kind })
   if (max === null) return t('expected.atLeast', { kind, min: bound(min) })
-  return t('expected.between', { kind, min: bound(min), max: bound(max) })
+  return t(expected === 'ratio' && min === 0 ? 'expected.above' : 'expected.between', { kind, min: bound(min), max: bound(max) })
 }

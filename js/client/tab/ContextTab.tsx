@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { percentFull } from '../host/pressure.js'
+import { ringFullness } from '../host/pressure.js'
 import { takesCommands } from '../host/sessions.js'
 import type { SessionProps } from '../host/types.js'
 import { Gauge } from '../parts/Gauge.js'
@@ -18,7 +18,7 @@ import { WindowItems } from './WindowItems.js'
 export function ContextTab({ sessionId, useProjection, useSessions }: SessionProps) {
   const { t, feed } = useServices()
   const { status, detail, error } = useView(sessionId, { detail: true })
-  const percent = percentFull(useProjection('contextPressure'), status)
+  const fullness = ringFullness(useProjection('contextPressure'), status)
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]))
   const [viewed, view] = useState<Original>()
 
@@ -29,7 +29,7 @@ export function ContextTab({ sessionId, useProjection, useSessions }: SessionPro
         {error !== undefined && <Unreachable error={error} onRetry={() => feed.restart()} />}
         {status && (
           <section className="ck-section" aria-label={t('tab.overview')}>
-            <Gauge percent={percent} status={status} />
+            <Gauge fullness={fullness} status={status} />
             {steerable ? <CutActions sessionId={sessionId} /> : <p className="ck-hint">{t('tab.subagentView')}</p>}
           </section>
         )}

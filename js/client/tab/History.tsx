@@ -11,6 +11,13 @@ import type { Original } from './Viewer.js'
 
 type Found = Queries['search'][1] & { query: string }
 
+/** The snippet's line that holds the match, or all of it when no one line does. */
+function matchingLine(snippet: string, query: string, offset: number): string {
+  const lines = snippet.split('\n')
+  const at = lines.findIndex((line) => line.toLowerCase().includes(query.toLowerCase()))
+  return (at <= 0 && offset > 0 ? '…' : '') + (lines[at] ?? snippet)
+}
+
 export function History({ sessionId, onView }: { sessionId: string; onView: (original: Original) => void }) {
   const { t, ask } = useServices()
   const action = useAction()
@@ -53,7 +60,7 @@ export function History({ sessionId, onView }: { sessionId: string; onView: (ori
                   {title} · {formatTime(time)}
                   {removed && <span className="ck-tag" data-state="warning">{t('history.removed')}</span>}
                 </span>
-                <span className="ck-snippet"><Highlighted text={snippet} query={found.query} /></span>
+                <span className="ck-snippet"><Highlighted text={matchingLine(snippet, found.query, offset)} query={found.query} /></span>
               </button>
             </li>
           )

@@ -11,7 +11,7 @@ export function Notes({ notes }: Pick<Detail, 'notes'>) {
       <ul className="ck-rows ck-short">
         {notes.map(({ id, title, content, tags }) => (
           <li key={id}>
-            <details className="ck-note">
+            <details className="ck-fold ck-note">
               <summary className="ck-row">
                 <Icon name="chevron" size={12} />
                 <span className="ck-clip ck-grow" title={title}>{title || id}</span>

@@ -9,11 +9,12 @@ const MAX_NUMBERED_CUTS = 16
 
 export function PromptChart({ detail, cutLine }: { detail: Detail; cutLine: number | undefined }) {
   const { t } = useServices()
-  const { prompts, cacheHitRate } = detail
+  const { prompts, evictions, cacheHitRate } = detail
   const legend = (
     <ul className="ck-legend">
       <li><i className="ck-key-area" data-series="cached" />{t('chart.cached')}</li>
       <li><i className="ck-key-area" />{t('chart.uncached')}</li>
+      {evictions.length > 0 && <li><i className="ck-key-mark ck-key-dotted" data-level="evict" />{t('chart.eviction')}</li>}
       <li><i className="ck-key-mark" data-level="cut" />{t('chart.cut')}</li>
       {cacheHitRate !== null && <li><b>{t('chart.hitRate', { percent: Math.round(cacheHitRate * 100) })}</b></li>}
     </ul>
@@ -26,7 +27,7 @@ export function PromptChart({ detail, cutLine }: { detail: Detail; cutLine: numb
 }
 
 /** Each request takes one unit of width. The SVG stretches and the labels are HTML, so nothing has to be measured. */
-function Plot({ prompts, checkpoints, cutLine }: Detail & { cutLine: number | undefined }) {
+function Plot({ prompts, evictions, checkpoints, cutLine }: Detail & { cutLine: number | undefined }) {
   const { t } = useServices()
   const [picked, pick] = useState<number>()
   const count = prompts.length
@@ -39,6 +40,7 @@ function Plot({ prompts, checkpoints, cutLine }: Detail & { cutLine: number | un
   const line = cutLine !== undefined && cutLine < peak * 3 ? cutLine : undefined
   const top = roundUp(Math.max(peak, line ?? 0))
   const steps = (series: 'tokens' | 'cached') => prompts.map((each, x) => `V${top - each[series]}H${x + 1}`).join('')
+  const placeOf = (seq: number) => ({ left: share(prompts.filter((each) => each.seq < seq).length, count) })
   const reading = t('chart.reading', { time: formatTime(point.time), tokens: formatTokens(point.tokens), cached: formatTokens(point.cached) })
 
   const pickWithin = (wanted: number) => pick(Math.max(0, Math.min(count - 1, wanted)))
@@ -77,12 +79,13 @@ function Plot({ prompts, checkpoints, cutLine }: Detail & { cutLine: number | un
           <path className="ck-chart-area" data-series="cached" d={`M0 ${top}${steps('cached')}V${top}z`} />
           <path className="ck-chart-outline" d={`M0 ${top - (prompts[0]?.tokens ?? 0)}${steps('tokens')}`} />
         </svg>
-        {line !== undefined && <span className="ck-chart-limit" style={{ bottom: share(line, top) }} />}
+        {line !== undefined && <span className="ck-chart-limit" style={{ bottom: share(line, top) }}>{t('chart.cutLine')}</span>}
+        {evictions.map((seq) => <span key={seq} className="ck-chart-eviction" data-level="evict" style={placeOf(seq)} />)}
         {checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => (
           <span
             key={seq}
             className="ck-chart-cut"
-            style={{ left: share(prompts.filter((each) => each.seq < seq).length, count) }}
+            style={placeOf(seq)}
             title={`${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`}
           >
             {checkpoints.length <= MAX_NUMBERED_CUTS && <b>{number + 1}</b>}

@@ -1,12 +1,14 @@
 import { type DotState, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useState } from 'react'
 import type { Detail, Subagent } from '../../protocol/views.js'
-import { formatTokens } from '../format.js'
-import { percentOf } from '../host/pressure.js'
+import { type Receipt, receiptsIn } from '../cards/output.js'
+import { formatTokens, messageOf } from '../format.js'
+import { fullnessOf } from '../host/pressure.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
 import { Meter } from '../parts/Meter.js'
 import { Section } from '../parts/Section.js'
-import { type Translate, useServices } from '../services.js'
-import { en, type Key } from '../strings/en.js'
+import { useServices } from '../services.js'
+import { wordFor } from '../strings/words.js'
 
 /** A running command holds one of the page's six connections, so single compactions leave some free. */
 const MAX_AT_ONCE = 3
@@ -14,9 +16,26 @@ const MAX_AT_ONCE = 3
 export function Subagents({ sessionId, subagents, steerable }: Pick<Detail, 'subagents'> & { sessionId: string; steerable: boolean }) {
   const { t, run } = useServices()
   const all = useAction()
+  const [receipts, setReceipts] = useState<Record<string, Receipt>>({})
+
+  /** A failure that has receipts is shown at their rows. Any other is thrown, to show at the button. */
+  async function compact(command: string, id?: string): Promise<Receipt[]> {
+    const output = await run(sessionId, command, id).catch((error) => {
+      if (receiptsIn(messageOf(error)).length === 0) throw error
+      return messageOf(error)
+    })
+    const fresh = receiptsIn(output)
+    setReceipts((earlier) => ({ ...earlier, ...Object.fromEntries(fresh.map((receipt) => [receipt.id, receipt])) }))
+    return fresh
+  }
+  async function compactEach() {
+    const fresh = await compact('/subagent-compact-all')
+    return t('subagents.compacted', { count: fresh.filter((receipt) => receipt.outcome === 'compacted').length, total: fresh.length })
+  }
+
   const crowded = subagents.filter((each) => each.progress).length >= MAX_AT_ONCE
   const compactAll = steerable && subagents.length > 0 && (
-    <ActionButton busy={all.pending} onClick={() => all.start(async () => (await run(sessionId, '/subagent-compact-all')).split('\n').at(-1))}>
+    <ActionButton busy={all.pending} onClick={() => all.start(compactEach)}>
       {t('subagents.compactAll')}
     </ActionButton>
   )
@@ -27,21 +46,36 @@ export function Subagents({ sessionId, subagents, steerable }: Pick<Detail, 'sub
       <Outcome of={all} />
       <ul className="ck-rows">
         {subagents.map((child) => (
-          <Row key={child.id} sessionId={sessionId} child={child} steerable={steerable} blocked={all.pending || crowded} />
+          <Row
+            key={child.id}
+            child={child}
+            receipt={receipts[child.id]}
+            blocked={all.pending || crowded}
+            onCompact={steerable && (async () => void (await compact('/subagent-compact', child.id)))}
+          />
         ))}
       </ul>
     </Section>
   )
 }
 
-function Row({ sessionId, child, steerable, blocked }: { sessionId: string; child: Subagent; steerable: boolean; blocked: boolean }) {
-  const { t, run } = useServices()
+interface RowProps {
+  child: Subagent
+  /** From the latest compaction that this page asked for. */
+  receipt: Receipt | undefined
+  blocked: boolean
+  onCompact: (() => Promise<void>) | false
+}
+
+function Row({ child, receipt, blocked, onCompact }: RowProps) {
+  const { t } = useServices()
   const action = useAction()
   const label = child.label || child.id
-  const percent = percentOf(child.tokens, child.window)
+  const percent = fullnessOf(child.tokens, child.window)?.percent
   const dot = dotOf(child)
   const ending = child.state !== 'running' && child.stopReason ? wordFor(t, 'stop', child.stopReason) : undefined
   const compaction = child.progress ? t(`progress.${child.progress}`) : child.outcome && wordFor(t, 'outcome', child.outcome)
+  const reason = !child.progress && receipt?.outcome === child.outcome && receipt.reason
 
   return (
     <li>
@@ -60,17 +94,18 @@ function Row({ sessionId, child, steerable, blocked }: { sessionId: string; chil
         <span className="ck-figure">
           {[percent === undefined ? '' : `${percent}%`, child.tokens === null ? '–' : formatTokens(child.tokens)].filter(Boolean).join(' · ')}
         </span>
-        {steerable && (
+        {onCompact && (
           <ActionButton
             aria-label={t('subagents.compactOne', { label })}
             busy={action.pending || child.progress !== null}
-            blocked={blocked}
-            onClick={() => action.start(async () => void (await run(sessionId, '/subagent-compact', child.id)))}
+            blocked={blocked || child.state === 'unreadable' || (child.state === 'settled' && !child.continuable)}
+            onClick={() => action.start(onCompact)}
           >
             {t('subagents.compact')}
           </ActionButton>
         )}
       </div>
+      {reason && <Outcome of={{ outcome: { failed: child.outcome !== 'nothing-to-compact', text: reason } }} />}
       <Outcome of={action} />
     </li>
   )
@@ -80,10 +115,4 @@ function dotOf({ state, stopReason }: Subagent): DotState {
   if (state === 'running') return 'ongoing'
   if (state === 'unreadable' || stopReason === 'error') return 'error'
   return stopReason === null || stopReason === 'completed' ? 'done' : 'warning'
-}
-
-/** Stop reasons and outcomes are open sets: an unknown one is shown as it came. */
-function wordFor(t: Translate, set: 'stop' | 'outcome', word: string): string {
-  const key = `${set}.${word}`
-  return key in en ? t(key as Key) : word
 }

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react'
-import type { Queries } from '../../protocol/views.js'
+import type { TextPage } from '../../protocol/views.js'
 import { formatBytes, messageOf } from '../format.js'
 import { ActionButton, Outcome } from '../parts/action.js'
 import { Dialog } from '../parts/Dialog.js'
@@ -10,6 +10,8 @@ import { useServices } from '../services.js'
 export interface Original {
   seq: number
   title: string
+  /** Opens on what the model gets, which for a spilled or evicted result is less than the original. */
+  asSent?: boolean
   offset?: number
   query?: string
 }
@@ -17,20 +19,20 @@ export interface Original {
 /** A match this near the start is on the first page anyway. */
 const NEAR_START_BYTES = 2000
 
-/** An event's original text, read a page at a time. */
+/** An event's text, read a page at a time. */
 export function Viewer({ sessionId, original, onClose }: { sessionId: string; original: Original; onClose: () => void }) {
   const { t, ask } = useServices()
-  const { seq, title, offset = 0, query } = original
+  const { seq, title, asSent = false, offset = 0, query } = original
   const first = offset < NEAR_START_BYTES ? 0 : offset
   // Asking for the page at `offset`, to follow the text `before`, which began at `start`.
-  const [wanted, want] = useState({ start: first, offset: first, before: '' })
-  const [shown, show] = useState<Queries['original'][1] & { start: number }>()
+  const [wanted, want] = useState({ asSent, start: first, offset: first, before: '' })
+  const [shown, show] = useState<TextPage & { start: number; abridged?: boolean }>()
   const [error, setError] = useState<string>()
   const text = useRef<HTMLPreElement>(null)
 
   useEffect(() => {
     const stop = new AbortController()
-    ask('original', { sessionId, seq, offset: wanted.offset }, stop.signal).then(
+    ask(wanted.asSent ? 'item' : 'original', { sessionId, seq, offset: wanted.offset }, stop.signal).then(
       (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
       (reason) => stop.signal.aborted || setError(messageOf(reason)),
     )
@@ -43,18 +45,24 @@ export function Viewer({ sessionId, original, onClose }: { sessionId: string; or
     else text.current?.scrollTo(0, 0)
   }, [start, first])
 
-  function load(next: typeof wanted) {
+  function load(next: Partial<typeof wanted>) {
     setError(undefined)
-    want(next)
+    want({ ...wanted, ...next })
     text.current?.focus()
+  }
+
+  function extentOf(page: NonNullable<typeof shown>) {
+    const [bytes, total] = [(page.nextOffset ?? page.totalBytes) - page.start, formatBytes(page.totalBytes)]
+    return bytes === page.totalBytes ? total : t('viewer.extent', { shown: formatBytes(bytes), total })
   }
 
   const next = shown?.nextOffset ?? undefined
   const footer = shown && (
     <>
       <span className="ck-hint ck-grow">
-        {t('viewer.extent', { shown: formatBytes((next ?? shown.totalBytes) - shown.start), total: formatBytes(shown.totalBytes) })}
+        {shown.abridged ? t('viewer.abridged') : extentOf(shown)}
       </span>
+      {shown.abridged && <ActionButton onClick={() => load({ asSent: false, start: 0, offset: 0, before: '' })}>{t('viewer.original')}</ActionButton>}
       {shown.start > 0 && <ActionButton onClick={() => load({ start: 0, offset: 0, before: '' })}>{t('viewer.start')}</ActionButton>}
       {next !== undefined && (
         <ActionButton onClick={() => load({ start: shown.start, offset: next, before: shown.text })}>{t('viewer.more')}</ActionButton>

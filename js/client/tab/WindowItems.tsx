@@ -6,7 +6,7 @@ import { Section } from '../parts/Section.js'
 import { useServices } from '../services.js'
 import type { Original } from './Viewer.js'
 
-const SHOWN_AT_FIRST = 10
+const SHOWN_AT_FIRST = 12
 
 export function WindowItems({ items, onView }: Pick<Detail, 'items'> & { onView: (original: Original) => void }) {
   const { t } = useServices()
@@ -22,7 +22,8 @@ export function WindowItems({ items, onView }: Pick<Detail, 'items'> & { onView:
     <Section title={t('items')} aside={toggle}>
       {items.length === 0 && <p className="ck-hint">{t('items.empty')}</p>}
       <ul className="ck-rows">
-        {(all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, label, tokens }) => {
+        {(all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
+          const label = role === 'tools' || role === 'system' || role === 'checkpoint' ? t(`items.${role}`) : item.label
           const cells = (
             <>
               <span className="ck-item-role">{t(`role.${role}`)}</span>
@@ -36,7 +37,7 @@ export function WindowItems({ items, onView }: Pick<Detail, 'items'> & { onView:
               {seq === null ? (
                 <div className="ck-row">{cells}</div>
               ) : (
-                <button type="button" className="ck-row" onClick={() => onView({ seq, title: `${t(`role.${role}`)} · #${seq}` })}>
+                <button type="button" className="ck-row" onClick={() => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true })}>
                   {cells}
                 </button>
               )}
