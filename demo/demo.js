@@ -1,0 +1,70 @@
+/** Boots the web UI with the plugin and a prepared session. */
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { CHECKOUT, startHost } from '../harness/index.js'
+import { Project, SCRIPTED_TOOLS } from './project.js'
+import { keepWorking, playStory, startSoakTest } from './story.js'
+
+/** Small enough for a few messages to reach the cut line. */
+const WINDOW = 64_000
+/** What the host needs from the user's environment to reach the real model. */
+const PROVIDER_VARIABLES = [
+  'DEEPSEEK_API_KEY',
+  'DEEPSEEK_BASE_URL',
+  'DEEPSEEK_SEARCH_BASE_URL',
+  'HTTPS_PROXY',
+  'NO_PROXY',
+  'NODE_USE_ENV_PROXY',
+  'NODE_EXTRA_CA_CERTS',
+]
+
+/**
+ * DSH keeps the open session in the browser's storage, not in the address, so this address stores it and moves on.
+ * @param {import('../harness/index.js').Host} host @param {string} sessionId
+ */
+async function linkTo(host, sessionId) {
+  const page = `<script>localStorage['dsh.sessions.current'] = '${JSON.stringify({ sessionId })}'; location.replace('/')</script>`
+  await host.run(
+    (ctx, _, path, html) => {
+      /** @type {import('node:http').RequestListener} */
+      const handler = (_request, response) => void response.setHeader('content-type', 'text/html').end(html)
+      ctx.get('webServer').register({ kind: 'exact', path, handler })
+    },
+    '/demo',
+    page,
+  )
+  return `${host.url}/demo`
+}
+
+/**
+ * @param {object} options
+ * @param {NodeJS.ProcessEnv} options.env With `DEEPSEEK_API_KEY`, the real model takes over once the session is prepared.
+ * @param {number} [options.port]
+ * @param {(stage: string) => void} [options.announce]
+ */
+export async function startDemo({ env, port = 0, announce = () => {} }) {
+  announce('DSH with the plugin, in a throwaway home')
+  // A downloaded archive has no Git index to pack from.
+  const plugin = existsSync(join(CHECKOUT, '.git')) ? 'tarball' : 'tree'
+  const host = await startHost({ profile: 'web', plugin, port, window: WINDOW, fakeTools: SCRIPTED_TOOLS })
+  try {
+    const failure = host.pluginLogs.find((line) => line.level === 'error')
+    if (failure) throw new Error(failure.text)
+    const project = new Project(join(host.home.project, 'ledger'))
+    const session = await playStory(host, project, announce)
+    const realModel = Boolean(env.DEEPSEEK_API_KEY)
+    if (realModel) {
+      announce('the switch to the real model')
+      await host.restart({ window: null, fakeTools: [], env: Object.fromEntries(PROVIDER_VARIABLES.map((name) => [name, env[name]])) })
+      await host.load(session)
+    } else {
+      host.model.recording = false
+      host.model.respond = keepWorking(host, project)
+      await startSoakTest(host, project, session)
+    }
+    return { host, session, realModel, url: await linkTo(host, session) }
+  } catch (error) {
+    await host.close()
+    throw error
+  }
+}
