@@ -14,7 +14,7 @@ use super::Callback;
 static SINK: Mutex<Option<Arc<Callback<()>>>> = Mutex::new(None);
 
 pub fn attach(log: Callback<()>) -> Arc<Callback<()>> {
-    tracing::subscriber::set_global_default(Forward).ok();
+    tracing::subscriber::set_global_default(Forward(send)).ok();
     SINK.lock().insert(Arc::new(log)).clone()
 }
 
@@ -22,7 +22,15 @@ pub fn detach(sink: &Arc<Callback<()>>) {
     SINK.lock().take_if(|current| Arc::ptr_eq(current, sink));
 }
 
-struct Forward;
+fn send(line: String) {
+    if let Some(sink) = SINK.lock().as_ref() {
+        // With a handler for the result, a logger that throws is not an uncaught exception.
+        sink.call_with_return_value(line, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
+    }
+}
+
+/// Passes on each event as one line: its level, a space and its message.
+pub struct Forward(pub fn(String));
 
 impl Subscriber for Forward {
     fn enabled(&self, metadata: &Metadata) -> bool {
@@ -32,10 +40,7 @@ impl Subscriber for Forward {
     fn event(&self, event: &Event) {
         let mut line = event.metadata().level().as_str().to_lowercase();
         event.record(&mut |_: &Field, value: &dyn std::fmt::Debug| _ = write!(line, " {value:?}"));
-        if let Some(sink) = SINK.lock().as_ref() {
-            // With a handler for the result, a logger that throws is not an uncaught exception.
-            sink.call_with_return_value(line, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
-        }
+        self.0(line);
     }
 
     fn new_span(&self, _: &Attributes) -> Id {

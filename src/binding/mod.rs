@@ -1,7 +1,7 @@
 //! The napi exports. This is the only module that knows napi. Requests and answers cross as JSON text, whose shapes
 //! are in `js/protocol/`.
 
-mod logger;
+pub mod logger;
 mod port;
 
 use std::sync::Arc;
