@@ -1,8 +1,9 @@
 // Creating the session that a handoff goes to.
 
+import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { KeeperError } from '../bridge.js'
-import { loadedAgent, serviceFor } from './access.js'
+import { loadedAgent, rootOf, serviceFor } from './access.js'
 import { explain } from './errors.js'
 import { noticeMessage } from './messages.js'
 
@@ -19,24 +20,22 @@ export function handoffOperations(ctx) {
     profile: async ({ session }) => profileOf(ctx, loadedAgent(ctx, session)),
 
     // This takes no signal: once begun, it is finished or undone.
-    async succeed({ source, session: sessionId, profile, route, reasoningEffort, title, document }) {
-      const { cwd } = loadedAgent(ctx, source).session.header
-      const { agentPreset, permissionPreset, planMode } = profile
+    async succeed({ source: sourceId, session: sessionId, profile, route, reasoningEffort, title, document }) {
+      const source = loadedAgent(ctx, sourceId)
+      const { cwd } = source.session.header
+      const selection = (await selectionOf(ctx, source)) ?? { ...route, ...(reasoningEffort && { reasoningEffort }) }
       // Through the root, or the new agent would be disposed with the plugin. With no seed, which would spoil a format-4 log.
-      const handle = await (ctx.root.get('agents') ?? ctx.agents).create({
+      const handle = await (rootOf(ctx).get('agents') ?? ctx.agents).create({
         sessionId,
-        meta: { parentSession: source, ...(cwd && { cwd }), ...(agentPreset && { agentPreset }) },
-        agentOptions: route,
-        setup: async agentCtx => void (agentPreset && (await ctx.get('agentPresets')?.mount(agentCtx, agentPreset))),
+        meta: { parentSession: sourceId, ...(cwd && { cwd }), ...(profile.agentPreset && { agentPreset: profile.agentPreset }) },
+        agentOptions: { provider: selection.provider, model: selection.model },
+        // The preset as the source has it. Mounting it by name would read its definition again, which may have gained tools.
+        setup: agentCtx => void ctx.get('agentPresets')?.composeFrom(agentCtx, source.ctx),
       })
       const { agent } = handle
       try {
-        if (permissionPreset) await ctx.get('permissionPresets')?.set(agent.session, permissionPreset)
-        if (planMode) await serviceFor(ctx, agent, 'planMode')?.set(agent, true)
-        if (!isDeepStrictEqual(profileOf(ctx, agent), profile)) {
-          throw new KeeperError('refused', 'the new session did not get the same preset, permissions and mode, so it was not started.')
-        }
-        await selectModel(agent, { ...route, ...(reasoningEffort && { reasoningEffort }) })
+        await match(ctx, agent, source, profile)
+        selectModel(agent, selection)
         agent.followup(noticeMessage(document, agent.session.header))
       } catch (error) {
         await handle.dispose()
@@ -44,7 +43,7 @@ export function handoffOperations(ctx) {
       }
       const steps = [
         async () => ctx.get('sessionTitle')?.rename(agent.session, title),
-        async () => ctx.get('workspaceRegistry')?.list().find(workspace => workspace.sessionIds.includes(source))?.attachSession(sessionId),
+        async () => ctx.get('workspaceRegistry')?.list().find(workspace => workspace.sessionIds.includes(sourceId))?.attachSession(sessionId),
         async () => ctx.sessions.flush(agent.session),
       ]
       // The session is at work by now, so none of these failing makes the handoff a failure.
@@ -69,14 +68,64 @@ function profileOf(ctx, agent) {
 }
 
 /**
- * Where the host has no way to select one, the first request is given the model, and later ones follow its logged header.
+ * What the host enforces. A preset's name does not settle it: the newer line's `auto` stands for two approval policies.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ */
+function limitsOf(ctx, agent) {
+  const { mode, workspaceRoot } = serviceFor(ctx, agent, 'sandboxPolicy')?.resolve({ session: agent.session }) ?? {}
+  return { ...profileOf(ctx, agent), mode, workspaceRoot, approval: serviceFor(ctx, agent, 'approval')?.overrideOf(agent.session) }
+}
+
+/**
+ * Gives the new agent its source's limits, and throws unless the host then reports the same for both.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {Agent} source
+ * @param {Profile} profile
+ */
+async function match(ctx, agent, source, { permissionPreset, planMode }) {
+  // The newer line can move a session, and where it may write moves with it.
+  const directories = ctx.get('workingDirectory')
+  if (directories && directories.get(agent.session) !== directories.get(source.session)) await directories.set(agent, directories.get(source.session))
+  if (permissionPreset) ctx.get('permissionPresets')?.set(agent.session, permissionPreset)
+  if (planMode) serviceFor(ctx, agent, 'planMode')?.set(agent, true)
+
+  if (!isDeepStrictEqual(limitsOf(ctx, agent), limitsOf(ctx, source))) {
+    throw new KeeperError('refused', 'the new session did not get the same preset, permissions and mode, so it was not started.')
+  }
+  // Another plugin can take tools from one agent alone, and the host offers no way to copy that.
+  const held = new Set(ctx.tools.schemas(source).map(tool => tool.name))
+  const extra = ctx.tools.schemas(agent).map(tool => tool.name).filter(name => !held.has(name))
+  if (extra.length > 0) throw new KeeperError('refused', `the new session would have tools that this one lacks (${extra.join(', ')}), so it was not started.`)
+}
+
+/**
+ * The model that the source would use next. The user may have picked it since the last request, and only the newer line logs that.
+ * @param {Context} ctx
+ * @param {Agent} source
+ */
+async function selectionOf(ctx, source) {
+  if (source.model) return source.model.current()
+  const answer = await ctx.get('apiProxy')?.sessions.models({ rpcId: randomUUID(), payload: { sessionId: source.id } })
+  return answer?.result.value?.current
+}
+
+/**
+ * Where the host has no way to select one, the first step is given the model, retries too, and later ones follow its logged header.
  * @param {Agent} agent
  * @param {CallConfig} selection
  */
-async function selectModel(agent, selection) {
-  if (agent.model) return void (await agent.model.select(selection))
-  const stop = agent.ctx.on('agent/request', async (_request, next) => {
-    stop()
+function selectModel(agent, selection) {
+  if (agent.model) return agent.model.select(selection)
+  /** @type {string | undefined} */
+  let first
+  const stop = agent.ctx.on('agent/request', async ({ turn, step }, next) => {
+    first ??= `${turn}/${step}`
+    if (first !== `${turn}/${step}`) {
+      stop()
+      return next()
+    }
     const { reasoningEffort: _default, ...config } = await next()
     return { ...config, ...selection }
   }, { prepend: true })

@@ -6,15 +6,16 @@ use super::Project;
 use super::wording::Wording;
 use crate::checkpoint::notes::Note;
 use crate::checkpoint::pins::Pin;
-use crate::checkpoint::{Work, path_list, requests};
+use crate::checkpoint::{Goal, Reading, Work, path_list, requests};
 use crate::notice::{Notice, Topic};
 use crate::text::frame::{self, frame};
 use crate::text::{self, bytes_in};
-use crate::transcript::{Author, Todo, Transcript};
+use crate::transcript::{Author, Ledger, Seq, Todo, Transcript};
 
 /// The editable part aims at this size. The user's requests get what the other parts leave of it.
 const BODY_TOKENS: usize = 3200;
 const LEAST_REQUEST_BYTES: usize = 3000;
+const FILES_BYTES: usize = 1400;
 
 /// One of the user's requests: in this log, or in the document that this session began with.
 struct Request {
@@ -29,7 +30,8 @@ pub(super) fn body(transcript: &Transcript, project: &Project, work: &Work, goal
         if body.trim().is_empty() { String::new() } else { frame(tag, &[("by", "model".into())], body) }
     };
     let titled = |title: &str, body: String| if body.is_empty() { body } else { format!("{title}\n{body}") };
-    let todos = |wanted: fn(&str) -> bool| ledger.todos.iter().filter(move |todo| wanted(&todo.status));
+    let all_todos = todos_of(ledger);
+    let todos = |wanted: fn(&str) -> bool| all_todos.iter().filter(move |todo| wanted(&todo.status));
     let list = |todos: &[&Todo], hidden: usize, chars| {
         let lines = todos.iter().map(|todo| format!("- [{}] {}", todo.status, text::line(&todo.content, chars)));
         by_model(
@@ -42,23 +44,31 @@ pub(super) fn body(transcript: &Transcript, project: &Project, work: &Work, goal
     if ledger.plan_mode {
         now += &format!("{}\n", words.plan_mode);
     }
+    // A goal counts until the user asks for something else. The host repeats its own for as long as it holds.
+    let last_ask = ledger.asks.last().map_or(0, |ask| ask.item.seq);
+    if let Some(goal) = ledger.host_goal.as_ref().filter(|goal| goal.seq > last_ask) {
+        now += &frame("ck-round", &[("by", "host".into())], &text::clip(&goal.text, 900, &at(goal.seq)));
+    }
+    if let Some((seq, goal)) = goal_of_window(transcript, last_ask) {
+        now += &frame("ck-window-goal", &[("by", json!(goal.by))], &text::clip(&goal.text, 600, &at(seq)));
+    }
     now += &list(&todos(|status| status == "in_progress").take(3).collect::<Vec<_>>(), 0, 200);
     if let Some(reply) = &transcript.last_reply {
-        now += &by_model("ck-last-reply", &text::clip(&reply.text, 900, &format!("seq {}", reply.seq)));
+        now += &by_model("ck-last-reply", &text::clip(&reply.text, 900, &at(reply.seq)));
         let results = &transcript.surface[transcript.unseen_start()..];
         let answered =
             |id: &str| results.iter().any(|item| item.outcome().is_some_and(|outcome| outcome.call.id == id));
         if let Some(call) = reply.calls().iter().find(|call| transcript.is_running() && !answered(&call.id)) {
             now += &titled(
                 words.waiting,
-                by_model("ck-call", &format!("{} {}", call.name, text::line(&call.arguments, 400))),
+                by_model("ck-call", &format!("{} {}", call.name, text::clip(&call.arguments, 600, &at(reply.seq)))),
             );
         }
     }
 
     let finished: Vec<_> = todos(|status| status == "completed").collect();
     let hidden = finished.len().saturating_sub(5);
-    let summary = ledger.summary.as_ref().map(|(seq, summary)| text::clip(summary, 1400, &format!("seq {seq}")));
+    let summary = ledger.summary.as_ref().map(|(seq, summary)| text::clip(summary, 1400, &at(*seq)));
     let done = list(&finished[hidden..], hidden, 100) + &by_model("ck-progress", &summary.unwrap_or_default());
 
     let open: Vec<_> = todos(|status| status != "completed").collect();
@@ -82,7 +92,7 @@ pub(super) fn body(transcript: &Transcript, project: &Project, work: &Work, goal
             .as_ref()
             .map(|cwd| format!("{} {}\n", words.directory, frame::escape(cwd)))
             .unwrap_or_default(),
-        titled(words.changed, plain("ck-files-changed", path_list(ledger, true, 1400))),
+        titled(words.changed, plain("ck-files-changed", changed_files(ledger))),
         titled(words.running, plain("ck-running", work.lines().into_iter().take(5).collect::<Vec<_>>().join("\n"))),
         titled(words.recent, by_model("ck-turns", &turns.collect::<Vec<_>>().join("\n"))),
     ]
@@ -97,6 +107,53 @@ pub(super) fn body(transcript: &Transcript, project: &Project, work: &Work, goal
         format!("## {title}\n{}\n", if body.is_empty() { words.none } else { body.trim_end() })
     };
     words.sections.iter().zip(sections).map(section).collect::<Vec<_>>().join("\n")
+}
+
+fn at(seq: Seq) -> String {
+    format!("seq {seq}")
+}
+
+/// The goal of the latest rollover that came after `since` and had one, and where its checkpoint is.
+fn goal_of_window(transcript: &Transcript, since: Seq) -> Option<(Seq, Goal)> {
+    let checkpoints = transcript.windows.iter().rev().filter_map(|window| Some(window.opening?.seq));
+    checkpoints
+        .take_while(|&seq| seq > since)
+        .find_map(|seq| Some((seq, Reading::of(&transcript.item(seq)?.text).goal?)))
+}
+
+/// The lines of one kind of list in the document that this session began with.
+fn inherited_lines(ledger: &Ledger, tag: &str) -> Vec<String> {
+    let documents = ledger.asks.iter().filter(|ask| ask.author == Author::Keeper);
+    let lists = documents.flat_map(|ask| frame::find(&ask.item.text, tag));
+    lists.flat_map(|list| list.body().lines().map(str::to_owned).collect::<Vec<_>>()).collect()
+}
+
+/// A session that has written no todos still has the ones that it was handed.
+fn todos_of(ledger: &Ledger) -> Vec<Todo> {
+    if !ledger.todos.is_empty() {
+        return ledger.todos.clone();
+    }
+    let mut todos: Vec<Todo> = Vec::new();
+    for line in inherited_lines(ledger, "ck-todos") {
+        // One that is in progress stands in two sections. Its later place is the one among the others.
+        if let Some((status, content)) = line.strip_prefix("- [").and_then(|rest| rest.split_once("] ")) {
+            todos.retain(|todo| todo.content != content);
+            todos.push(Todo { content: content.into(), status: status.into() });
+        }
+    }
+    todos
+}
+
+/// This session's changed files, then as many of its predecessors' as fit.
+fn changed_files(ledger: &Ledger) -> String {
+    let mut list = path_list(ledger, true, FILES_BYTES);
+    for path in inherited_lines(ledger, "ck-files-changed") {
+        let is_new = !path.starts_with("(and ") && list.lines().all(|listed| listed != path);
+        if is_new && list.len() + path.len() < FILES_BYTES {
+            list.extend(["\n", &path]);
+        }
+    }
+    list.trim_start().into()
 }
 
 /// The earlier requests, and the latest.
@@ -117,7 +174,7 @@ fn framed_requests(transcript: &Transcript, budget: usize, words: &Wording) -> (
 fn requests_of(transcript: &Transcript) -> Vec<Request> {
     let mut all = Vec::new();
     for ask in &transcript.ledger.asks {
-        let (text, whole_at) = (&ask.item.text, format!("seq {}", ask.item.seq));
+        let (text, whole_at) = (&ask.item.text, at(ask.item.seq));
         if ask.author != Author::Keeper {
             all.push(Request { text: text.clone(), answered: ask.answer.is_some(), whole_at });
             continue;
@@ -127,7 +184,7 @@ fn requests_of(transcript: &Transcript) -> Vec<Request> {
         inherited.extend(frame::find(text, "ck-aim"));
         all.extend(inherited.iter().map(|found| Request {
             text: found.body(),
-            answered: found.attribute("answered").unwrap_or(false),
+            answered: ask.answer.is_some() || found.attribute("answered").unwrap_or(false),
             whole_at: whole_at.clone(),
         }));
     }
@@ -147,7 +204,7 @@ pub(super) fn whole(source: &str, transcript: &Transcript, body: &str, words: &W
 /// What a session takes over from the document that it began with.
 pub struct Inheritance {
     pub source: Option<String>,
-    pub pins: Vec<String>,
+    pub pins: Vec<Pin>,
     pub notes: Vec<Note>,
 }
 
@@ -155,7 +212,7 @@ impl Inheritance {
     pub fn read(document: &str) -> Self {
         Self {
             source: frame::find(document, "ck-origin").next().and_then(|origin| origin.attribute("session")),
-            pins: frame::find(document, "ck-pin").map(|pin| pin.body()).collect(),
+            pins: frame::find(document, "ck-pin").map(|pin| Pin::unframed(&pin)).collect(),
             notes: frame::find(document, "ck-note").filter_map(|note| Note::unframed(&note)).collect(),
         }
     }

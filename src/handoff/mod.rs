@@ -11,9 +11,9 @@ pub use document::{Inheritance, carried, without_inheritance};
 pub use project::Project;
 
 use crate::checkpoint::Work;
-use crate::engine::Engine;
+use crate::engine::{Engine, now};
 use crate::error::{Code, Result};
-use crate::host::Successor;
+use crate::host::{Profile, Successor};
 use crate::session::Session;
 use crate::settings::Feature;
 use crate::text;
@@ -23,6 +23,10 @@ use crate::transcript::{HandedOff, Transcript};
 const MOVED: &str = "The work goes on in session ";
 const MAX_GOAL_CHARS: usize = 4000;
 const MAX_DOCUMENT_CHARS: usize = 60_000;
+/// The same handoff, asked for again within this time, is a double click.
+const DOUBLE_CLICK_MS: u64 = 10_000;
+/// With its suffix, a title stays within the 80 bytes that the host keeps.
+const TITLE_BYTES: usize = 66;
 const USAGE: &str = "Usage: /handoff [--preview] [goal]";
 
 /// The session that a `/handoff` result names.
@@ -43,6 +47,7 @@ pub async fn command(engine: &Engine, source: &Session, input: &str) -> Result<S
         (option, _) if option.starts_with(['-', '—', '–', '－']) && option.chars().any(char::is_alphabetic) => {
             Err(Code::Invalid.because(format!("{} is not an option. {USAGE}", text::line(option, 40))))
         }
+        (word, "") if ["preview", "help"].contains(&word.to_lowercase().as_str()) => Err(Code::Invalid.because(USAGE)),
         _ => match input.strip_suffix("--preview") {
             Some(goal) => preview(engine, source, goal.trim()).await,
             None => hand_off(engine, source, input, &draft(engine, source, input).await?).await,
@@ -88,34 +93,48 @@ fn permitted(engine: &Engine, transcript: &Transcript) -> Result<Project> {
     Project::read(transcript.header.cwd.as_deref())?.require_enabled()
 }
 
+/// The source's profile, if a new session can be given the same permissions.
+async fn profile_to_copy(engine: &Engine, source: &Session) -> Result<Profile> {
+    let profile = engine.host.profile(&source.id).await?;
+    let why = match profile.permission_preset.as_deref() {
+        Some("custom") => "match no preset. Choose one with /permission first",
+        None if source.transcript().ledger.has_permissions => "cannot be copied on this host, which has no presets",
+        _ => return Ok(profile),
+    };
+    Err(Code::Refused.because(format!("Nothing was created: this session's permissions {why}.")))
+}
+
+/// Whether an earlier handoff already does what is asked for now: the user has said and changed nothing since, and
+/// its session is new or still at work.
+async fn stands(engine: &Engine, source: &Session, earlier: &HandedOff, profile: &Profile, asked_at: u64) -> bool {
+    let Ok(theirs) = engine.host.profile(&earlier.to).await else { return false };
+    let Ok(successor) = engine.session(&earlier.to).await else { return false };
+    let nothing_said = source.transcript().ledger.asks.last().is_none_or(|ask| ask.item.seq <= earlier.seq);
+    let successor = successor.transcript();
+    nothing_said
+        && (&theirs.permission_preset, theirs.plan_mode) == (&profile.permission_preset, profile.plan_mode)
+        && (successor.is_running() || asked_at < successor.header.created_at + DOUBLE_CLICK_MS)
+}
+
 async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str) -> Result<String> {
+    let asked_at = now();
     // A second click waits here for the first, and is then given the same session.
     let mut last = source.handoff.lock().await;
     let (request, title, cwd, seq) = {
         let transcript = source.transcript();
         permitted(engine, &transcript)?;
-        let seq = transcript.items.last().map_or(0, |item| item.seq);
-        let repeats = |earlier: &&HandedOff| earlier.input == input && earlier.seq >= seq;
-        if let Some(earlier) = last.iter().chain(&transcript.ledger.handed_off).find(repeats) {
-            return Ok(format!(
-                "{MOVED}{} (made earlier).\nIt was handed off already, and nothing has happened here since.",
-                earlier.to
-            ));
-        }
         let words = wording::choose(engine.config().settings.language, &transcript);
         let title = transcript.ledger.title.as_deref().unwrap_or_default();
-        let title = format!("{} {}", text::line(title.trim_end_matches(words.title_suffix), 24), words.title_suffix);
+        let title = format!("{} {}", short_title(title.trim_end_matches(words.title_suffix)), words.title_suffix);
+        let seq = transcript.items.last().map_or(0, |item| item.seq);
         (transcript.request.clone(), title.trim().to_owned(), transcript.header.cwd.clone(), seq)
     };
     let request = request.ok_or_else(|| Code::Nothing.because("This session has no model."))?;
-    let profile = engine.host.profile(&source.id).await?;
-    let unmatched = match profile.permission_preset.as_deref() {
-        Some("custom") => Some("match no preset. Choose one with /permission first"),
-        None if source.transcript().ledger.has_permissions => Some("cannot be copied on this host"),
-        _ => None,
-    };
-    if let Some(why) = unmatched {
-        return Err(Code::Refused.because(format!("Nothing was created: this session's permissions {why}.")));
+    let profile = profile_to_copy(engine, source).await?;
+    if let Some(earlier) = last.as_ref().filter(|earlier| earlier.input == input)
+        && stands(engine, source, earlier, &profile, asked_at).await
+    {
+        return Ok(format!("{MOVED}{} (made earlier).\nThis session was handed off already.", earlier.to));
     }
     let successor = Successor {
         source: source.id.clone(),
@@ -126,12 +145,13 @@ async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str) ->
         title,
         document: whole(engine, source, body),
     };
+    // Noted first, because the host finishes the handoff even if this command is cancelled.
+    *last = Some(HandedOff { to: successor.session.clone(), input: input.into(), seq });
     engine
         .host
         .succeed(&successor)
         .await
         .map_err(|error| error.code.because(format!("The handoff failed: {error}")))?;
-    *last = Some(HandedOff { to: successor.session.clone(), input: input.into(), seq });
 
     let mut lines = vec![format!("{MOVED}{} ({}).", successor.session, successor.title)];
     match cwd.map(|cwd| bus::inherit_name(Path::new(&cwd), &source.id, &successor.session)) {
@@ -143,4 +163,13 @@ async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str) ->
         lines.push("This session is still working. Stop it, unless both are meant to run.".into());
     }
     Ok(lines.join("\n"))
+}
+
+fn short_title(title: &str) -> String {
+    let (title, fits) = (title.trim(), text::head(title.trim(), TITLE_BYTES));
+    if fits.len() == title.len() {
+        title.into()
+    } else {
+        format!("{}…", text::head(fits, TITLE_BYTES - '…'.len_utf8()))
+    }
 }

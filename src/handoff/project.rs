@@ -10,7 +10,7 @@ use crate::{json_file, text};
 
 const KEYS: [&str; 4] = ["enabled", "todoLimit", "recentTurns", "openNewSession"];
 /// An unknown key this like a known one is a slip. Others belong to other tools that read the file.
-const SLIP: f64 = 0.7;
+const SLIP: f64 = 0.6;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
