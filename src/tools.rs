@@ -1,10 +1,11 @@
 //! The model's five tools. The host does not check a call's arguments, so each is parsed here.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::checkpoint::notes;
 use crate::engine::Engine;
@@ -130,6 +131,18 @@ pub async fn run(engine: &Arc<Engine>, session: &str, name: &str, arguments: Val
             )
         }
     }
+}
+
+/// A logged call's arguments, as the call was given them. The log has the model's own spelling, which JavaScript
+/// reads more leniently than serde does: a repeated key, `10.0` for a count, or half of a surrogate pair.
+pub fn logged<T: DeserializeOwned>(arguments: &str) -> Option<T> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})").unwrap()
+    });
+    let mend = |found: &Captures| if found.get(1).is_some() { "\u{fffd}".into() } else { found[0].to_owned() };
+    let mut fields: Map<String, Value> = serde_json::from_str(&ESCAPE.replace_all(arguments, mend)).ok()?;
+    fields.retain(|_, value| !value.is_f64());
+    serde_json::from_value(fields.into()).ok()
 }
 
 fn parse<T: DeserializeOwned>(tool: Tool, arguments: Value) -> Result<T> {

@@ -202,6 +202,9 @@ pub fn run(settings: &Settings, session: &Session, action: Action) -> Result<Val
     if matches!(action.action, Verb::Create | Verb::Update) {
         settings.require(Feature::Notes)?;
     }
+    if action.action == Verb::Update && action.title.is_none() && action.content.is_none() && action.tags.is_none() {
+        return Err(Code::Invalid.because("An update needs a title, content or tags."));
+    }
     let tag_chars: usize = action.tags.iter().flatten().map(|tag| tag.chars().count() + 1).sum();
     if action.title.as_ref().is_some_and(|title| title.chars().count() > MAX_TITLE_CHARS) || tag_chars > MAX_TAG_CHARS {
         let message =

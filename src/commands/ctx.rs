@@ -58,9 +58,6 @@ pub async fn run(
         CtxCommand::Doctor => Ok(report::doctor(&engine.config(), session)),
         CtxCommand::Notes => Ok(report::notes(&session.transcript())),
         CtxCommand::Search(query) => report::search(engine, session, query).await,
-        CtxCommand::Compact(words) | CtxCommand::Rollover(words) if words.chars().count() > MAX_WORDS_CHARS => {
-            Err(Code::Invalid.because(format!("A focus or a goal holds at most {MAX_WORDS_CHARS} characters.")))
-        }
         CtxCommand::Compact(focus) => {
             cut(engine, session, Intent::Summary { focus: (!focus.is_empty()).then(|| focus.into()) }, command_id).await
         }
@@ -88,6 +85,14 @@ pub async fn run(
 
 /// Cuts an idle session now, or queues the cut for a busy one's next step.
 pub async fn cut(engine: &Engine, session: &Session, intent: Intent, command_id: Option<&str>) -> Result<String> {
+    let words = match &intent {
+        Intent::Summary { focus } => focus.as_deref(),
+        Intent::Rollover { goal } => goal.as_ref().map(|goal| goal.text.as_str()),
+    };
+    if words.is_some_and(|words| words.chars().count() > MAX_WORDS_CHARS) {
+        return Err(Code::Invalid.because(format!("A focus or a goal holds at most {MAX_WORDS_CHARS} characters.")));
+    }
+    let has_goal = matches!(intent, Intent::Rollover { goal: Some(_) });
     let queue = |intent| {
         session.update(|state| state.ladder.order = Some(Order { intent, waiter: None }));
         Ok("The agent is working, so the cut is queued for its next step.".into())
@@ -113,7 +118,8 @@ pub async fn cut(engine: &Engine, session: &Session, intent: Intent, command_id:
         (Ok(_), None) => Err(Code::Failed.because("The host reported a cut, but its log shows none.")),
         (Err(error), _) if error.code == Code::Busy && transcript.is_running() => queue(intent),
         (Err(error), _) if error.code == Code::Nothing => {
-            Ok(format!("Nothing was cut: it would free nothing. {error}"))
+            let goal = if has_goal { " The model was not given the goal: send it as a message." } else { "" };
+            Ok(format!("Nothing was cut: it would free nothing. {error}{goal}"))
         }
         (Err(error), _) => Err(error),
     }

@@ -26,6 +26,7 @@ enum RoleFilter {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Lookup {
     query: Option<String>,
     start_seq: Option<Seq>,
@@ -42,24 +43,30 @@ pub async fn lookup(engine: &Engine, caller: Arc<Session>, mut lookup: Lookup) -
     if lookup.start_seq.zip(lookup.end_seq).is_some_and(|(start, end)| start > end) {
         return Err(Code::Invalid.because("start_seq is after end_seq."));
     }
-    if let Some(id) = lookup.session_id.as_deref().map(str::trim).filter(|id| !id.is_empty()) {
-        return look_in(engine, &*reach(engine, caller, id).await?, &lookup).await;
+    let named = lookup.session_id.as_deref().map(str::trim).filter(|id| !id.is_empty());
+    let mut session = match named {
+        Some(id) => reach(engine, caller, id).await?,
+        None => caller,
+    };
+    let mut answer = look_in(engine, &session, &lookup).await?;
+    let is_subagent = session.transcript().header.subagent;
+    if lookup.query.is_none() || lookup.start_seq.or(lookup.end_seq).is_some() || is_subagent {
+        return Ok(answer);
     }
-    let own = look_in(engine, &caller, &lookup).await?;
-    // A search that finds nothing here goes on in the sessions that handed off to this one.
-    let mut session = caller;
-    let unanswered = |answer: &Value| answer["total_matching"] == 0;
-    if lookup.query.is_some() && lookup.start_seq.is_none() && lookup.end_seq.is_none() && unanswered(&own) {
-        for _ in 0..MAX_PREDECESSORS {
-            let Some(Ok(earlier)) = predecessor(engine, &session).await else { break };
-            let answer = look_in(engine, &earlier, &lookup).await?;
-            if !unanswered(&answer) {
-                return Ok(answer);
+    // A search goes on in the sessions that handed off to this one. Their hits are given if it has none of its own.
+    for _ in 0..MAX_PREDECESSORS {
+        let Some(Ok(earlier)) = predecessor(engine, &session).await else { break };
+        let found = look_in(engine, &earlier, &lookup).await?;
+        if found["total_matching"] != 0 {
+            if answer["total_matching"] != 0 || named.is_some() {
+                answer["also_in"] = json!({ "session_id": earlier.id, "total_matching": found["total_matching"] });
+                break;
             }
-            session = earlier;
+            answer = found;
         }
+        session = earlier;
     }
-    Ok(own)
+    Ok(answer)
 }
 
 async fn predecessor(engine: &Engine, session: &Session) -> Option<Result<Arc<Session>>> {
@@ -89,9 +96,14 @@ async fn look_in(engine: &Engine, session: &Session, lookup: &Lookup) -> Result<
     let offset = lookup.offset.unwrap_or(0);
     let most = engine.config().settings.max_history_events;
     let single = lookup.start_seq.filter(|_| lookup.start_seq == lookup.end_seq && lookup.query.is_none());
+    // An evicted result is read as it first was.
+    let single = single.map(|seq| {
+        let transcript = session.transcript();
+        transcript.item(seq).map_or(seq, |item| transcript.original(item).seq)
+    });
     let wanted = Search {
         query: lookup.query.clone(),
-        range: lookup.start_seq.unwrap_or(0)..=lookup.end_seq.unwrap_or(Seq::MAX),
+        range: single.or(lookup.start_seq).unwrap_or(0)..=single.or(lookup.end_seq).unwrap_or(Seq::MAX),
         role: lookup.filter_role.map(|role| match role {
             RoleFilter::User => Role::User,
             RoleFilter::Assistant => Role::Assistant,
@@ -105,7 +117,14 @@ async fn look_in(engine: &Engine, session: &Session, lookup: &Lookup) -> Result<
     let mut events: Vec<Value> = hits.into_iter().map(event).collect();
     let mut next_offset = offset.checked_add(events.len()).filter(|&next| next < total);
     if let (Some(seq), Some(event)) = (single, events.first_mut()) {
-        let page = Page::of(&original(engine, session, seq).await?, offset, Page::FOR_MODEL)?;
+        let whole = match original(engine, session, seq).await {
+            Ok(whole) => whole,
+            Err(error) => {
+                event["shortened"] = format!("{error} This is the part that the log holds.").into();
+                session.transcript().item(seq).ok_or(error)?.whole().into_owned()
+            }
+        };
+        let page = Page::of(&whole, offset, Page::FOR_MODEL)?;
         (event["summary"], event["offset"]) = (page.text.into(), page.offset.into());
         event["total_bytes"] = page.total_bytes.into();
         next_offset = page.next_offset;

@@ -71,13 +71,17 @@ pub async fn search(engine: &Engine, session: &Session, search: Search) -> Resul
     .await?
 }
 
-/// Matches the query as it stands, and as it would stand inside a call's JSON arguments.
+/// Matches the query as it stands, and as it would stand inside a call's JSON arguments, where some models write
+/// everything outside ASCII as `\u` escapes.
 pub(super) fn pattern(query: &str) -> Result<Regex> {
     if query.trim().is_empty() || query.chars().count() > MAX_QUERY_CHARS {
         return Err(Code::Invalid.because(format!("A query must hold 1 to {MAX_QUERY_CHARS} characters.")));
     }
     let quoted = serde_json::to_string(query)?;
-    let mut forms = vec![regex::escape(query), regex::escape(&quoted[1..quoted.len() - 1])];
+    let quoted = &quoted[1..quoted.len() - 1];
+    let in_ascii = |unit: u16| if unit < 0x80 { char::from(unit as u8).into() } else { format!("\\u{unit:04x}") };
+    let ascii: String = quoted.encode_utf16().map(in_ascii).collect();
+    let mut forms = Vec::from([query, quoted, &ascii].map(regex::escape));
     forms.dedup();
     RegexBuilder::new(&forms.join("|"))
         .case_insensitive(true)

@@ -10,7 +10,9 @@ use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-const TAG: &str = r"\s*/?\s*(?i-u:ck-|compacted-summary|new_context_window)";
+/// What follows the `<` of one of our tags. A model reads past spaces and invisible characters, so those hide nothing.
+const TAG: &str =
+    r"[/\s\u{ad}\u{200b}-\u{200f}\u{2060}-\u{2064}\u{feff}]*(?i-u:ck-|compacted-summary|new_context_window)";
 
 static UNSAFE: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("(<|&(?:amp;)*lt;)({TAG})")).unwrap());
 static ESCAPED: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("&((?:amp;)*lt;)({TAG})")).unwrap());
