@@ -71,9 +71,9 @@ impl Budget {
     /// For a window with `room` between its fixed part and its cut line.
     pub fn of(room: Tokens) -> Self {
         Self {
-            requests: (room / 10).max(1000),
+            requests: (room / 8).max(1000),
             lists: (room / 25).max(500),
-            working_set: (room / 12).min(24_000),
+            working_set: (room / 4).min(24_000),
             earlier_summary: (room / 12).max(500),
         }
     }
@@ -115,7 +115,7 @@ pub fn render(transcript: &Transcript, draft: &Draft) -> String {
     out += &carried::state(transcript, draft.end, draft.work, bytes_in(budget.lists));
     out.extend(ledger.notes.all.iter().map(notes::Note::framed));
     // A small span must not come back as its own working set.
-    out += &working_set::carry(transcript, tail, budget.working_set.min(tokens_of(span) / 6));
+    out += &working_set::carry(transcript, tail, budget.working_set.min(tokens_of(span) / 3));
 
     let by_model = ("by", json!(Writer::Model));
     if let Closing::Summary(summary) = draft.closing {

@@ -1,21 +1,30 @@
 //! The working set: the latest views of the files in hand, kept across a cut so that the next edit is not made blind.
+//!
+//! Every carried token is paid for in each later request, so most of the budget is open only to files that are being
+//! edited again and again.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::recall::marker::address;
 use crate::text::frame::frame;
-use crate::text::{Tokens, tokens_in};
-use crate::transcript::{Access, Call, Item, Seq, Transcript};
+use crate::text::{Tokens, share, tokens_in};
+use crate::transcript::{Access, Call, Item, Role, Seq, Transcript};
 
 const FRAME_TOKENS: Tokens = 30;
-/// Interest in a view falls by a factor of e over this many budgets of later history.
-const FADE: f64 = 4.0;
-/// The worth of a file that has not been edited since it was read, beside one that has.
-const ONLY_READ: f64 = 0.5;
+/// Interest in a file falls by a factor of e over this many tokens of later history.
+const FADE: f64 = 25_000.0;
+/// Older views are not looked at.
+const HORIZON: Tokens = 150_000;
+/// A file's heat is the sum of its touches, faded by their age. An edit counts 1, and a read this.
+const READ_HEAT: f64 = 0.3;
+/// From this heat a file counts as being edited.
+const HOT: f64 = 3.0;
+/// The part of the budget that other files may fill.
+const COOL_SHARE: f64 = 0.2;
 
 /// The text that a write or an edit left in a file.
 #[derive(Deserialize)]
@@ -29,8 +38,8 @@ struct View<'a> {
     access: Access,
     path: &'a str,
     text: String,
-    /// The chance that it is needed again, per token that it costs. Only its order matters.
-    worth: f64,
+    /// 1 for the newest item, falling toward 0.
+    freshness: f64,
 }
 
 impl View<'_> {
@@ -40,10 +49,16 @@ impl View<'_> {
 }
 
 pub(super) fn carry(transcript: &Transcript, tail: &[Arc<Item>], budget: Tokens) -> String {
-    let mut views = candidates(transcript, tail, budget);
-    views.sort_by(|a, b| b.worth.total_cmp(&a.worth));
-    let mut left = budget;
-    views.retain(|view| left.checked_sub(view.tokens()).map(|rest| left = rest).is_some());
+    let (mut views, heat) = candidates(transcript, tail, budget);
+    // A view twice as large is more likely to hold the next edit's target, but not twice as likely.
+    let worth = |view: &View| heat[view.path] * (view.freshness / view.tokens() as f64).sqrt();
+    views.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+    let (mut left, mut left_for_cool) = (budget, share(budget, COOL_SHARE));
+    views.retain(|view| {
+        let cool = if heat[view.path] < HOT { view.tokens() } else { 0 };
+        let rest = left.checked_sub(view.tokens()).zip(left_for_cool.checked_sub(cool));
+        rest.map(|rest| (left, left_for_cool) = rest).is_some()
+    });
     views.sort_by_key(|view| (view.path, view.item.seq));
     let framed = |view: &View| {
         let changed = transcript.ledger.files.get(view.path).and_then(|file| file.changed);
@@ -58,42 +73,49 @@ pub(super) fn carry(transcript: &Transcript, tail: &[Arc<Item>], budget: Tokens)
     views.iter().map(framed).collect()
 }
 
-/// Recent views that nothing later replaces and that the tail does not hold.
-fn candidates<'a>(transcript: &'a Transcript, tail: &[Arc<Item>], budget: Tokens) -> Vec<View<'a>> {
+/// Recent views that nothing later replaces and that the tail does not hold, and the heat of their files.
+fn candidates<'a>(
+    transcript: &'a Transcript,
+    tail: &[Arc<Item>],
+    budget: Tokens,
+) -> (Vec<View<'a>>, HashMap<&'a str, f64>) {
     let in_tail: HashSet<Seq> = tail.iter().map(|item| item.seq).collect();
-    let fade = FADE * budget as f64;
-    let (mut rewritten, mut read_again, mut edited) = (HashSet::new(), HashSet::new(), HashSet::new());
-    let (mut views, mut age) = (Vec::new(), 0);
-    for item in transcript.items.iter().rev() {
+    let (mut seen_whole, mut read_again) = (HashSet::new(), HashSet::new());
+    let (mut views, mut heat, mut age) = (Vec::new(), HashMap::new(), 0);
+    for item in transcript.items.iter().rev().filter(|item| item.role() != Role::Checkpoint) {
         age += item.tokens;
-        if age as f64 > 5.0 * fade {
+        if age > HORIZON {
             break;
         }
         let Some(outcome) = item.outcome().filter(|outcome| !outcome.error && outcome.original.is_none()) else {
             continue;
         };
         let Call { file: Some((access, path)), arguments, .. } = &*outcome.call else { continue };
-        let superseded = rewritten.contains(path) || (*access == Access::Read && !read_again.insert(arguments));
-        match access {
-            Access::Write => _ = (rewritten.insert(path), edited.insert(path)),
-            Access::Edit => _ = edited.insert(path),
-            Access::Read => {}
+        let (is_read, freshness) = (*access == Access::Read, (-(age as f64) / FADE).exp());
+        *heat.entry(path.as_str()).or_default() += if is_read { READ_HEAT * freshness } else { freshness };
+
+        let unusable = outcome.nested || (is_read && item.tokens > budget);
+        let superseded = seen_whole.contains(path) || (is_read && !read_again.insert(arguments));
+        if *access == Access::Write || (is_read && !unusable && !is_ranged(arguments)) {
+            seen_whole.insert(path);
         }
-        if superseded || outcome.nested || in_tail.contains(&item.seq) {
+        if unusable || superseded || in_tail.contains(&item.seq) {
             continue;
         }
-        let text = match access {
-            Access::Read if item.tokens <= budget => item.text.clone(),
-            Access::Read => continue,
-            _ => serde_json::from_str::<Written>(arguments).map(|written| written.new_string).unwrap_or_default(),
+        let text = if is_read {
+            item.text.clone()
+        } else {
+            serde_json::from_str::<Written>(arguments).map(|written| written.new_string).unwrap_or_default()
         };
         if !text.trim().is_empty() {
-            let mut view = View { item, access: *access, path, text, worth: 0.0 };
-            let in_hand = if edited.contains(path) { 1.0 } else { ONLY_READ };
-            // A view twice as large is more likely to hold the next edit's target, but not twice as likely.
-            view.worth = in_hand * (-(age as f64) / fade).exp() / (view.tokens() as f64).sqrt();
-            views.push(view);
+            views.push(View { item, access: *access, path, text, freshness });
         }
     }
-    views
+    (views, heat)
+}
+
+/// Whether a read asked for only some of the file's lines.
+fn is_ranged(arguments: &str) -> bool {
+    serde_json::from_str::<Map<String, Value>>(arguments)
+        .is_ok_and(|given| ["offset", "limit", "view_range"].iter().any(|key| given.contains_key(*key)))
 }

@@ -17,7 +17,8 @@ use crate::transcript::{Seq, Transcript};
 
 /// The agent should be able to work this many average steps while the summary is written.
 const LEAD_STEPS: f64 = 12.0;
-/// All that is done meanwhile stays as the tail, so the lead is bounded, as a part of the room.
+/// All that is done meanwhile stays as the tail, so the lead is at least a useful tail and at most a part of the room.
+const LEAST_LEAD: Tokens = 4000;
 const MOST_LEAD: f64 = 0.2;
 
 /// Dropping this cancels the request.
@@ -39,10 +40,12 @@ impl Ahead {
     }
 }
 
-/// The prompt size from which a summary is started.
+/// The prompt size from which a summary is started. As late as will do: a session that ends first has paid for nothing,
+/// and the agent may also work past the cut line while it waits.
 pub fn line(transcript: &Transcript, limits: &Limits) -> Tokens {
     let room = limits.cut.saturating_sub(transcript.fixed_tokens());
-    limits.cut - share(transcript.meter.growth(), LEAD_STEPS).min(share(room, MOST_LEAD))
+    let lead = share(transcript.meter.growth(), LEAD_STEPS).saturating_sub(limits.patient - limits.cut);
+    limits.cut - lead.max(LEAST_LEAD).min(share(room, MOST_LEAD))
 }
 
 pub fn start(engine: &Arc<Engine>, session: &Arc<Session>, through: Seq, generation: usize) -> Ahead {
