@@ -571,14 +571,32 @@ function Outcome({ of: { outcome } }) {
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "ck-outcome", role: outcome.failed ? "alert" : "status", children: outcome.text });
 }
 
-// js/client/parts/Popover.tsx
-var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+// js/client/parts/Bubble.tsx
 var import_react4 = require("react");
 var import_jsx_runtime4 = require("react/jsx-runtime");
-function Popover({ className, open, onClose, children }) {
+var GAP = 6;
+function Bubble({ side, children }) {
   const root = (0, import_react4.useRef)(null);
+  (0, import_react4.useLayoutEffect)(() => {
+    const bubble = root.current;
+    const anchor = bubble?.parentElement?.getBoundingClientRect();
+    if (!bubble || !anchor) return;
+    bubble.popover = "manual";
+    bubble.togglePopover(true);
+    bubble.style.top = `${side === "below" ? anchor.bottom + GAP : anchor.top - GAP - bubble.offsetHeight}px`;
+    bubble.style.left = `${Math.min(anchor.left, window.innerWidth - GAP - bubble.offsetWidth)}px`;
+  });
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { ref: root, className: "ck-floating ck-bubble", children });
+}
+
+// js/client/parts/Popover.tsx
+var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react5 = require("react");
+var import_jsx_runtime5 = require("react/jsx-runtime");
+function Popover({ className, open, onClose, children }) {
+  const root = (0, import_react5.useRef)(null);
   (0, import_dsh_client_ui_primitives3.useDismissOnOutsidePointer)(root, open, onClose);
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
     "div",
     {
       ref: root,
@@ -597,17 +615,17 @@ function Popover({ className, open, onClose, children }) {
 
 // js/client/handoff/Editor.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react6 = require("react");
+var import_react7 = require("react");
 
 // js/client/parts/Dialog.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react5 = require("react");
-var import_jsx_runtime5 = require("react/jsx-runtime");
+var import_react6 = require("react");
+var import_jsx_runtime6 = require("react/jsx-runtime");
 var FOCUSABLE = 'button:enabled, input:enabled, textarea:enabled, [tabindex="0"]';
 function Dialog({ title, onClose, footer, children }) {
   const { t } = useServices();
-  const body = (0, import_react5.useRef)(null);
-  (0, import_react5.useEffect)(() => {
+  const body = (0, import_react6.useRef)(null);
+  (0, import_react6.useEffect)(() => {
     const opener = document.activeElement;
     body.current?.querySelector(FOCUSABLE)?.focus();
     return () => {
@@ -622,7 +640,7 @@ function Dialog({ title, onClose, footer, children }) {
     event.preventDefault();
     stops[0]?.focus();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives4.Modal, { open: true, title, closeLabel: t("close"), onClose, className: "ck ck-dialog", footer, children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { ref: body, className: "ck-stack", children }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Modal, { open: true, title, closeLabel: t("close"), onClose, className: "ck ck-dialog", footer, children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { ref: body, className: "ck-stack", children }) }) });
 }
 
 // js/client/handoff/follow.ts
@@ -637,23 +655,23 @@ async function followTypedHandoff({ ask, open }, sessionId, output) {
 }
 
 // js/client/handoff/Editor.tsx
-var import_jsx_runtime6 = require("react/jsx-runtime");
+var import_jsx_runtime7 = require("react/jsx-runtime");
 function useEditor(sessionId) {
-  const [open, setOpen] = (0, import_react6.useState)(false);
-  const [edited, setEdited] = (0, import_react6.useState)();
+  const [open, setOpen] = (0, import_react7.useState)(false);
+  const [edited, setEdited] = (0, import_react7.useState)();
   return {
     open: () => setOpen(true),
-    dialog: open && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Editor, { sessionId, edited, onEdit: setEdited, onClose: () => setOpen(false) })
+    dialog: open && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Editor, { sessionId, edited, onEdit: setEdited, onClose: () => setOpen(false) })
   };
 }
 function Editor({ sessionId, edited, onEdit, onClose }) {
   const services = useServices();
   const { t, ask } = services;
   const action = useAction();
-  const [draft, setDraft] = (0, import_react6.useState)({});
+  const [draft, setDraft] = (0, import_react7.useState)({});
   const text = edited ?? draft.document;
   const sent = action.outcome?.failed === false;
-  (0, import_react6.useEffect)(() => {
+  (0, import_react7.useEffect)(() => {
     const stop = new AbortController();
     ask("handoffDraft", { sessionId }, stop.signal).then(setDraft, (error) => stop.signal.aborted || setDraft({ error: messageOf(error) }));
     return () => stop.abort();
@@ -665,13 +683,13 @@ function Editor({ sessionId, edited, onEdit, onClose }) {
   function send() {
     action.start(async () => await handOff(services, sessionId, `--document ${text}`) ?? discard());
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: discard, children: t(sent ? "done" : "cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, blocked: sent || !text?.trim(), onClick: send, children: t("handoff") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: discard, children: t(sent ? "done" : "cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, blocked: sent || !text?.trim(), onClick: send, children: t("handoff") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(Dialog, { title: t("handoff.document"), onClose, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "ck-hint", children: t("handoff.document.hint") }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Dialog, { title: t("handoff.document"), onClose, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-hint", children: t("handoff.document.hint") }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
       "textarea",
       {
         className: "ck-document",
@@ -683,24 +701,24 @@ function Editor({ sessionId, edited, onEdit, onClose }) {
         onChange: (event) => onEdit(event.target.value)
       }
     ),
-    draft.error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Outcome, { of: { outcome: { failed: true, text: draft.error } } }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Outcome, { of: action })
+    draft.error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Outcome, { of: { outcome: { failed: true, text: draft.error } } }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/handoff/buttons.tsx
-var import_jsx_runtime7 = require("react/jsx-runtime");
+var import_jsx_runtime8 = require("react/jsx-runtime");
 var TOOLTIP_DELAY_MS = 500;
 function HeaderHandoff({ sessionId, useSessions }) {
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
-  return steerable && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Buttons, { sessionId, place: "header" });
+  return steerable && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Buttons, { sessionId, place: "header" });
 }
 function SidebarHandoff({ wide, useSessions }) {
   const sessionId = useSessions((list) => {
     const row = currentSession(list);
     return takesCommands(row) ? row.id : void 0;
   });
-  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
 }
 function Buttons({ sessionId, place }) {
   const services = useServices();
@@ -708,14 +726,14 @@ function Buttons({ sessionId, place }) {
   const action = useAction();
   const editor = useEditor(sessionId);
   const [side, size, label] = place === "header" ? ["bottom", 14, t("handoff")] : ["right", 16, t("handoff.session")];
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Popover, { className: `ck-handoff ck-handoff-${place}`, open: action.outcome !== void 0, onClose: () => action.dismiss(), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: () => action.start(() => handOff(services, sessionId)), children: [
-        action.pending ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "handoff", size }),
-        place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "ck-clip", children: label })
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Popover, { className: `ck-handoff ck-handoff-${place}`, open: action.outcome !== void 0, onClose: () => action.dismiss(), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: () => action.start(() => handOff(services, sessionId)), children: [
+        action.pending ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Icon, { name: "handoff", size }),
+        place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "ck-clip", children: label })
       ] }) }),
-      place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: editor.open, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "edit", size: 14 }) }) }),
-      action.outcome && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "ck-floating", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Outcome, { of: action }) })
+      place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: editor.open, children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Icon, { name: "edit", size: 14 }) }) }),
+      action.outcome && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: action }) })
     ] }),
     editor.dialog
   ] });
@@ -725,14 +743,14 @@ function MenuHandoff({ sessionId, useMenuOpenState }) {
   const action = useAction();
   const [, setMenuOpen] = useMenuOpenState();
   const select = () => action.start(async () => await handOff(services, sessionId) ?? setMenuOpen(false));
-  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "handoff" });
+  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Icon, { name: "handoff" });
   const label = services.t("handoff.session");
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
-    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: select, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: select, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: select, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: select, children: [
       icon,
       label
     ] }),
-    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Outcome, { of: action }) })
+    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: action }) })
   ] });
 }
 
@@ -743,136 +761,136 @@ var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primi
 function ringFullness(pressure, status) {
   return fullnessOf(pressure?.projectedTokens ?? pressure?.pressureTokens, pressure?.contextWindow) ?? fullnessOf(status?.tokens, status?.window);
 }
-function fullnessOf(tokens, window) {
-  return typeof tokens === "number" && window ? { tokens, window, percent: Math.min(100, Math.round(tokens / window * 100)) } : void 0;
+function fullnessOf(tokens, window2) {
+  return typeof tokens === "number" && window2 ? { tokens, window: window2, percent: Math.min(100, Math.round(tokens / window2 * 100)) } : void 0;
 }
 
 // js/client/parts/Activity.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react7 = require("react");
-var import_jsx_runtime8 = require("react/jsx-runtime");
+var import_react8 = require("react");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 function Activity({ status }) {
   const { t } = useServices();
-  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Summarizing, { ...status.summarizing });
-  if (status.queued) return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: t("activity.queued") });
-  if (status.waiting) return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: t("activity.waiting") });
-  if (!status.rungs) return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: t(status.window === null ? "activity.unmeasured" : "activity.manual") });
+  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Summarizing, { ...status.summarizing });
+  if (status.queued) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("activity.queued") });
+  if (status.waiting) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("activity.waiting") });
+  if (!status.rungs) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t(status.window === null ? "activity.unmeasured" : "activity.manual") });
   const left = status.rungs.cut - status.tokens;
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: left > 0 ? t(`activity.until.${status.strategy}`, { tokens: formatTokens(left) }) : t("activity.due") });
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: left > 0 ? t(`activity.until.${status.strategy}`, { tokens: formatTokens(left) }) : t("activity.due") });
 }
 function Summarizing({ since, ahead }) {
   const { t } = useServices();
-  const [now, setNow] = (0, import_react7.useState)(Date.now);
-  (0, import_react7.useEffect)(() => {
+  const [now, setNow] = (0, import_react8.useState)(Date.now);
+  (0, import_react8.useEffect)(() => {
     const clock = setInterval(() => setNow(Date.now()), 1e3);
     return () => clearInterval(clock);
   }, []);
   const seconds = Math.max(0, Math.round((now - since) / 1e3));
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "ck-inline", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "ck-inline", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
     t(ahead ? "activity.summarizingAhead" : "activity.summarizing", { seconds })
   ] });
 }
 
 // js/client/parts/Meter.tsx
-var import_jsx_runtime9 = require("react/jsx-runtime");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 var RUNGS = ["remind", "evict", "cut"];
 function levelOf(status) {
   const rungs = status?.rungs;
   return rungs && RUNGS.findLast((rung) => status.tokens >= rungs[rung]) || "calm";
 }
 function Meter({ percent, status }) {
-  const { rungs, window } = status ?? {};
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "ck-meter-fill", style: { width: `${percent ?? 0}%` } }),
-    rungs && window ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window) } }, rung)) : null
+  const { rungs, window: window2 } = status ?? {};
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "ck-meter-fill", style: { width: `${percent ?? 0}%` } }),
+    rungs && window2 ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window2) } }, rung)) : null
   ] });
 }
 function RungLegend({ rungs }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
     t(`rung.${rung}`, { tokens: formatTokens(rungs[rung]) })
   ] }, rung)) });
 }
 
 // js/client/parts/Tiers.tsx
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 var TIERS = ["fold", "spill", "evict", "cut"];
 function Tiers({ tiers }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
     const { runs, savedTokens } = tiers[tier];
-    return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("dt", { children: t(`tier.${tier}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dt", { children: t(`tier.${tier}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
     ] }, tier);
   }) });
 }
 
 // js/client/parts/trouble.tsx
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_jsx_runtime12 = require("react/jsx-runtime");
 function Notice({ state, title, text, children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("p", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("strong", { children: title }),
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("p", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("strong", { children: title }),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { children: text })
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { children: text })
     ] }),
     children
   ] });
 }
 function Failure({ kind, cause }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
 }
 function Findings({ findings }) {
   const { t } = useServices();
-  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Notice, { state: level === "ok" ? "done" : "warning", title: `${t(`finding.${kind}`)} · ${subject}`, text }, `${subject} ${text}`));
+  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { state: level === "ok" ? "done" : "warning", title: `${t(`finding.${kind}`)} · ${subject}`, text }, `${subject} ${text}`));
 }
 function Unreachable({ error, onRetry }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
 }
 
 // js/client/parts/Gauge.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 function Gauge({ fullness, status }) {
   const { t } = useServices();
   const tokens = formatTokens((fullness ?? status).tokens);
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge-main", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge-head", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("strong", { "data-level": levelOf(status), children: fullness ? `${fullness.percent}%` : "–" }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("span", { children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge-main", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge-head", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("strong", { "data-level": levelOf(status), children: fullness ? `${fullness.percent}%` : "–" }),
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("span", { children: [
           fullness ? t("gauge.used", { tokens, window: formatTokens(fullness.window) }) : t("tokens", { tokens }),
           " · ",
           t("window", { number: status.windowIndex + 1 })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Meter, { percent: fullness?.percent, status }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-gauge-foot", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Activity, { status }),
-        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(RungLegend, { rungs: status.rungs })
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Meter, { percent: fullness?.percent, status }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge-foot", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Activity, { status }),
+        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(RungLegend, { rungs: status.rungs })
       ] })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Tiers, { tiers: status.tiers }),
-    status.failure && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Failure, { ...status.failure }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Findings, { findings: status.problems })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Tiers, { tiers: status.tiers }),
+    status.failure && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Failure, { ...status.failure }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Findings, { findings: status.problems })
   ] });
 }
 
 // js/client/parts/Section.tsx
-var import_react8 = require("react");
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_react9 = require("react");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 function Section({ title, aside, children }) {
-  const heading = (0, import_react8.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("header", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("h3", { id: heading, children: title }),
+  const heading = (0, import_react9.useId)();
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("header", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("h3", { id: heading, children: title }),
       aside
     ] }),
     children
@@ -880,17 +898,17 @@ function Section({ title, aside, children }) {
 }
 
 // js/client/handoff/Panel.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 function PanelIcon({ size }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "handoff", size });
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "handoff", size });
 }
 function HandoffPanel({ useSessions }) {
   const { t } = useServices();
   const session = useSessions(currentSession);
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck ck-panel", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("h2", { children: t("handoff.panel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
-    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { children: t("handoff.panel.empty") })
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "ck ck-panel", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("h2", { children: t("handoff.panel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
+    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { children: t("handoff.panel.empty") })
   ] });
 }
 function SessionCard({ session }) {
@@ -899,13 +917,13 @@ function SessionCard({ session }) {
   const { status } = useView(session.id, { detail: false });
   const action = useAction();
   const editor = useEditor(session.id);
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Section, { title: session.displayTitle, children: [
-    status && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Gauge, { fullness: ringFullness(session.projectionValues?.contextPressure, status), status }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-form", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: () => action.start(() => handOff(services, session.id)), children: t("handoff.now") }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: editor.open, children: t("handoff.edit") })
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Section, { title: session.displayTitle, children: [
+    status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Gauge, { fullness: ringFullness(session.projectionValues?.contextPressure, status), status }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "ck-form", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: () => action.start(() => handOff(services, session.id)), children: t("handoff.now") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: editor.open, children: t("handoff.edit") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Outcome, { of: action }),
     editor.dialog
   ] });
 }
@@ -954,49 +972,49 @@ function createAsk(host) {
 
 // js/client/hud/Hud.tsx
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react9 = require("react");
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_react10 = require("react");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 function Hud({ sessionId, useProjection }) {
   const { t, feed } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
   const fullness = ringFullness(useProjection("contextPressure"), status);
-  const [open, setOpen] = (0, import_react9.useState)(false);
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { children: t("context") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Meter, { percent: fullness?.percent, status }),
-      fullness && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("b", { "data-level": levelOf(status), children: [
+  const [open, setOpen] = (0, import_react10.useState)(false);
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: t("context") }),
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Meter, { percent: fullness?.percent, status }),
+      fullness && /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("b", { "data-level": levelOf(status), children: [
         fullness.percent,
         "%"
       ] }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Activity, { status }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Trouble, { status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Flag, { state: "warning", text: t("unreachable") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "chevron", size: 12 })
+      status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Activity, { status }),
+      status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Trouble, { status }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Flag, { state: "warning", text: t("unreachable") }),
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "chevron", size: 12 })
     ] }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
-      status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Gauge, { fullness, status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
-      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "ck-hint", children: t("loading") })
+    open && /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
+      status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Gauge, { fullness, status }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
+      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "ck-hint", children: t("loading") })
     ] })
   ] });
 }
 function Trouble({ status: { failure, problems } }) {
   const { t } = useServices();
-  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Flag, { state: "error", text: t("labelled", { label: t(`failure.${failure.kind}`), text: failure.cause }) });
+  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Flag, { state: "error", text: t("labelled", { label: t(`failure.${failure.kind}`), text: failure.cause }) });
   if (problems.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Flag, { state: "warning", text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Flag, { state: "warning", text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") }) });
 }
 function Flag({ state, text }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "ck-clip", children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-clip", children: text })
   ] });
 }
 
 // js/client/settings/FieldRow.tsx
 var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react10 = require("react");
+var import_react11 = require("react");
 
 // js/client/settings/fields.ts
 var GROUPS = [
@@ -1071,11 +1089,11 @@ function describeError(t, { expected, min, max, message }) {
 }
 
 // js/client/settings/FieldRow.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 function FieldRow({ field, view, settings: { errors, save } }) {
   const { t } = useServices();
-  const id = (0, import_react10.useId)();
-  const [draft, setDraft] = (0, import_react10.useState)();
+  const id = (0, import_react11.useId)();
+  const [draft, setDraft] = (0, import_react11.useState)();
   const { key } = field;
   const value = view.values[key];
   const error = errors[key];
@@ -1086,10 +1104,10 @@ function FieldRow({ field, view, settings: { errors, save } }) {
   }
   function control() {
     if (field.kind === "switch") {
-      return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("button", { type: "button", role: "switch", className: "ck-switch", "aria-checked": value === true, onClick: () => void commit(value !== true), ...described });
+      return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("button", { type: "button", role: "switch", className: "ck-switch", "aria-checked": value === true, onClick: () => void commit(value !== true), ...described });
     }
     if (field.kind === "choice") {
-      return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives11.Pill, { active: value === choice, "aria-pressed": value === choice, onClick: () => void commit(choice), children: t(`choice.${choice}`) }, choice)) });
+      return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives11.Pill, { active: value === choice, "aria-pressed": value === choice, onClick: () => void commit(choice), children: t(`choice.${choice}`) }, choice)) });
     }
     const commitDraft = () => void (draft !== void 0 && commit(fromText(field, draft)));
     const text = {
@@ -1100,35 +1118,35 @@ function FieldRow({ field, view, settings: { errors, save } }) {
       onChange: (event) => setDraft(event.target.value),
       onBlur: commitDraft
     };
-    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("textarea", { rows: 2, ...text });
+    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("textarea", { rows: 2, ...text });
     const onKeyDown = (event) => event.key === "Enter" && !event.nativeEvent.isComposing && commitDraft();
-    return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("span", { className: "ck-field-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
-      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
+    return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("span", { className: "ck-field-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
+      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "ck-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "ck-inline", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { id: `${id}label`, children: label }),
-        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", className: "ck-reset", "aria-label": t("settings.resetOne", { label }), onClick: () => void commit(null), children: t("settings.reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "ck-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "ck-inline", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { id: `${id}label`, children: label }),
+        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", className: "ck-reset", "aria-label": t("settings.resetOne", { label }), onClick: () => void commit(null), children: t("settings.reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
     ] }),
     control(),
-    error && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) })
   ] });
 }
 
 // js/client/settings/useSettings.ts
-var import_react11 = require("react");
+var import_react12 = require("react");
 function useSettings(sessionId) {
   const { ask } = useServices();
-  const [loaded, setLoaded] = (0, import_react11.useState)({});
-  const [errors, setErrors] = (0, import_react11.useState)({});
-  const [attempt, setAttempt] = (0, import_react11.useState)(0);
-  const queue = (0, import_react11.useRef)(Promise.resolve());
-  (0, import_react11.useEffect)(() => {
+  const [loaded, setLoaded] = (0, import_react12.useState)({});
+  const [errors, setErrors] = (0, import_react12.useState)({});
+  const [attempt, setAttempt] = (0, import_react12.useState)(0);
+  const queue = (0, import_react12.useRef)(Promise.resolve());
+  (0, import_react12.useEffect)(() => {
     const stop = new AbortController();
     ask("settings", scopeOf(sessionId), stop.signal).then(
       (view) => setLoaded({ view }),
@@ -1165,65 +1183,65 @@ function scopeOf(sessionId) {
 }
 
 // js/client/settings/WindowMode.tsx
-var import_react12 = require("react");
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_react13 = require("react");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var MODES = [
   { name: "full", budgetTokens: 0 },
   { name: "economy", budgetTokens: 128e3 }
 ];
 function WindowMode({ budget, settings: { errors, save } }) {
   const { t } = useServices();
-  const group = (0, import_react12.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: MODES.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("label", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("strong", { children: t(`mode.${name}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) })
+  const group = (0, import_react13.useId)();
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: MODES.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("label", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("strong", { children: t(`mode.${name}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) })
     ] }, name)) }),
-    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
+    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
   ] });
 }
 
 // js/client/settings/SettingsPage.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 function SettingsPage({ useSessions }) {
   const { t } = useServices();
   const sessionId = useSessions((list) => currentSession(list)?.id);
   const settings = useSettings(sessionId);
   const { view, failure } = settings;
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck ck-settings", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("h2", { children: t("title") }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck ck-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("h2", { children: t("title") }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
     ] }),
-    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
-    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-hint", children: t("loading") }),
-    view && /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(WindowMode, { budget: view.values["budgetTokens"], settings }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Statistics, { sessionId }) }),
-      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title)),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Doctor, { findings: view.findings })
+    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
+    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: t("loading") }),
+    view && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(WindowMode, { budget: view.values["budgetTokens"], settings }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Statistics, { sessionId }) }),
+      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title)),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Doctor, { findings: view.findings })
     ] })
   ] });
 }
 function Doctor({ findings }) {
   const { t } = useServices();
   const passed = findings.filter((finding) => finding.level === "ok");
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Section, { title: t("settings.doctor"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("details", { className: "ck-fold ck-rows", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "chevron", size: 12 }),
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Section, { title: t("settings.doctor"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("details", { className: "ck-fold ck-rows", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "chevron", size: 12 }),
         t("settings.passed", { count: passed.length })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Findings, { findings: passed }) })
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Findings, { findings: passed }) })
     ] })
   ] });
 }
 function Statistics({ sessionId }) {
   const { t } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
-  return status ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
+  return status ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
 }
 
 // js/client/strings/zh.ts
@@ -1452,7 +1470,7 @@ var zh = {
 };
 
 // js/client/styles/base.css
-var base_default = "/* Shared pieces. Every colour is one of the host's, so both themes follow by themselves. */\n.ck {\n  --ck-text: var(--dsw-alias-label-primary);\n  --ck-soft: var(--dsw-alias-label-secondary);\n  --ck-faint: var(--dsw-alias-label-tertiary);\n  --ck-line: var(--dsw-alias-border-l2);\n  --ck-hover: var(--dsw-alias-interactive-bg-hover);\n  --ck-accent: var(--dsw-alias-state-business-primary);\n  --ck-warn: var(--dsw-alias-state-warn-label);\n  --ck-error: var(--dsw-alias-state-error-primary);\n  box-sizing: border-box;\n  color: var(--ck-text);\n  font-size: 13px;\n  line-height: 20px;\n}\n:where(.ck) :where(h2, h3, p, ul, dl, dd, pre) { margin: 0; padding: 0; }\n:where(.ck) :where(ul) { list-style: none; }\n:where(.ck) :where(b, strong, h2, h3, th) { font-weight: 500; }\n:where(.ck) :where(h2) { font-size: 16px; line-height: 24px; }\n:where(.ck) :where(button, input, textarea) { font-family: inherit; }\n.ck :is(button, summary, textarea, [tabindex]):focus-visible { outline: 2px solid var(--ck-accent); outline-offset: -1px; }\n.ck mark { border-radius: 2px; background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 35%, transparent); color: inherit; }\n.ck input::placeholder, .ck textarea::placeholder { color: var(--dsw-alias-label-caption); }\n.ck [data-ck-button] { flex: none; white-space: nowrap; }\n.ck [data-ck-button][aria-disabled='true'] { cursor: default; opacity: 0.5; }\n.ck .ck-square { width: 24px; height: 24px; padding: 0; color: var(--ck-faint); }\n\n.ck-contents { display: contents; }\n.ck-stack { display: flex; flex-direction: column; gap: 10px; }\n.ck-inline { display: inline-flex; align-items: center; gap: 6px; }\n.ck-inline > :is(svg, [aria-hidden]) { flex: none; }\n.ck-grow { flex: 1; min-width: 0; }\n.ck-clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.ck-prose { overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-hint { color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-figure { flex: none; font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap; }\n.ck-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n\n.ck-tag { padding: 0 6px; border-radius: 5px; background: var(--ck-hover); color: var(--ck-soft); font-size: 11px; line-height: 18px; white-space: nowrap; }\n.ck-tag[data-state='warning'] { background: var(--dsw-alias-state-warn-tertiary); color: var(--ck-warn); }\n\n.ck-outcome { color: var(--ck-soft); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-outcome[role='alert'] { color: var(--ck-error); }\n\n.ck-notice { display: flex; align-items: flex-start; gap: 8px; font-size: 12px; line-height: 18px; }\n.ck-notice > :first-child { flex: none; margin-top: 4px; }\n.ck-notice > p { flex: 1; min-width: 0; overflow-wrap: anywhere; }\n.ck-notice > p > span { display: block; color: var(--ck-soft); }\n.ck-notice[data-state='error'] strong { color: var(--ck-error); }\n\n.ck-section { display: flex; flex-direction: column; gap: 10px; min-width: 0; padding: 14px 16px; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-section > header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.ck-section > header > h3 { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }\n.ck-section > header > button { margin-block: -3px; }\n\n.ck-form { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }\n.ck-form > span { flex: 1 1 180px; box-sizing: border-box; min-width: 0; }\n.ck-form input { font-size: 13px; }\n\n.ck-rows { margin: 0 -8px; }\n.ck-rows:empty { display: none; }\n.ck-rows .ck-outcome { padding: 0 8px 6px 26px; }\n.ck-row {\n  display: flex; align-items: center; gap: 8px; box-sizing: border-box; width: 100%; padding: 5px 8px;\n  border: 0; border-radius: 8px; background: none; color: inherit; font: inherit; text-align: left;\n}\n:is(button, summary).ck-row { cursor: pointer; }\n:is(button, summary).ck-row:hover { background: var(--ck-hover); }\n\n.ck-fold > summary > .ck-icon { color: var(--ck-faint); rotate: 90deg; }\n.ck-fold[open] > summary > .ck-icon { rotate: 180deg; }\n\n.ck-floating {\n  position: absolute; z-index: 100; box-sizing: border-box; padding: 12px; border: 1px solid var(--ck-line);\n  border-radius: 12px; background: var(--dsw-specific-menu); box-shadow: var(--dsw-shadow-lv3);\n}\n\n.ck.ck-dialog { width: min(820px, 100%); }\n.ck-dialog .ck-stack { margin-top: -16px; }\n.ck-document {\n  box-sizing: border-box; width: 100%; height: min(520px, 100vh - 290px); padding: 12px 16px; overflow: auto; resize: none;\n  border: 1px solid var(--dsw-alias-border-l1); border-radius: 12px; background: var(--dsw-alias-markdown-code-block);\n  color: inherit; font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; white-space: pre-wrap;\n}\n";
+var base_default = "/* Shared pieces. Every colour is one of the host's, so both themes follow by themselves. */\n.ck {\n  --ck-text: var(--dsw-alias-label-primary);\n  --ck-soft: var(--dsw-alias-label-secondary);\n  --ck-faint: var(--dsw-alias-label-tertiary);\n  --ck-line: var(--dsw-alias-border-l2);\n  --ck-hover: var(--dsw-alias-interactive-bg-hover);\n  --ck-accent: var(--dsw-alias-state-business-primary);\n  --ck-warn: var(--dsw-alias-state-warn-label);\n  --ck-error: var(--dsw-alias-state-error-primary);\n  box-sizing: border-box;\n  color: var(--ck-text);\n  font-size: 13px;\n  line-height: 20px;\n}\n:where(.ck) :where(h2, h3, p, ul, dl, dd, pre) { margin: 0; padding: 0; }\n:where(.ck) :where(ul) { list-style: none; }\n:where(.ck) :where(b, strong, h2, h3, th) { font-weight: 500; }\n:where(.ck) :where(h2) { font-size: 16px; line-height: 24px; }\n:where(.ck) :where(button, input, textarea) { font-family: inherit; }\n.ck :is(button, summary, textarea, [tabindex]):focus-visible { outline: 2px solid var(--ck-accent); outline-offset: -1px; }\n.ck mark { border-radius: 2px; background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 35%, transparent); color: inherit; }\n.ck input::placeholder, .ck textarea::placeholder { color: var(--dsw-alias-label-caption); }\n.ck [data-ck-button] { flex: none; white-space: nowrap; }\n.ck [data-ck-button][aria-disabled='true'] { cursor: default; opacity: 0.5; }\n.ck .ck-square { width: 24px; height: 24px; padding: 0; color: var(--ck-faint); }\n\n.ck-contents { display: contents; }\n.ck-stack { display: flex; flex-direction: column; gap: 10px; }\n.ck-inline { display: inline-flex; align-items: center; gap: 6px; }\n.ck-inline > :is(svg, [aria-hidden]) { flex: none; }\n.ck-grow { flex: 1; min-width: 0; }\n.ck-clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.ck-prose { overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-hint { color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-figure { flex: none; font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap; }\n.ck-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n\n.ck-tag { padding: 0 6px; border-radius: 5px; background: var(--ck-hover); color: var(--ck-soft); font-size: 11px; line-height: 18px; white-space: nowrap; }\n.ck-tag[data-state='warning'] { background: var(--dsw-alias-state-warn-tertiary); color: var(--ck-warn); }\n\n.ck-outcome { color: var(--ck-soft); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-outcome[role='alert'] { color: var(--ck-error); }\n\n.ck-notice { display: flex; align-items: flex-start; gap: 8px; font-size: 12px; line-height: 18px; }\n.ck-notice > :first-child { flex: none; margin-top: 4px; }\n.ck-notice > p { flex: 1; min-width: 0; overflow-wrap: anywhere; }\n.ck-notice > p > span { display: block; color: var(--ck-soft); }\n.ck-notice[data-state='error'] strong { color: var(--ck-error); }\n\n.ck-section { display: flex; flex-direction: column; gap: 10px; min-width: 0; padding: 14px 16px; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-section > header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.ck-section > header > h3 { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }\n.ck-section > header > button { margin-block: -3px; }\n\n.ck-form { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }\n.ck-form > span { flex: 1 1 180px; box-sizing: border-box; min-width: 0; }\n.ck-form input { font-size: 13px; }\n\n.ck-rows { margin: 0 -8px; }\n.ck-rows:empty { display: none; }\n.ck-rows .ck-outcome { padding: 0 8px 6px 26px; }\n.ck-row {\n  display: flex; align-items: center; gap: 8px; box-sizing: border-box; width: 100%; padding: 5px 8px;\n  border: 0; border-radius: 8px; background: none; color: inherit; font: inherit; text-align: left;\n}\n:is(button, summary).ck-row { cursor: pointer; }\n:is(button, summary).ck-row:hover { background: var(--ck-hover); }\n\n.ck-fold > summary > .ck-icon { color: var(--ck-faint); rotate: 90deg; }\n.ck-fold[open] > summary > .ck-icon { rotate: 180deg; }\n\n.ck-floating {\n  position: absolute; z-index: 100; box-sizing: border-box; padding: 12px; border: 1px solid var(--ck-line);\n  border-radius: 12px; background: var(--dsw-specific-menu); box-shadow: var(--dsw-shadow-lv3);\n}\n.ck-bubble { position: fixed; inset: auto; width: max-content; max-width: 300px; margin: 0; }\n\n.ck.ck-dialog { width: min(820px, 100%); }\n.ck-dialog .ck-stack { margin-top: -16px; }\n.ck-document {\n  box-sizing: border-box; width: 100%; height: min(520px, 100vh - 290px); padding: 12px 16px; overflow: auto; resize: none;\n  border: 1px solid var(--dsw-alias-border-l1); border-radius: 12px; background: var(--dsw-alias-markdown-code-block);\n  color: inherit; font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; white-space: pre-wrap;\n}\n";
 
 // js/client/styles/cards.css
 var cards_default = "/* Command cards in the chat. */\n.ck-card-caption { flex: 1; margin-left: 8px; color: var(--ck-faint); font-size: 14px; line-height: 24px; }\n.ck-card-body { display: flex; flex-direction: column; gap: 10px; max-height: 600px; margin: 4px 0; padding: 10px 16px; overflow: auto; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-card table { width: 100%; border-collapse: collapse; }\n.ck-card :is(th, td) { padding: 5px 16px 5px 0; overflow-wrap: break-word; vertical-align: top; }\n.ck-card :is(th, td):last-child { padding-right: 0; }\n.ck-card td:last-child:not(.ck-figure) { overflow-wrap: anywhere; }\n.ck-card th { color: var(--ck-faint); font-size: 12px; white-space: nowrap; }\n.ck-card th:not(.ck-figure) { text-align: left; }\n.ck-card td { border-top: 1px solid var(--dsw-alias-border-l1); }\n.ck-card-child { display: block; width: max-content; max-width: 200px; }\n.ck-card-id { display: block; width: 9.2ch; color: var(--ck-soft); font: 12px/20px var(--ds-font-family-code), monospace; user-select: all; }\n";
@@ -1461,10 +1479,10 @@ var cards_default = "/* Command cards in the chat. */\n.ck-card-caption { flex: 
 var chart_default = "/* The chart of prompt sizes. */\n.ck-chart { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 6px 8px; padding-top: 10px; color: var(--ck-faint); font-size: 11px; line-height: 16px; }\n.ck-chart-axis { display: flex; flex-direction: column; justify-content: space-between; margin-block: -8px; text-align: right; }\n.ck-chart-plot {\n  position: relative; height: 140px; border-block: 1px solid var(--dsw-alias-border-l1);\n  background: linear-gradient(var(--dsw-alias-border-l1) 0 0) center / 100% 1px no-repeat;\n}\n.ck-chart-plot > svg { display: block; width: 100%; height: 100%; }\n.ck-chart-reading { grid-column: 2; font-variant-numeric: tabular-nums; text-align: right; }\n\n.ck-chart-area, .ck-key-area { --ck-area: color-mix(in srgb, var(--ck-accent) 70%, var(--dsw-alias-bg-base)); }\n:is(.ck-chart-area, .ck-key-area)[data-series='cached'] { --ck-area: color-mix(in srgb, var(--ck-accent) 20%, var(--dsw-alias-bg-base)); }\n.ck-chart-area { fill: var(--ck-area); }\n.ck-key-area { width: 10px; height: 10px; border-radius: 2px; background: var(--ck-area); }\n.ck-chart-outline { fill: none; stroke: var(--ck-accent); stroke-width: 1; vector-effect: non-scaling-stroke; }\n\n.ck-chart-limit { position: absolute; inset-inline: 0; padding-left: 2px; border-bottom: 1px dashed color-mix(in srgb, var(--ck-error) 50%, transparent); }\n.ck-chart-eviction { position: absolute; inset-block: 0; border-left: 1px dotted var(--ck-level); }\n.ck-key-mark.ck-key-dotted { width: 0; border-left: 2px dotted var(--ck-level); background: none; }\n.ck-chart-cut, .ck-chart-cursor { position: absolute; inset-block: 0; width: 1px; background: var(--ck-error); }\n.ck-chart-cursor { background: var(--ck-soft); }\n.ck-chart-cut > b {\n  position: absolute; top: -10px; left: 50%; min-width: 16px; border: 1px solid; border-radius: 9px; background: var(--dsw-alias-bg-base);\n  color: var(--ck-error); font-size: 10px; text-align: center; translate: -50%;\n}\n";
 
 // js/client/styles/gauge.css
-var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [data-level] { --ck-level: var(--ck-accent); }\n.ck [data-level='remind'] { --ck-level: var(--dsw-alias-state-warn-primary); }\n.ck [data-level='evict'] { --ck-level: color-mix(in srgb, var(--dsw-alias-state-warn-primary), var(--ck-error)); }\n.ck [data-level='cut'] { --ck-level: var(--ck-error); }\n.ck :is(b, strong)[data-level]:not([data-level='calm']) { color: var(--ck-level); }\n\n.ck-meter { position: relative; display: block; flex: none; height: 4px; border-radius: 4px; background: var(--ck-line); }\n.ck-meter-fill { display: block; height: 100%; border-radius: inherit; background: var(--ck-level); }\n.ck-meter-mark { position: absolute; inset-block: -2px; width: 1px; background: var(--ck-level); }\n@media (prefers-reduced-motion: no-preference) {\n  .ck-meter-fill { transition: width 0.3s, background-color 0.3s; }\n}\n\n.ck-legend { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--ck-faint); font-size: 12px; }\n.ck-legend > li { display: flex; align-items: center; gap: 5px; white-space: nowrap; }\n.ck-legend b { color: var(--ck-text); }\n.ck-key-mark { width: 2px; height: 10px; border-radius: 1px; background: var(--ck-level); }\n\n.ck-gauge { display: flex; flex-wrap: wrap; align-items: center; gap: 12px 28px; }\n.ck-gauge > .ck-notice { flex-basis: 100%; min-width: 0; }\n.ck-gauge-main { display: flex; flex: 3 1 400px; flex-direction: column; gap: 8px; min-width: 0; }\n.ck-gauge-head { display: flex; align-items: baseline; gap: 10px; color: var(--ck-soft); }\n.ck-gauge-head > strong { color: var(--ck-text); font-size: 24px; font-variant-numeric: tabular-nums; line-height: 28px; }\n.ck-gauge-foot { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; color: var(--ck-soft); font-size: 12px; }\n.ck-gauge .ck-meter { height: 8px; }\n.ck-gauge .ck-meter-mark { inset-block: -3px; width: 2px; border-radius: 1px; }\n\n.ck-tiers { display: grid; flex: 2 1 390px; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 6px; color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-section > .ck-tiers { flex: none; }\n.ck-tiers > div { padding: 8px 10px; border-radius: 8px; background: var(--ck-hover); }\n.ck-tiers dt { color: var(--ck-soft); }\n.ck-tier-runs { color: var(--ck-text); font-size: 14px; font-weight: 500; line-height: 22px; }\n\n.ck-hud { position: relative; display: flex; justify-content: center; width: 100%; max-width: var(--dsh-chat-content-width, 748px); margin: 0 auto; }\n.ck-hud-line {\n  display: flex; align-items: center; gap: 8px; min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none;\n  color: var(--ck-faint); font-size: 12px; font-variant-numeric: tabular-nums; line-height: 20px; white-space: nowrap; cursor: pointer;\n}\n.ck-hud-line:hover, .ck-hud-line[aria-expanded='true'] { background: var(--ck-hover); }\n.ck-hud-line[aria-expanded='true'] > .ck-icon { rotate: 180deg; }\n.ck-hud-line > b { color: var(--ck-soft); }\n.ck-hud-line > .ck-meter { width: 80px; }\n.ck-hud-flag { min-width: 0; color: var(--ck-warn); }\n.ck-hud-flag[data-state='error'] { color: var(--ck-error); }\n.ck-hud-panel { bottom: calc(100% + 6px); width: min(500px, 100%); max-height: 70vh; padding: 16px; overflow-y: auto; }\n";
+var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [data-level] { --ck-level: var(--ck-accent); }\n.ck [data-level='remind'] { --ck-level: var(--dsw-alias-state-warn-primary); }\n.ck [data-level='evict'] { --ck-level: color-mix(in srgb, var(--dsw-alias-state-warn-primary), var(--ck-error)); }\n.ck [data-level='cut'] { --ck-level: var(--ck-error); }\n.ck :is(b, strong)[data-level]:not([data-level='calm']) { color: var(--ck-level); }\n\n.ck-meter { position: relative; display: block; flex: none; height: 4px; border-radius: 4px; background: var(--ck-line); }\n.ck-meter-fill { display: block; height: 100%; border-radius: inherit; background: var(--ck-level); }\n.ck-meter-mark { position: absolute; inset-block: -2px; width: 1px; background: var(--ck-level); }\n@media (prefers-reduced-motion: no-preference) {\n  .ck-meter-fill { transition: width 0.3s, background-color 0.3s; }\n}\n\n.ck-legend { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--ck-faint); font-size: 12px; }\n.ck-legend > li { display: flex; align-items: center; gap: 5px; white-space: nowrap; }\n.ck-legend b { color: var(--ck-text); }\n.ck-key-mark { width: 2px; height: 10px; border-radius: 1px; background: var(--ck-level); }\n\n.ck-gauge { display: flex; flex-wrap: wrap; align-items: center; gap: 12px 28px; }\n.ck-gauge > .ck-notice { flex-basis: 100%; min-width: 0; }\n.ck-gauge-main { display: flex; flex: 3 1 400px; flex-direction: column; gap: 8px; min-width: 0; }\n.ck-gauge-head { display: flex; align-items: baseline; gap: 10px; color: var(--ck-soft); }\n.ck-gauge-head > strong { color: var(--ck-text); font-size: 24px; font-variant-numeric: tabular-nums; line-height: 28px; }\n.ck-gauge-foot { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; color: var(--ck-soft); font-size: 12px; }\n.ck-gauge .ck-meter { height: 8px; }\n.ck-gauge .ck-meter-mark { inset-block: -3px; width: 2px; border-radius: 1px; }\n\n.ck-tiers { display: grid; flex: 2 1 390px; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 6px; color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-section > .ck-tiers { flex: none; }\n.ck-tiers > div { padding: 8px 10px; border-radius: 8px; background: var(--ck-hover); }\n.ck-tiers dt { color: var(--ck-soft); }\n.ck-tier-runs { color: var(--ck-text); font-size: 14px; font-weight: 500; line-height: 22px; }\n\n/* No wider than its text: on 0.2 it shares a row with the host's own figures. */\n.ck-hud { position: relative; display: flex; justify-content: center; min-width: 0; max-width: min(100%, var(--dsh-chat-content-width, 748px)); }\n.ck-hud-line {\n  display: flex; align-items: center; gap: 8px; min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none;\n  color: var(--ck-faint); font-size: 12px; font-variant-numeric: tabular-nums; line-height: 20px; white-space: nowrap; cursor: pointer;\n}\n.ck-hud-line:hover, .ck-hud-line[aria-expanded='true'] { background: var(--ck-hover); }\n.ck-hud-line[aria-expanded='true'] > .ck-icon { rotate: 180deg; }\n.ck-hud-line > b { color: var(--ck-soft); }\n.ck-hud-line > .ck-meter { width: 80px; }\n.ck-hud-flag { min-width: 0; color: var(--ck-warn); }\n.ck-hud-flag[data-state='error'] { color: var(--ck-error); }\n.ck-hud-panel { bottom: calc(100% + 6px); width: min(500px, 100vw - 88px); max-height: 70vh; padding: 16px; overflow-y: auto; }\n";
 
 // js/client/styles/handoff.css
-var handoff_default = "/* The handoff buttons, sized like their neighbours in the header and the sidebar, and the panel. */\n.ck-handoff { position: relative; display: flex; align-items: center; }\n.ck-handoff > button { display: flex; align-items: center; min-width: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }\n.ck-handoff > button:hover { background: var(--ck-hover); }\n.ck-handoff > .ck-handoff-edit { flex: none; justify-content: center; color: var(--ck-faint); }\n.ck-handoff > .ck-floating { width: max-content; max-width: 280px; }\n\n.ck-handoff-header { color: var(--ck-soft); font-size: 12px; }\n.ck-handoff-header > button { gap: 4px; height: 28px; padding: 0 6px; border-radius: 8px; }\n.ck-handoff-header > .ck-floating { top: calc(100% + 4px); right: 0; }\n\n.ck-handoff-sidebar { flex: 1; min-width: 0; margin: 0 -2px; font-size: 14px; line-height: 22px; }\n.ck-handoff-sidebar > button { flex: 1; gap: 8px; height: 42px; padding: 0 12px 0 8px; border-radius: 12px; }\n.ck-handoff-sidebar > .ck-handoff-edit { width: 42px; padding: 0; }\n.ck-handoff-sidebar > .ck-floating { bottom: calc(100% + 4px); left: 0; max-width: 100%; }\n\n.ck-handoff-rail > button { justify-content: center; width: 36px; height: 36px; padding: 0; border-radius: 50%; }\n/* The rail clips whatever is not fixed. */\n.ck-handoff-rail > .ck-floating { position: fixed; bottom: 56px; left: 60px; }\n\n.ck-menu-outcome { max-width: 260px; padding: 4px 10px 8px; }\n.ck-panel { display: flex; flex-direction: column; gap: 10px; width: min(640px, 100%); margin: 0 auto; padding: 48px 24px; }\n";
+var handoff_default = "/* The handoff buttons, sized like their neighbours in the header and the sidebar, and the panel. */\n.ck-handoff { position: relative; display: flex; align-items: center; }\n.ck-handoff > button { display: flex; align-items: center; min-width: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }\n.ck-handoff > button:hover { background: var(--ck-hover); }\n.ck-handoff > .ck-handoff-edit { flex: none; justify-content: center; color: var(--ck-faint); }\n\n.ck-handoff-header { color: var(--ck-soft); font-size: 12px; }\n.ck-handoff-header > button { gap: 4px; height: 28px; padding: 0 6px; border-radius: 8px; }\n\n.ck-handoff-sidebar { flex: 1; min-width: 0; margin: 0 -2px; font-size: 14px; line-height: 22px; }\n.ck-handoff-sidebar > button { flex: 1; gap: 8px; height: 42px; padding: 0 12px 0 8px; border-radius: 12px; }\n.ck-handoff-sidebar > .ck-handoff-edit { width: 42px; padding: 0; }\n\n.ck-handoff-rail > button { justify-content: center; width: 36px; height: 36px; padding: 0; border-radius: 50%; }\n\n.ck-menu-outcome { max-width: 260px; padding: 4px 10px 8px; }\n.ck-panel { display: flex; flex-direction: column; gap: 10px; width: min(640px, 100%); margin: 0 auto; padding: 48px 24px; }\n";
 
 // js/client/styles/settings.css
 var settings_default = "/* The settings page, laid out like the host's General page. */\n.ck-settings { display: flex; flex-direction: column; gap: 20px; }\n.ck-settings .ck-section { gap: 8px; padding: 0; border: 0; }\n.ck-settings .ck-section > header > h3 { color: var(--ck-soft); font-size: 13px; }\n.ck-settings .ck-fold > .ck-stack { padding: 4px 8px 0 28px; }\n\n.ck-modes { display: grid; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); gap: 8px; }\n.ck-modes > label { display: grid; grid-template-columns: auto 1fr; align-content: start; align-items: center; gap: 4px 8px; padding: 12px 14px; border: 1px solid var(--ck-line); border-radius: 12px; font-size: 14px; cursor: pointer; }\n.ck-modes > label:hover { background: var(--ck-hover); }\n.ck-modes > label:has(:checked) { border-color: var(--ck-accent); }\n.ck-modes input { margin: 0; accent-color: var(--ck-accent); }\n.ck-modes .ck-hint { grid-column: 2; }\n\n.ck-field { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 16px; padding: 10px 0; border-bottom: 1px solid var(--ck-line); font-size: 14px; line-height: 22px; }\n.ck-field > :is(textarea, .ck-outcome) { flex-basis: 100%; }\n.ck-field > .ck-outcome { text-align: right; }\n.ck-field .ck-reset { height: 20px; padding: 0 6px; color: var(--ck-accent); }\n.ck-field > textarea { box-sizing: border-box; padding: 5px 8px; resize: vertical; border: 1px solid var(--ck-line); border-radius: 8px; background: var(--dsw-alias-bg-layer-1); color: inherit; font: inherit; }\n.ck-field-input { position: relative; display: flex; align-items: center; width: 104px; }\n.ck-field:is([data-kind='list'], [data-kind='route']) > .ck-field-input { width: 200px; }\n.ck-field-input > :first-child { flex: 1; box-sizing: border-box; min-width: 0; }\n.ck-field-input > :has([aria-invalid='true']) { border-color: var(--ck-error); }\n.ck-field-input > .ck-hint { position: absolute; right: 10px; }\n\n.ck-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.ck-switch::before { content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; background: var(--dsw-static-neutral-bluish-00, white); transition: translate 0.12s; }\n.ck-switch[aria-checked='true'] { background: var(--ck-accent); }\n.ck-switch[aria-checked='true']::before { translate: 16px; }\n.ck .ck-switch:focus-visible { outline-offset: 2px; }\n";
@@ -1481,21 +1499,21 @@ function addStyles() {
 }
 
 // js/client/tab/ContextTab.tsx
-var import_react20 = require("react");
+var import_react21 = require("react");
 
 // js/client/tab/Checkpoints.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function Checkpoints({ checkpoints, onView }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Section, { title: t("checkpoints"), children: [
-    checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
-      const window = t("window", { number: index + 1 });
-      return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: t("checkpoints.title", { window }) }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: window }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("span", { className: "ck-figure", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Section, { title: t("checkpoints"), children: [
+    checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
+      const window2 = t("window", { number: index + 1 });
+      return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: t("checkpoints.title", { window: window2 }) }), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: window2 }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("span", { className: "ck-figure", children: [
           formatTokens(tokensBefore),
           " → ",
           formatTokens(tokensAfter)
@@ -1507,13 +1525,13 @@ function Checkpoints({ checkpoints, onView }) {
 
 // js/client/tab/CutActions.tsx
 var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react13 = require("react");
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_react14 = require("react");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 function CutActions({ sessionId }) {
   const { t, run } = useServices();
   const action = useAction();
-  const [text, setText] = (0, import_react13.useState)("");
-  const [chosen, setChosen] = (0, import_react13.useState)();
+  const [text, setText] = (0, import_react14.useState)("");
+  const [chosen, setChosen] = (0, import_react14.useState)();
   function cut(kind) {
     action.start(async () => {
       setChosen(kind);
@@ -1523,8 +1541,8 @@ function CutActions({ sessionId }) {
     });
   }
   const state = (kind) => ({ busy: action.pending && chosen === kind, blocked: action.pending, title: t(`cut.${kind}.hint`) });
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(
       "form",
       {
         className: "ck-form",
@@ -1533,22 +1551,22 @@ function CutActions({ sessionId }) {
           cut("compact");
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives12.Input, { "aria-label": t("cut.focus"), placeholder: t("cut.focus"), value: text, onChange: (event) => setText(event.target.value) }),
-          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(ActionButton, { type: "submit", variant: "primary", ...state("compact"), children: t("cut.compact") }),
-          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(ActionButton, { ...state("rollover"), onClick: () => cut("rollover"), children: t("cut.rollover") })
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives12.Input, { "aria-label": t("cut.focus"), placeholder: t("cut.focus"), value: text, onChange: (event) => setText(event.target.value) }),
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ActionButton, { type: "submit", variant: "primary", ...state("compact"), children: t("cut.compact") }),
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ActionButton, { ...state("rollover"), onClick: () => cut("rollover"), children: t("cut.rollover") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Outcome, { of: action })
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/tab/History.tsx
 var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_react15 = require("react");
 
 // js/client/parts/Highlighted.tsx
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var MAX_MARKS = 200;
 function Highlighted({ text, query }) {
   if (!query) return text;
@@ -1556,7 +1574,7 @@ function Highlighted({ text, query }) {
   const pieces = [];
   let end = 0;
   for (const { index, 0: match } of text.matchAll(pattern)) {
-    pieces.push(text.slice(end, index), /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("mark", { children: match }, index));
+    pieces.push(text.slice(end, index), /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("mark", { children: match }, index));
     end = index + match.length;
     if (pieces.length >= 2 * MAX_MARKS) break;
   }
@@ -1564,7 +1582,7 @@ function Highlighted({ text, query }) {
 }
 
 // js/client/tab/History.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 function matchingLine(snippet, query, offset) {
   const lines = snippet.split("\n");
   const at = lines.findIndex((line) => line.toLowerCase().includes(query.toLowerCase()));
@@ -1573,8 +1591,8 @@ function matchingLine(snippet, query, offset) {
 function History({ sessionId, onView }) {
   const { t, ask } = useServices();
   const action = useAction();
-  const [text, setText] = (0, import_react14.useState)("");
-  const [found, setFound] = (0, import_react14.useState)();
+  const [text, setText] = (0, import_react15.useState)("");
+  const [found, setFound] = (0, import_react15.useState)();
   function search(query, earlier) {
     action.start(async () => {
       const page = await ask("search", { sessionId, query, offset: earlier?.nextOffset ?? 0 });
@@ -1583,8 +1601,8 @@ function History({ sessionId, onView }) {
       setFound({ ...page, query, hits: [...kept, ...fresh] });
     });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Section, { title: t("history"), aside: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Section, { title: t("history"), aside: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(
       "form",
       {
         className: "ck-form",
@@ -1594,54 +1612,54 @@ function History({ sessionId, onView }) {
           search(text.trim());
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives13.Input, { icon: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: "search" }), "aria-label": t("history.query"), placeholder: t("history.query"), value: text, onChange: (event) => setText(event.target.value) }),
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { type: "submit", busy: action.pending, blocked: text.trim() === "", children: t("history.search") })
+          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives13.Input, { icon: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "search" }), "aria-label": t("history.query"), placeholder: t("history.query"), value: text, onChange: (event) => setText(event.target.value) }),
+          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { type: "submit", busy: action.pending, blocked: text.trim() === "", children: t("history.search") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Outcome, { of: action }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("ul", { className: "ck-rows", children: found?.hits.map(({ seq, time, role, tool, snippet, offset, removed }) => {
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Outcome, { of: action }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { className: "ck-rows", children: found?.hits.map(({ seq, time, role, tool, snippet, offset, removed }) => {
       const title = [t(`role.${role}`), tool, `#${seq}`].filter(Boolean).join(" · ");
-      return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView({ seq, title, offset, query: found.query }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("span", { className: "ck-inline ck-hint", children: [
+      return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView({ seq, title, offset, query: found.query }), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "ck-inline ck-hint", children: [
           title,
           " · ",
           formatTime(time),
-          removed && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
+          removed && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Highlighted, { text: matchingLine(snippet, found.query, offset), query: found.query }) })
+        /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Highlighted, { text: matchingLine(snippet, found.query, offset), query: found.query }) })
       ] }) }, `${seq} ${offset}`);
     }) }),
-    found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { variant: "ghost", blocked: action.pending, onClick: () => search(found.query, found), children: t("history.more") })
+    found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { variant: "ghost", blocked: action.pending, onClick: () => search(found.query, found), children: t("history.more") })
   ] });
 }
 
 // js/client/tab/Notes.tsx
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 function Notes({ notes }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Section, { title: t("notes"), children: [
-    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("details", { className: "ck-fold ck-note", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "chevron", size: 12 }),
-        /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
-        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Section, { title: t("notes"), children: [
+    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("details", { className: "ck-fold ck-note", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "chevron", size: 12 }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
+        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("p", { className: "ck-prose", children: content })
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-prose", children: content })
     ] }) }, id)) })
   ] });
 }
 
 // js/client/tab/Pins.tsx
 var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react15 = require("react");
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_react16 = require("react");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 function Pins({ sessionId, pins, steerable }) {
   const { t, run } = useServices();
   const action = useAction();
-  const [text, setText] = (0, import_react15.useState)("");
-  const form = (0, import_react15.useRef)(null);
+  const [text, setText] = (0, import_react16.useState)("");
+  const form = (0, import_react16.useRef)(null);
   function add(event) {
     event.preventDefault();
     action.start(async () => {
@@ -1655,62 +1673,62 @@ function Pins({ sessionId, pins, steerable }) {
       form.current?.querySelector("input")?.focus();
     });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Section, { title: t("pins"), children: [
-    pins.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("ul", { className: "ck-rows", children: pins.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("li", { className: "ck-row ck-pin", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-hint", children: pin.number }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }),
-      steerable && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Section, { title: t("pins"), children: [
+    pins.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "ck-rows", children: pins.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { className: "ck-row ck-pin", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-hint", children: pin.number }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }),
+      steerable && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
         ActionButton,
         {
           variant: "ghost",
           className: "ck-square",
           "aria-label": t("pins.remove", { number: pin.number }),
-          icon: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "remove", size: 14 }),
+          icon: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "remove", size: 14 }),
           blocked: action.pending,
           onClick: () => remove(pin.number)
         }
       )
     ] }, pin.number)) }),
-    steerable && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("form", { ref: form, className: "ck-form", onSubmit: add, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives14.Input, { "aria-label": t("pins.text"), placeholder: t("pins.text"), value: text, onChange: (event) => setText(event.target.value) }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { type: "submit", blocked: action.pending || text.trim() === "", children: t("pins.add") })
+    steerable && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("form", { ref: form, className: "ck-form", onSubmit: add, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives14.Input, { "aria-label": t("pins.text"), placeholder: t("pins.text"), value: text, onChange: (event) => setText(event.target.value) }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(ActionButton, { type: "submit", blocked: action.pending || text.trim() === "", children: t("pins.add") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: action })
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/tab/PromptChart.tsx
-var import_react16 = require("react");
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_react17 = require("react");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 var MAX_NUMBERED_CUTS = 16;
 function PromptChart({ detail, cutLine }) {
   const { t } = useServices();
   const { prompts, evictions, cacheHitRate } = detail;
-  const legend = /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("ul", { className: "ck-legend", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
+  const legend = /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("ul", { className: "ck-legend", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
       t("chart.cached")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-area" }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-area" }),
       t("chart.uncached")
     ] }),
-    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
+    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
       t("chart.eviction")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
       t("chart.cut")
     ] }),
-    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
+    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
 }
 function Plot({ prompts, evictions, checkpoints, cutLine }) {
   const { t } = useServices();
-  const [picked, pick] = (0, import_react16.useState)();
+  const [picked, pick] = (0, import_react17.useState)();
   const count = prompts.length;
   const index = Math.min(picked ?? count, count - 1);
   const point = prompts[index];
@@ -1732,9 +1750,9 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
     event.preventDefault();
     pickWithin(wanted);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "ck-chart", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "ck-chart", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(
       "div",
       {
         className: "ck-chart-plot",
@@ -1750,28 +1768,28 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
         onBlur: () => pick(void 0),
         onKeyDown,
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
+          /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
           ] }),
-          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
-          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
-          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
+          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
+          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
+          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
             "span",
             {
               className: "ck-chart-cut",
               style: placeOf(seq),
               title: `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`,
-              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("b", { children: number + 1 })
+              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("b", { children: number + 1 })
             },
             seq
           )),
-          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
+          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-chart-reading", children: reading })
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-chart-reading", children: reading })
   ] });
 }
 function roundUp(tokens) {
@@ -1781,13 +1799,13 @@ function roundUp(tokens) {
 
 // js/client/tab/Subagents.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_react18 = require("react");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 var MAX_AT_ONCE = 3;
 function Subagents({ sessionId, subagents, steerable }) {
   const { t, run } = useServices();
   const all = useAction();
-  const [receipts, setReceipts] = (0, import_react17.useState)({});
+  const [receipts, setReceipts] = (0, import_react18.useState)({});
   async function compact(command, id) {
     const output = await run(sessionId, command, id).catch((error) => {
       if (receiptsIn(messageOf(error)).length === 0) throw error;
@@ -1802,11 +1820,11 @@ function Subagents({ sessionId, subagents, steerable }) {
     return t("subagents.compacted", { count: fresh.filter((receipt) => receipt.outcome === "compacted").length, total: fresh.length });
   }
   const crowded = subagents.filter((each) => each.progress).length >= MAX_AT_ONCE;
-  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(compactEach), children: t("subagents.compactAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
-    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: all }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(compactEach), children: t("subagents.compactAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
+    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { of: all }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
       Row,
       {
         child,
@@ -1827,24 +1845,24 @@ function Row({ child, receipt, blocked, onCompact }) {
   const ending = child.state !== "running" && child.stopReason ? wordFor(t, "stop", child.stopReason) : void 0;
   const compaction = child.progress ? t(`progress.${child.progress}`) : child.outcome && wordFor(t, "outcome", child.outcome);
   const reason = !child.progress && receipt?.outcome === child.outcome && receipt.reason;
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "ck-row ck-subagent", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("span", { className: "ck-grow", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("span", { className: "ck-hint", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-row ck-subagent", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "ck-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "ck-hint", children: [
           t(`state.${child.state}`),
-          ending && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+          ending && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
             " · ",
-            /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { "data-state": dot, children: ending })
+            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { "data-state": dot, children: ending })
           ] }),
           !child.continuable && ` · ${t("subagents.oneShot")}`
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-hint", role: "status", children: compaction }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Meter, { percent }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
-      onCompact && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-hint", role: "status", children: compaction }),
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Meter, { percent }),
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
+      onCompact && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
         ActionButton,
         {
           "aria-label": t("subagents.compactOne", { label }),
@@ -1855,8 +1873,8 @@ function Row({ child, receipt, blocked, onCompact }) {
         }
       )
     ] }),
-    reason && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: { outcome: { failed: child.outcome !== "nothing-to-compact", text: reason } } }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: action })
+    reason && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { of: { outcome: { failed: child.outcome !== "nothing-to-compact", text: reason } } }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { of: action })
   ] });
 }
 function dotOf({ state, stopReason }) {
@@ -1866,18 +1884,18 @@ function dotOf({ state, stopReason }) {
 }
 
 // js/client/tab/Viewer.tsx
-var import_react18 = require("react");
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_react19 = require("react");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 var NEAR_START_BYTES = 2e3;
 function Viewer({ sessionId, original, onClose }) {
   const { t, ask } = useServices();
   const { seq, title, asSent = false, offset = 0, query } = original;
   const first = offset < NEAR_START_BYTES ? 0 : offset;
-  const [wanted, want] = (0, import_react18.useState)({ asSent, start: first, offset: first, before: "" });
-  const [shown, show] = (0, import_react18.useState)();
-  const [error, setError] = (0, import_react18.useState)();
-  const text = (0, import_react18.useRef)(null);
-  (0, import_react18.useEffect)(() => {
+  const [wanted, want] = (0, import_react19.useState)({ asSent, start: first, offset: first, before: "" });
+  const [shown, show] = (0, import_react19.useState)();
+  const [error, setError] = (0, import_react19.useState)();
+  const text = (0, import_react19.useRef)(null);
+  (0, import_react19.useEffect)(() => {
     const stop = new AbortController();
     ask(wanted.asSent ? "item" : "original", { sessionId, seq, offset: wanted.offset }, stop.signal).then(
       (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
@@ -1886,7 +1904,7 @@ function Viewer({ sessionId, original, onClose }) {
     return () => stop.abort();
   }, [ask, sessionId, seq, wanted]);
   const start2 = shown?.start;
-  (0, import_react18.useEffect)(() => {
+  (0, import_react19.useEffect)(() => {
     if (start2 === first) text.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
     else text.current?.scrollTo(0, 0);
   }, [start2, first]);
@@ -1900,82 +1918,82 @@ function Viewer({ sessionId, original, onClose }) {
     return bytes === page.totalBytes ? total : t("viewer.extent", { shown: formatBytes(bytes), total });
   }
   const next = shown?.nextOffset ?? void 0;
-  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
-    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
-    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
-    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
+  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
+    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
+    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
+    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(Dialog, { title, onClose, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
-    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Dialog, { title, onClose, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
+    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
   ] });
 }
 
 // js/client/tab/WindowItems.tsx
 var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react19 = require("react");
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_react20 = require("react");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 var SHOWN_AT_FIRST = 12;
 function WindowItems({ items, onView }) {
   const { t } = useServices();
-  const [all, setAll] = (0, import_react19.useState)(false);
+  const [all, setAll] = (0, import_react20.useState)(false);
   const largest = items[0]?.tokens ?? 0;
-  const toggle = items.length > SHOWN_AT_FIRST && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => setAll(!all), children: all ? t("fewer") : t("items.more", { count: items.length }) });
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Section, { title: t("items"), aside: toggle, children: [
-    items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "ck-hint", children: t("items.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
+  const toggle = items.length > SHOWN_AT_FIRST && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => setAll(!all), children: all ? t("fewer") : t("items.more", { count: items.length }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Section, { title: t("items"), aside: toggle, children: [
+    items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("items.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
       const label = role === "tools" || role === "system" || role === "checkpoint" ? t(`items.${role}`) : item.label;
-      const cells2 = /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-item-role", children: t(`role.${role}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-clip ck-grow", title: label, children: label }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { style: { width: share(tokens, largest) } }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
+      const cells2 = /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-item-role", children: t(`role.${role}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-clip ck-grow", title: label, children: label }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { style: { width: share(tokens, largest) } }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
       ] });
-      return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true }), children: cells2 }) }, seq ?? role);
+      return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true }), children: cells2 }) }, seq ?? role);
     }) })
   ] });
 }
 
 // js/client/tab/ContextTab.tsx
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_jsx_runtime30 = require("react/jsx-runtime");
 function ContextTab({ sessionId, useProjection, useSessions }) {
   const { t, feed } = useServices();
   const { status, detail, error } = useView(sessionId, { detail: true });
   const fullness = ringFullness(useProjection("contextPressure"), status);
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
-  const [viewed, view] = (0, import_react20.useState)();
+  const [viewed, view] = (0, import_react21.useState)();
   return (
     // The attribute makes the host float its composer over a view that scrolls by itself.
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck ck-tab", "data-conversation-composer-overlay": "", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck-tab-page", children: [
-        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
-        status && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("section", { className: "ck-section", "aria-label": t("tab.overview"), children: [
-          /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Gauge, { fullness, status }),
-          steerable ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(CutActions, { sessionId }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("tab.subagentView") })
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck ck-tab", "data-conversation-composer-overlay": "", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck-tab-page", children: [
+        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
+        status && /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("section", { className: "ck-section", "aria-label": t("tab.overview"), children: [
+          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Gauge, { fullness, status }),
+          steerable ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(CutActions, { sessionId }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("tab.subagentView") })
         ] }),
-        status && detail && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(PromptChart, { detail, cutLine: status.rungs?.cut }),
-          /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck-columns", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(WindowItems, { items: detail.items, onView: view }),
-            /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck-column", children: [
-              /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Checkpoints, { checkpoints: detail.checkpoints, onView: view }),
-              /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Pins, { sessionId, pins: detail.pins, steerable }),
-              /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Notes, { notes: detail.notes })
+        status && detail && /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(PromptChart, { detail, cutLine: status.rungs?.cut }),
+          /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck-columns", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(WindowItems, { items: detail.items, onView: view }),
+            /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck-column", children: [
+              /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Checkpoints, { checkpoints: detail.checkpoints, onView: view }),
+              /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Pins, { sessionId, pins: detail.pins, steerable }),
+              /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Notes, { notes: detail.notes })
             ] })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Subagents, { sessionId, subagents: detail.subagents, steerable }),
-          /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(History, { sessionId, onView: view })
+          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Subagents, { sessionId, subagents: detail.subagents, steerable }),
+          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(History, { sessionId, onView: view })
         ] }),
-        !detail && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("loading") })
+        !detail && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("loading") })
       ] }),
-      viewed && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Viewer, { sessionId, original: viewed, onClose: () => view(void 0) })
+      viewed && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Viewer, { sessionId, original: viewed, onClose: () => view(void 0) })
     ] })
   );
 }
 
 // js/client/index.tsx
-var import_jsx_runtime30 = require("react/jsx-runtime");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 var ID = "context-keeper";
 var COMMANDS = ["ctx", "handoff", "subagent-compact", "subagent-compact-all"];
 function apply(root) {
@@ -2014,7 +2032,7 @@ function start(host) {
 function fillSlots(host, services) {
   const { t } = services;
   function fill(entry, Component) {
-    const WithServices = (props) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(ServicesContext.Provider, { value: { ...services, t: props.t }, children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Component, { ...props }, props.sessionId) });
+    const WithServices = (props) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(ServicesContext.Provider, { value: { ...services, t: props.t }, children: /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Component, { ...props }, props.sessionId) });
     host.slots.inject(entry.name, () => host.slots.register({ ...entry, locale: ID }, WithServices));
   }
   fill({ name: "conversation.composer.dock", id: ID, order: 50 }, Hud);

@@ -3,6 +3,7 @@ import { MenuItemButton, StateDot, Tooltip } from '@deepseek-ai/dsh-client-ui-pr
 import { currentSession, takesCommands } from '../host/sessions.js'
 import type { RootProps, SessionProps } from '../host/types.js'
 import { Outcome, useAction } from '../parts/action.js'
+import { Bubble } from '../parts/Bubble.js'
 import { Icon } from '../parts/Icon.js'
 import { Popover } from '../parts/Popover.js'
 import { useServices } from '../services.js'
@@ -47,7 +48,7 @@ function Buttons({ sessionId, place }: { sessionId: string; place: 'header' | 's
             </button>
           </Tooltip>
         )}
-        {action.outcome && <div className="ck-floating"><Outcome of={action} /></div>}
+        {action.outcome && <Bubble side={place === 'header' ? 'below' : 'above'}><Outcome of={action} /></Bubble>}
       </Popover>
       {editor.dialog}
     </>

@@ -1,0 +1,43 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { describeApp } from '../support/app.mjs'
+import { gone, shows, type } from '../support/page.mjs'
+import { bash } from '../support/work.mjs'
+
+const card = (page, name) => page.getByRole('group', { name, exact: true }).last()
+
+describeApp('command cards', {}, (app) => {
+  test('/ctx reads as tables, and folds away', async () => {
+    const page = await app.show(await app.session('Report'))
+    await type(page, '/ctx')
+    const table = card(page, '/ctx').getByRole('table').first()
+    await table.waitFor()
+    assert.doesNotMatch(await card(page, '/ctx').innerText(), /---| \| /)
+
+    await card(page, '/ctx').getByRole('button').press('Enter')
+    await gone(table)
+  })
+
+  test('a bar in a cell stays in its cell', async () => {
+    const id = await app.session('Bars', { replies: [bash('history', 'ran: sort ledger | uniq -c')] })
+    await app.host.command(id, '/ctx search uniq')
+    await shows(card(await app.show(id), '/ctx').getByRole('cell'), 'sort ledger | uniq -c')
+  })
+
+  test('/subagent-compact lists the subagents as a table', async () => {
+    const id = await app.session('Roster')
+    const child = await app.host.spawn(id, { label: 'Audit' })
+    await app.host.command(id, '/subagent-compact')
+    const row = card(await app.show(id), '/subagent-compact').getByRole('row').filter({ hasText: child })
+    await shows(row, 'Audit')
+  })
+
+  test('a failed command says so, with its text', async () => {
+    const id = await app.session('Failure')
+    const { kind, text } = await app.host.command(id, '/ctx unpin 7')
+    assert.equal(kind, 'error')
+    const failed = card(await app.show(id), '/ctx')
+    await shows(failed, 'unpin 7 · Failed')
+    await shows(failed, text)
+  })
+})

@@ -1,0 +1,60 @@
+// Finds things on the page as a user does: by role and name.
+
+export const button = (scope, name) => scope.getByRole('button', { name, exact: true })
+export const region = (page, name) => page.getByRole('region', { name, exact: true })
+export const hud = (page) => page.locator('.ck-hud-line')
+export const selectedSession = (page) => page.getByRole('treeitem', { selected: true })
+
+/** Waits until the element holds the text. */
+export const shows = (locator, hasText) => locator.filter({ hasText }).first().waitFor()
+export const gone = (locator) => locator.waitFor({ state: 'detached' })
+export const focused = (locator) => locator.and(locator.page().locator(':focus')).waitFor()
+
+export async function openTab(page) {
+  await page.getByRole('tab', { name: 'Context' }).click()
+  await region(page, 'History').waitFor()
+  return page
+}
+
+export async function openSettings(page) {
+  await button(page, 'Settings').click()
+  const dialog = page.getByRole('dialog')
+  await button(dialog, 'Context Keeper').click()
+  return dialog
+}
+
+/** Sends a line through the host's composer. */
+export async function type(page, line) {
+  const composer = page.locator('textarea').last()
+  await composer.fill(line)
+  await button(page, 'Send message').click()
+}
+
+export async function search(page, query) {
+  const history = region(page, 'History')
+  await history.getByRole('textbox').fill(query)
+  await history.getByRole('textbox').press('Enter')
+  return history.getByRole('listitem')
+}
+
+/** The `watch` requests that the page has open, and every request it has made. Call it before the page loads. */
+export function recordRequests(page) {
+  const record = { all: [], held: new Set() }
+  page.on('request', (request) => {
+    record.all.push(request.url())
+    if (request.url().endsWith('/context-keeper/watch')) record.held.add(request)
+  })
+  for (const event of ['requestfinished', 'requestfailed']) page.on(event, (request) => record.held.delete(request))
+  return record
+}
+
+/** Repeats `check` until it stops throwing. */
+export async function eventually(check, timeoutMs = 60_000) {
+  for (const deadline = Date.now() + timeoutMs; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
+    try {
+      return await check()
+    } catch (error) {
+      if (Date.now() > deadline) throw error
+    }
+  }
+}
