@@ -16,23 +16,29 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let broken =
         |why: &dyn std::fmt::Display| Code::Invalid.because(format!("{} cannot be read: {why}.", path.display()));
     match std::fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        // A link that leads nowhere is a broken file, not a missing one.
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(None),
         Ok(file) if !file.is_file() || file.len() > MAX_BYTES => {
             return Err(broken(&"it must be a file of at most 1 MiB"));
         }
         _ => {}
     }
-    let text = std::fs::read_to_string(path).map_err(|error| broken(&error))?;
+    let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
+        ErrorKind::InvalidData => broken(&"it is in another encoding; save it as UTF-8"),
+        _ => broken(&error),
+    })?;
     let text = text.trim_start_matches('\u{feff}');
     // serde would also fill a struct from an array.
     serde_json::from_str::<Map<String, Value>>(text).map_err(|error| broken(&error))?;
-    serde_json::from_str(text).map_err(|error| broken(&error))
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| broken(&error))
 }
 
 /// Replaces the file in one rename, so that no reader sees half of it.
 pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     let text = serde_json::to_string_pretty(value)?;
     let replace = || -> std::io::Result<()> {
+        // A link stays one: the file that it leads to is replaced.
+        let path = &if path.is_symlink() { path.canonicalize()? } else { path.into() };
         let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
         std::fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
