@@ -73,7 +73,8 @@ pub fn choose(language: Language, transcript: &Transcript) -> &'static Wording {
     }
 }
 
-/// Whether a third of the latest messages open in Chinese. Only openings count, since the rest is often a pasted log.
+/// Whether a third of the latest messages are in Chinese. Only their first and last lines count, since the rest is
+/// often a pasted log.
 fn writes_chinese(transcript: &Transcript) -> bool {
     let is_chinese = |text: &str| {
         let opening = || text.chars().filter(|character| character.is_alphabetic()).take(200);
@@ -84,7 +85,8 @@ fn writes_chinese(transcript: &Transcript) -> bool {
             if ask.author == Author::Keeper {
                 ask.item.text.contains(CHINESE.guide)
             } else {
-                is_chinese(&ask.item.text)
+                let mut lines = ask.item.text.trim().lines();
+                lines.next().into_iter().chain(lines.next_back()).any(is_chinese)
             }
         })
         .collect();
