@@ -15,11 +15,12 @@ pub use carried::{Work, path_list};
 
 use crate::recall::marker::address;
 use crate::text::frame::{self, frame};
-use crate::text::{self, Tokens, bytes_in};
+use crate::text::{self, Tokens, bytes_in, tokens_in};
 use crate::transcript::{CheckpointKind, Transcript, tokens_of, window_id};
 
 const GUIDE: &str = include_str!("guide.md");
 const WINDOW_TAG: &str = "new_context_window";
+const LEAST_SUMMARY_BYTES: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -65,6 +66,8 @@ pub struct Budget {
     lists: Tokens,
     working_set: Tokens,
     earlier_summary: Tokens,
+    /// For the checkpoint and the tail together, if the next request is to fit the window.
+    most: Tokens,
 }
 
 impl Budget {
@@ -75,10 +78,16 @@ impl Budget {
             lists: (room / 25).max(500),
             working_set: (room / 4).min(24_000),
             earlier_summary: (room / 12).max(500),
+            most: Tokens::MAX,
         }
+    }
+
+    pub fn within(self, most: Tokens) -> Self {
+        Self { most, ..self }
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Draft<'a> {
     /// The checkpoint replaces the surface up to, and not including, this position.
     pub end: usize,
@@ -89,7 +98,27 @@ pub struct Draft<'a> {
     pub closing: Closing<'a>,
 }
 
+/// Where a huge prompt or reply leaves too little space, the carried facts get their least budget, and then the summary
+/// is shortened. Results in the tail are not counted against it, since they can be paged instead.
 pub fn render(transcript: &Transcript, draft: &Draft) -> String {
+    let unpageable = transcript.surface[draft.end..].iter().filter(|item| item.outcome().is_none());
+    let space = draft.budget.most.saturating_sub(unpageable.map(|item| item.tokens).sum());
+    let whole = compose(transcript, draft);
+    if tokens_in(whole.len()) <= space {
+        return whole;
+    }
+    let tight = Draft { budget: Budget::of(0), ..*draft };
+    let shorter = compose(transcript, &tight);
+    let Closing::Summary(summary) = draft.closing else { return shorter };
+    let excess = shorter.len().saturating_sub(bytes_in(space));
+    let kept = text::head(summary, summary.len().saturating_sub(excess).max(LEAST_SUMMARY_BYTES));
+    if kept.len() == summary.len() {
+        return shorter;
+    }
+    compose(transcript, &Draft { closing: Closing::Summary(&format!("{kept}\n[… the rest did not fit …]")), ..tight })
+}
+
+fn compose(transcript: &Transcript, draft: &Draft) -> String {
     let (ledger, budget) = (&transcript.ledger, draft.budget);
     let (span, tail) = transcript.surface.split_at(draft.end);
     let previous = transcript.window();

@@ -10,7 +10,7 @@ use crate::checkpoint::{self, Closing, Draft, Work};
 use crate::host::Rewrite;
 use crate::recall::marker;
 use crate::settings::{Prices, Settings, Strategy};
-use crate::text::{Tokens, share, tokens_in};
+use crate::text::{Tokens, bytes_in, share, tokens_in};
 use crate::transcript::{Access, Item, Transcript, tokens_of};
 
 const EXPECTED_SUMMARY: Tokens = 2000;
@@ -77,14 +77,14 @@ impl Planner<'_> {
 
     /// The fixed part and the checkpoint, for a cut at `end`.
     pub fn floor(&self, end: usize) -> Tokens {
+        let summary = "-".repeat(bytes_in(self.expected_summary()));
         let closing = match self.strategy {
-            Strategy::Summary => Closing::Summary(""),
+            Strategy::Summary => Closing::Summary(&summary),
             Strategy::Rollover => Closing::Rollover { goal: None, prompt: &self.settings.seed_goal_prompt },
         };
         let draft =
             Draft { end, budget: self.room.budget(), work: &Work::default(), with_host_context: false, closing };
-        let summary = if self.strategy == Strategy::Summary { self.expected_summary() } else { 0 };
-        self.room.fixed + tokens_in(checkpoint::render(self.transcript, &draft).len()) + summary
+        self.room.fixed + tokens_in(checkpoint::render(self.transcript, &draft).len())
     }
 
     /// The batch of results to evict, if there is one that beats a cut. Stale reads alone are tried first.
