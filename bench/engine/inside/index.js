@@ -1,0 +1,6 @@
+export { compactDirectly, timeCommand } from './commands.js'
+export { registerHugeTool } from './huge-tool.js'
+export { takeListenerCalls, timeListeners } from './listeners.js'
+export { churnSessions, loadPlugin, memory } from './memory.js'
+export { timePlanning } from './planning.js'
+export { repeatTurn } from './repeat-turn.js'

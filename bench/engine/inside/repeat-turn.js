@@ -1,0 +1,31 @@
+/** Seeds a session with copies of a turn that the host really took. */
+import { randomUUID } from 'node:crypto'
+
+/** @import { SessionEvent } from '../../../harness/host.js' */
+
+const ID_KEYS = ['id', 'callId', 'toolCallId']
+
+/**
+ * @param {any} ctx @param {import('../../../harness/inside/kit.js').Kit} kit
+ * @param {string} modelId A loaded session of one turn.
+ * @param {number} turns
+ * @returns {Promise<string>} The new session's id.
+ */
+export async function repeatTurn(ctx, kit, modelId, turns) {
+  /** @type {{ events: SessionEvent[], header: { cwd: string } }} */
+  const { events, header } = ctx.agents.get(modelId).session
+  const source = JSON.stringify(events)
+  const seed = Array.from({ length: turns }, (_, copy) =>
+    JSON.parse(source, (key, value) => {
+      const shift = copy * events.length
+      if (key === 'seq') return value + shift
+      if (key === 'sourceEventSeqs' || key === 'messageSeqs') return value.map((/** @type {number} */ seq) => seq + shift)
+      if (key === 'turn') return value + copy
+      return ID_KEYS.includes(key) ? `${value}-${copy}` : value
+    }),
+  ).flat()
+  const sessionId = `session-${randomUUID()}`
+  const { agent } = await ctx.agents.create({ sessionId, seed, meta: { cwd: header.cwd }, agentOptions: kit.route() })
+  await ctx.sessions.flush(agent.session)
+  return sessionId
+}
