@@ -123,10 +123,10 @@ export class Bridge {
     this.#keeper.close()
     const running = [...this.#running.values()]
     for (const { controller } of running) controller.abort(new KeeperError('cancelled', 'The plugin was unloaded.'))
-    const late = new Promise(resolve => setTimeout(resolve, CLOSE_TIMEOUT_MS).unref())
-    await Promise.race([Promise.all(running.map(({ done }) => done)), late])
-    // The engine holds our callbacks, and through them this object: the cycle has to be cut by hand.
-    this.#port = {}
+    const late = Promise.withResolvers()
+    const timer = setTimeout(late.resolve, CLOSE_TIMEOUT_MS).unref()
+    await Promise.race([Promise.all(running.map(({ done }) => done)), late.promise])
+    clearTimeout(timer)
   }
 
   /** @param {string} text */

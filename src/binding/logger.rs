@@ -1,7 +1,7 @@
 //! Forwards `tracing` events to the host's logger.
 
 use std::fmt::Write;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use napi::threadsafe_function::ThreadsafeFunctionCallMode;
 use parking_lot::Mutex;
@@ -11,19 +11,15 @@ use tracing::{Event, Level, Metadata, Subscriber, field::Field};
 use super::Callback;
 
 /// A process has one subscriber, but may load the plugin many times. The newest load gets the lines.
-static SINK: Mutex<Option<Arc<Callback<()>>>> = Mutex::new(None);
+static SINK: Mutex<Weak<Callback<()>>> = Mutex::new(Weak::new());
 
-pub fn attach(log: Callback<()>) -> Arc<Callback<()>> {
+pub fn attach(log: &Arc<Callback<()>>) {
     tracing::subscriber::set_global_default(Forward(send)).ok();
-    SINK.lock().insert(Arc::new(log)).clone()
-}
-
-pub fn detach(sink: &Arc<Callback<()>>) {
-    SINK.lock().take_if(|current| Arc::ptr_eq(current, sink));
+    *SINK.lock() = Arc::downgrade(log);
 }
 
 fn send(line: String) {
-    if let Some(sink) = SINK.lock().as_ref() {
+    if let Some(sink) = SINK.lock().upgrade() {
         // With a handler for the result, a logger that throws is not an uncaught exception.
         sink.call_with_return_value(line, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
     }

@@ -58,8 +58,12 @@ impl Cancel {
 #[napi]
 pub struct Keeper {
     engine: Arc<Engine>,
-    sink: Arc<Callback<()>>,
+    /// These are roots for JavaScript's collector and lead back to this object, so nothing is freed while they are held.
+    callbacks: Option<Callbacks>,
 }
+
+/// The port and the logger.
+type Callbacks = (Arc<Callback<Promise<String>>>, Arc<Callback<()>>);
 
 #[napi]
 impl Keeper {
@@ -71,8 +75,9 @@ impl Keeper {
     )]
     pub fn new(setup: String, port: Callback<Promise<String>>, log: Callback<()>) -> napi::Result<Self> {
         let setup = serde_json::from_str(&setup).map_err(|error| napi::Error::from_reason(error.to_string()))?;
-        let sink = logger::attach(log);
-        Ok(Self { engine: Engine::new(setup, Box::new(port::Port::new(port))), sink })
+        let (port, log) = (Arc::new(port), Arc::new(log));
+        logger::attach(&log);
+        Ok(Self { engine: Engine::new(setup, Box::new(port::Port::new(&port))), callbacks: Some((port, log)) })
     }
 
     /// Takes one of `Requests` and resolves to an `Answer`, both as JSON. It does not reject.
@@ -123,8 +128,8 @@ impl Keeper {
 
     /// Cancels every call and all background work. Later calls answer `cancelled`.
     #[napi(catch_unwind)]
-    pub fn close(&self) {
+    pub fn close(&mut self) {
         self.engine.close();
-        logger::detach(&self.sink);
+        self.callbacks.take();
     }
 }

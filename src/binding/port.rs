@@ -1,6 +1,7 @@
 //! The host port over one JavaScript callback.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
 use napi::bindgen_prelude::Promise;
@@ -16,24 +17,25 @@ use crate::notice::Notice;
 use crate::transcript::{Page, Route, Seq};
 
 pub struct Port {
-    callback: Callback<Promise<String>>,
+    callback: Weak<Callback<Promise<String>>>,
     next_id: AtomicU64,
 }
 
 impl Port {
-    pub fn new(callback: Callback<Promise<String>>) -> Self {
-        Self { callback, next_id: AtomicU64::new(1) }
+    pub fn new(callback: &Arc<Callback<Promise<String>>>) -> Self {
+        Self { callback: Arc::downgrade(callback), next_id: AtomicU64::new(1) }
     }
 
     async fn ask<T: DeserializeOwned>(&self, op: &str, mut request: Value) -> Result<T> {
+        let callback = self.callback.upgrade().ok_or_else(|| Code::Cancelled.because("The plugin was unloaded."))?;
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         (request["id"], request["op"]) = (id.into(), op.into());
         let abandoned = scopeguard::guard((), |()| {
             let abort = json!({ "id": id, "op": "abort" }).to_string();
-            self.callback.call_with_return_value(abort, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
+            callback.call_with_return_value(abort, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
         });
         // The `catch` form turns a synchronous throw into an error, where the plain one would end the process.
-        let answer = async { self.callback.call_async_catch(request.to_string()).await?.await }.await;
+        let answer = async { callback.call_async_catch(request.to_string()).await?.await }.await;
         scopeguard::ScopeGuard::into_inner(abandoned);
         let failed = |why: &dyn std::fmt::Display| Code::Failed.because(format!("The host's {op} failed: {why}"));
         let answer = answer.map_err(|error| failed(&error.reason))?;
