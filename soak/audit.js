@@ -1,0 +1,127 @@
+/** Reads the logs and the archive after a run, and says what became of each prompt. */
+import { createHash } from 'node:crypto'
+import { globSync, readFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+
+/**
+ * @import { Host, SessionEvent } from '../harness/host.js'
+ * @import { Prompt, Record } from './record.js'
+ */
+
+/**
+ * A message's way through one log.
+ * @typedef {object} Trail
+ * @property {string} place The session and the seq that queued it.
+ * @property {number} deliveries How often it entered the history.
+ * @property {'claimed' | 'dropped after a turn' | 'dropped with no turn'} [left] How it left the inbox.
+ * @property {number} [nextStep] When the first step after its claim began.
+ */
+
+export const DELIVERED = 'reached the history exactly once'
+const UNSTORED = 'lost by the host: killed before it had stored them'
+const DROPPED = "lost by the host: it emptied a stopped subagent's inbox"
+const STRANDED = 'lost by the host: out of the inbox at a kill or a stop, and no plugin loaded at the next step'
+
+/** @type {[string, RegExp][]} */
+const MARKS = [
+  ['results folded', /\[context-keeper folded /],
+  ['results spilled', /\[context-keeper spilled /],
+  ['results evicted', /\[context-keeper evicted /],
+  ['results paged', /\[context-keeper paged/],
+  ['cuts with a summary', /<new_context_window [^>]*kind="summary"/],
+  ['cuts by rollover', /<new_context_window [^>]*kind="rollover"/],
+  ['cuts after summaries failed', /<new_context_window [^>]*kind="fallback"/],
+  ['cuts by the stock engine', /<compacted-summary>(?!\s*<new_context_window)/],
+  ['subagents resumed by the watchdog', /^\[context-keeper:watchdog/],
+]
+
+/** @param {Host} host @param {{ id: string, parentSession?: string }[]} headers @param {Record} record */
+export async function auditLogs(host, headers, record) {
+  /** @type {Map<string, Trail>} */
+  const trails = new Map()
+  for (const { id, parentSession } of headers) {
+    try {
+      const events = await host.events(id)
+      record.count('Logs', parentSession ? 'subagents loaded' : 'sessions loaded')
+      follow(id, events, trails)
+      countWork(events, Boolean(parentSession), record)
+    } catch (error) {
+      record.problems.push(`The log of ${id} does not load: ${/** @type {Error} */ (error).message}`)
+    }
+  }
+  for (const prompt of record.prompts) {
+    const trail = trails.get(prompt.text)
+    const fate = fateOf(prompt, trail, (time) => !host.options.plugin || record.reloads.some(({ from, to }) => from <= time && time <= to))
+    record.count('Prompts', fate)
+    if (![DELIVERED, UNSTORED, DROPPED, STRANDED].includes(fate)) record.problems.push(`"${prompt.text}" was ${fate}: ${JSON.stringify(trail)}`)
+  }
+}
+
+/** @param {Prompt} prompt @param {Trail | undefined} trail @param {(time: number) => boolean} isStockAt */
+function fateOf(prompt, trail, isStockAt) {
+  if (!trail) return prompt.stored ? 'LOST' : UNSTORED
+  if (trail.deliveries > 0) return trail.deliveries === 1 ? DELIVERED : 'DOUBLED'
+  if (trail.left === 'dropped after a turn') return DROPPED
+  return trail.left === 'claimed' && trail.nextStep && isStockAt(trail.nextStep) ? STRANDED : 'LOST'
+}
+
+/**
+ * Replays the inbox. Only the plugin opens a subagent with no turn, so a message that is dropped then is its doing.
+ * @param {string} session @param {SessionEvent[]} events @param {Map<string, Trail>} trails By the message's text.
+ */
+function follow(session, events, trails) {
+  /** @type {{ [target: string]: Trail[] }} */
+  const queues = { 'next-turn': [], 'next-step': [] }
+  /** @type {Trail[]} */
+  const claimed = []
+  let tookTurn = false
+  for (const { type, seq, time, data } of events) {
+    /** @param {{ content: unknown }} message */
+    const trailOf = (message) => {
+      const text = textIn(message.content)
+      const trail = trails.get(text) ?? { place: `${session} at ${seq}`, deliveries: 0 }
+      trails.set(text, trail)
+      return trail
+    }
+    if (type === 'session/end-seed' || type === 'turn/start') tookTurn = type === 'turn/start'
+    if (type === 'user/message') trailOf(data).deliveries++
+    if (type === 'step/start') for (const trail of claimed.splice(0)) trail.nextStep = time
+    if (type !== 'agent/inbox/spliced') continue
+    for (const trail of queues[data.target].splice(data.start, data.removedCount ?? 0, ...data.inserted.map(trailOf))) {
+      trail.left = data.outcome ? (tookTurn ? 'dropped after a turn' : 'dropped with no turn') : 'claimed'
+      claimed.push(trail)
+    }
+  }
+}
+
+/** @param {SessionEvent[]} events @param {boolean} isChild @param {Record} record */
+function countWork(events, isChild, record) {
+  const ended = new Set(events.filter(({ type }) => type === 'compaction/end').map(({ data }) => data.compactionId))
+  for (const { type, data } of events) {
+    if (type === 'step/start') record.count('Work done', 'steps')
+    if (type === 'compaction/start' && !ended.has(data.compactionId)) record.count('Logs', 'cuts that a kill left unfinished')
+    if (type === 'compaction/summary' && isChild) record.count('Work done', 'cuts in subagents, of any kind')
+    if (type === 'command/done') record.count('Work done', 'subagents compacted by command', data.text?.match(/compacted — /g)?.length ?? 0)
+    if (type === 'turn/end' && data.reason.kind === 'error' && !data.reason.error.message.includes('Scripted fault')) {
+      record.count('Work done', `turns that failed with no scripted fault (${data.reason.error.code})`)
+    }
+    if (type !== 'user/message' && type !== 'tool/result') continue
+    const text = textIn((data.message ?? data).content)
+    const mark = MARKS.find(([name, pattern]) => name.startsWith('results') === (type === 'tool/result') && pattern.test(text))
+    if (mark) record.count('Work done', mark[0])
+  }
+}
+
+/** @param {any} blocks @returns {string} */
+function textIn(blocks) {
+  return blocks.map((/** @type {any} */ block) => block.text ?? textIn(block.content ?? [])).join('')
+}
+
+/** A file's name is the start of its digest, so a torn one shows. @param {Host} host @param {Record} record */
+export function auditArchive(host, record) {
+  for (const name of globSync('tiered-archive/*.txt', { cwd: host.home.dsh })) {
+    const digest = createHash('sha256').update(readFileSync(join(host.home.dsh, name))).digest('hex')
+    if (digest.startsWith(basename(name, '.txt'))) record.count('Logs', 'archive files left, all whole')
+    else record.problems.push(`${name} does not match its digest.`)
+  }
+}

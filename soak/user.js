@@ -1,0 +1,125 @@
+/** Someone at work in one session: prompting, stopping turns, directing subagents and compacting. */
+import { setTimeout as delay } from 'node:timers/promises'
+
+/**
+ * @import { Host } from '../harness/index.js'
+ * @import { SyntheticText } from '../harness/synthetic-text.js'
+ * @import { Record } from './record.js'
+ */
+
+const MOST_CHILDREN = 2
+
+export class User {
+  #host
+  #session
+  #dice
+  #record
+
+  /** @param {Host} host @param {string} session @param {SyntheticText} dice @param {Record} record */
+  constructor(host, session, dice, record) {
+    this.#host = host
+    this.#session = session
+    this.#dice = dice
+    this.#record = record
+  }
+
+  /** Ends only by throwing, which it does when the host is gone. */
+  async work() {
+    await this.#host.load(this.#session)
+    const actions = [this.#prompt, this.#prompt, this.#promptTwice, this.#stopTurn, this.#delegate, this.#delegate, this.#compact]
+    for (;;) {
+      await this.#dice.pick(actions).call(this)
+      await this.#host.run((ctx, _, id) => ctx.agents.get(id).whenIdle(), this.#session)
+    }
+  }
+
+  /** Has the subagents compacted. A child may be at work, and may get a message meanwhile. */
+  async #compactChildren() {
+    const child = this.#dice.pick(await this.#children())
+    const message = this.#dice.random() < 0.5 && delay(this.#dice.between(0, 100)).then(() => this.#send(child))
+    await Promise.all([this.#command('/subagent-compact all'), message])
+  }
+
+  async #prompt() {
+    const prompt = this.#record.newPrompt()
+    await this.#host.prompt(this.#session, prompt.text, { wait: false })
+    await this.#awaitDisk(this.#session, prompt)
+  }
+
+  async #promptTwice() {
+    await this.#prompt()
+    await this.#prompt()
+  }
+
+  async #stopTurn() {
+    await this.#prompt()
+    await delay(this.#dice.between(0, 150))
+    const target = this.#dice.pick([this.#session, this.#session, ...(await this.#children())])
+    const stopped = await this.#host.run((ctx, _, id) => {
+      const agent = ctx.agents.get(id)
+      if (agent?.status !== 'running') return false
+      agent.cancel({ kind: 'user' }, { keepInbox: true })
+      return true
+    }, target)
+    if (stopped) this.#record.count('Trouble made', 'turns stopped')
+  }
+
+  async #delegate() {
+    const children = await this.#children()
+    if (children.length < MOST_CHILDREN) {
+      const prompt = this.#record.newPrompt()
+      await this.#awaitDisk(await this.#host.spawn(this.#session, { prompt: prompt.text, wait: false }), prompt)
+    } else {
+      await this.#send(this.#dice.pick(children))
+    }
+    await delay(this.#dice.between(0, 400))
+    if (this.#dice.random() < 0.5) await this.#compactChildren()
+  }
+
+  /** @param {string} child */
+  async #send(child) {
+    const prompt = this.#record.newPrompt()
+    await this.#host.send(this.#session, child, prompt.text, { wait: false })
+    await this.#awaitDisk(child, prompt)
+  }
+
+  #compact() {
+    return this.#command(this.#dice.pick(['/compact', '/ctx compact', '/ctx rollover', `/ctx pin Keep the ${this.#dice.word()}.`]))
+  }
+
+  /** A command may be missing, in a reload or on stock DSH, and one in five is cancelled. @param {string} line */
+  async #command(line) {
+    const cancelAfter = this.#dice.random() < 0.2 ? this.#dice.between(1, 100) : 0
+    const cancelled = await this.#host.run(
+      async (ctx, kit, id, input, milliseconds) => {
+        const signal = milliseconds ? AbortSignal.timeout(milliseconds) : kit.signal
+        await ctx.commands.execute(ctx.agents.get(id), input, [], signal).catch((/** @type {unknown} */ error) => {
+          if (!signal.aborted) throw error
+        })
+        return signal.aborted
+      },
+      this.#session,
+      line,
+      cancelAfter,
+    )
+    if (cancelled) this.#record.count('Trouble made', 'commands cancelled')
+  }
+
+  /** @returns {Promise<string[]>} */
+  #children() {
+    return this.#host.run(async (ctx, kit, id) => {
+      /** @type {{ id: string, kind: string }[]} */
+      const rows = await ctx.subagents.listChildren(id, kit.signal)
+      return rows.filter((row) => row.kind === 'child').map((row) => row.id)
+    }, this.#session)
+  }
+
+  /** @param {string} session @param {import('./record.js').Prompt} prompt */
+  async #awaitDisk(session, prompt) {
+    await this.#host.run(async (ctx, _, id) => {
+      const agent = ctx.agents.get(id)
+      if (agent) await ctx.sessions.flush(agent.session)
+    }, session)
+    prompt.stored = true
+  }
+}
