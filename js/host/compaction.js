@@ -74,6 +74,8 @@ export class Compaction {
       cut: async ({ session, through, checkpoint }, signal) => {
         const agent = loadedAgent(this.#ctx, session)
         await this.prepare(agent)
+        // Inside a turn the host's engine commits whatever the signal says.
+        signal.throwIfAborted()
         const [first, second] = agent.session.surface.nodes
         const start = eventAt(agent.session, first).type === 'system/message' ? second : first
         return receipt(await this.#engineWith(agent, async () => summaryResult(checkpoint)).compactRegion(start, through, agent, signal))

@@ -61,8 +61,15 @@ pub(super) fn carry(asks: &[Ask], tail: &[Arc<Item>], budget: usize) -> String {
     let texts: Vec<_> =
         asks.iter().zip(&documents).map(|(ask, document)| document.as_deref().unwrap_or(&ask.item.text)).collect();
 
+    // A forked subagent's first request is its brief, so that is allotted as if it came before what it inherited.
+    let brief = asks.iter().rposition(|ask| ask.is_brief).filter(|&at| !last_is_latest || at + 1 < asks.len());
+    let (front, mut ranked) = (brief.map_or(0, |at| at + 1), texts.clone());
+    ranked[..front].rotate_right(front.min(1));
+    let mut allotted = allot(&ranked, last_is_latest, budget);
+    allotted[..front].rotate_left(front.min(1));
+
     let (mut frames, mut left_out) = (Vec::new(), Vec::new());
-    for ((ask, text), bytes) in asks.iter().zip(&texts).zip(allot(&texts, last_is_latest, budget)) {
+    for ((ask, text), bytes) in asks.iter().zip(&texts).zip(allotted) {
         let at = address(ask.item.seq);
         let Some(bytes) = bytes else {
             left_out.push(at);

@@ -20,6 +20,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// Assumed of a model that does not state its window.
 pub const ASSUMED_WINDOW: Tokens = 128_000;
 const LEAST_PART_TOKENS: Tokens = 500;
+const CUT_OFF: &str = "it was cut off at the output limit.";
 
 #[derive(Clone, Debug)]
 pub struct Summary {
@@ -61,7 +62,7 @@ pub async fn summarise(
             .ok_or_else(|| Code::Changed.because("The history changed before it was summarised."))?;
         let span = transcript.surface[transcript.first_cuttable().min(end)..=end].to_vec();
         let route = transcript.route().cloned();
-        let warm_tokens = transcript.fixed_tokens() + tokens_of(&span);
+        let warm_tokens = transcript.meter.scaled(transcript.fixed_tokens() + tokens_of(&span));
         (route, transcript.model(), span, warm_tokens, transcript.meter.caution())
     };
     let route = settings.summary_target.clone().or(own_route.clone());
@@ -70,7 +71,8 @@ pub async fn summarise(
     let is_own = own_route.as_ref() == Some(&route);
     let Model { window, max_tokens: allowance } = if is_own { own_model } else { host.model(&route).await? };
     let window = window.unwrap_or(ASSUMED_WINDOW);
-    let max_tokens = allowance.unwrap_or(0).clamp(8192, 16_384).min(window / 8);
+    // A provider may refuse more than the route's own allowance, so more is asked for only after a cut-off reply.
+    let max_tokens = allowance.unwrap_or(8192).clamp(2048, 16_384).min(window / 8);
 
     let mut instruction = INSTRUCTION.to_owned();
     for (lead, words) in [
@@ -82,9 +84,10 @@ pub async fn summarise(
     let overhead = tokens_in(instruction.len()) + 100 + max_tokens;
     // Each part also carries the summary so far, and a fifth is left for error in the estimate.
     let part_tokens = share(window.saturating_sub(overhead + max_tokens), 0.8 / caution).max(LEAST_PART_TOKENS);
-    let fits = share(warm_tokens, caution) + overhead <= window;
+    let fits = warm_tokens + overhead <= window;
     let mut form = if is_own && fits { Form::Warm } else { Form::Parts(part_tokens) };
-    let job = Job { host, session: &session.id, route, span, max_tokens, instruction };
+    let has_media = span.iter().any(|item| item.media > 0);
+    let mut job = Job { host, session: &session.id, route, span, max_tokens, instruction };
 
     let (mut retries, mut words) = (settings.policy(own_route.as_ref()).compaction_retries, (max_tokens / 5).min(1200));
     loop {
@@ -100,8 +103,13 @@ pub async fn summarise(
             (code, _) => {
                 (retries, words) = (retries - 1, words * 2 / 3);
                 tokio::time::sleep(RETRY_PAUSE).await;
-                // A model that went on with the task is asked again with no tools in sight.
-                if code == Code::Refused { Form::Parts(part_tokens) } else { form }
+                if error.message == CUT_OFF {
+                    job.max_tokens = (2 * job.max_tokens).min(window / 4);
+                }
+                // A model that went on with the task is asked again with no tools in sight, and a route that may have
+                // refused the images, without them.
+                let plainly = form == Form::Warm && (code == Code::Refused || (code == Code::Failed && has_media));
+                if plainly { Form::Parts(part_tokens) } else { form }
             }
         };
     }
@@ -148,7 +156,7 @@ impl Job<'_> {
 fn fault(reply: &Completed) -> Option<Error> {
     Some(match reply.finish.as_str() {
         "tool-calls" => Code::Refused.because("the model called a tool instead."),
-        "max-tokens" => Code::Summary.because("it was cut off at the output limit."),
+        "max-tokens" => Code::Summary.because(CUT_OFF),
         "stop" if reply.text.trim().is_empty() => Code::Summary.because("it was blank."),
         "stop" if is_looping(&reply.text) => Code::Summary.because("it repeats itself."),
         "stop" => return None,

@@ -45,9 +45,17 @@ impl Pass<'_> {
     pub async fn climb(&mut self, limits: Limits) -> Result<()> {
         let (tokens, reminded, ahead_line) = {
             let transcript = self.session.transcript();
-            self.session.state().ladder.ahead.take_if(|ahead| ahead.generation != transcript.generation);
             let tokens = transcript.meter.tokens() + share(self.room.incoming, transcript.meter.caution());
-            (tokens, transcript.has_said(Topic::Reminder, ""), ahead::line(&transcript, &limits))
+            let (ahead_line, ladder) = (ahead::line(&transcript, &limits), &mut self.session.state().ladder);
+            ladder.ahead.take_if(|ahead| ahead.generation != transcript.generation);
+            // A subagent is unloaded after every turn, and must not start another summary each time that it wakes.
+            if !std::mem::replace(&mut ladder.stepped, true) && transcript.last_prompt_in_window() >= ahead_line {
+                ladder.ahead_window = Some(transcript.window().index);
+            }
+            if tokens < share(limits.cut, STUCK_RATIO) {
+                ladder.recover(Trouble::Stuck);
+            }
+            (tokens, transcript.has_said(Topic::Reminder, ""), ahead_line)
         };
         // Once a summary is paid for, the cut is the cheaper way.
         let may_evict = tokens >= limits.evict && self.session.state().ladder.ahead.is_none();
@@ -228,7 +236,7 @@ impl Pass<'_> {
              which leaves no room under the cut line. Raise budgetTokens or the threshold, unpin something, or use a larger model.",
             grouped(floor / 1000 * 1000),
         );
-        if self.session.state().ladder.failure.as_ref().is_none_or(|failure| failure.kind != Trouble::Stuck) {
+        if !self.session.state().ladder.has(Trouble::Stuck) {
             self.session.update(|state| state.ladder.fail(Trouble::Stuck, &cause));
         }
         let transcript = self.session.transcript();

@@ -9,7 +9,7 @@ use crate::host::{Checkpoint, Cut};
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::text::{Tokens, tokens_in};
-use crate::transcript::{Author, Route, Seq, Transcript, tokens_of};
+use crate::transcript::{Author, Item, Route, Seq, Transcript, tokens_of};
 
 /// The host's own words around a checkpoint, with some to spare.
 const HOST_FRAME: Tokens = 120;
@@ -116,8 +116,12 @@ pub fn resting_room(settings: &Settings, transcript: &Transcript) -> Room {
 /// Refuses, before any request is spent, a cut that could not make the history smaller.
 pub fn check_worthwhile(transcript: &Transcript, end: usize, room: Room, with_summary: bool) -> Result<()> {
     let span = &transcript.surface[transcript.first_cuttable().min(end)..end];
-    let comes_back = |author| matches!(author, Author::Checkpoint | Author::Runtime | Author::Instructions);
-    let fresh: Tokens = span.iter().filter(|item| !item.author().is_some_and(comes_back)).map(|item| item.tokens).sum();
+    let comes_back = |item: &Item| match item.author() {
+        // One that was written for a larger window is written again for this one.
+        Some(Author::Checkpoint) => item.tokens <= room.line / 3,
+        author => matches!(author, Some(Author::Runtime | Author::Instructions)),
+    };
+    let fresh: Tokens = span.iter().filter(|item| !comes_back(item)).map(|item| item.tokens).sum();
     let margin = if with_summary { LEAST_SUMMARY } else { 0 };
     if fresh < LEAST_GAIN + HOST_FRAME + margin {
         return Err(nothing());

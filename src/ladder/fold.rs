@@ -20,9 +20,14 @@ pub fn fold(text: &str) -> String {
         while lines.next_if_eq(&line).is_some() {
             count += 1;
         }
-        match (count >= LEAST_RUN).then(|| format!("…[folded {count}x]\n")) {
-            Some(mark) if mark.len() < line.len() * (count - 1) => out.extend([line, &mark]),
-            _ => out.extend(std::iter::repeat_n(line, count)),
+        // The text's last line may have no line end, and is still one of the run.
+        let unended = lines.next_if(|next| !next.is_empty() && *next == line.trim_end_matches(['\r', '\n']));
+        let run = count + usize::from(unended.is_some());
+        match (run >= LEAST_RUN).then(|| format!("…[folded {run}x]\n")) {
+            Some(mark) if mark.len() < line.len() * (count - 1) + unended.map_or(0, str::len) => {
+                out.extend([line, &mark]);
+            }
+            _ => out.extend(std::iter::repeat_n(line, count).chain(unended)),
         }
     }
     out

@@ -94,7 +94,13 @@ pub async fn before_step(
 
 /// The last chance in this turn for a cut that was queued during it.
 pub async fn turn_stopping(engine: &Engine, session: &Session) {
-    carry_out_order(engine, session).await;
+    let ends_for_good = {
+        let transcript = session.transcript();
+        transcript.header.subagent && !transcript.continuable
+    };
+    if !ends_for_good {
+        carry_out_order(engine, session).await;
+    }
 }
 
 /// Whether the prompt was made smaller, so that the refused request is worth sending again.

@@ -6,7 +6,7 @@ use super::state::Trouble;
 use super::{fold::fold, preview::preview};
 use crate::engine::{Config, Engine};
 use crate::error::Result;
-use crate::recall::marker::{Archived, Tier};
+use crate::recall::marker::{self, Archived, Tier};
 use crate::settings::Feature;
 use crate::tools::Tool;
 
@@ -20,7 +20,10 @@ pub async fn shrink(engine: &Arc<Engine>, session: &str, tool: &str, text: Strin
     let config = engine.config();
     let settings = &config.settings;
     let exempt = Tool::named(tool).is_some() || settings.spill_exempt_tools.iter().any(|name| name == tool);
-    if !settings.has(Feature::Archive) || exempt || text.len() < LEAST_FOLD_BYTES {
+    let is_plain = (text.len() < LEAST_FOLD_BYTES || marker::relays_page(&text)) && Archived::parse(&text).is_none();
+    let session = engine.sessions.get(session);
+    let is_foreign = session.as_ref().is_some_and(|session| session.transcript().check_cuttable().is_err());
+    if !settings.has(Feature::Archive) || exempt || is_plain || is_foreign {
         return Ok(None);
     }
     let outcome = tokio::task::spawn_blocking(move || shorten(&config, &text)).await?;
@@ -28,15 +31,13 @@ pub async fn shrink(engine: &Arc<Engine>, session: &str, tool: &str, text: Strin
         .as_ref()
         .err()
         .map(|error| format!("The archive cannot be written, so long results go through whole: {error}."));
-    if let Some(session) = engine.sessions.get(session) {
+    if let Some(session) = session {
         session.update(|state| {
             let ladder = &mut state.ladder;
             ladder.health.count_result(outcome.as_ref().map(Option::is_some).ok());
             match &failure {
                 Some(cause) => ladder.fail(Trouble::Archive, cause),
-                None if matches!(outcome, Ok(Some(_))) => {
-                    _ = ladder.failure.take_if(|last| last.kind == Trouble::Archive)
-                }
+                None if matches!(outcome, Ok(Some(_))) => ladder.recover(Trouble::Archive),
                 None => {}
             }
         });
@@ -47,19 +48,21 @@ pub async fn shrink(engine: &Arc<Engine>, session: &str, tool: &str, text: Strin
 fn shorten(config: &Config, text: &str) -> std::io::Result<Option<String>> {
     let limit = config.settings.spill_bytes;
     let folded = fold(text);
-    let tier = if folded.len() > limit { Tier::Spill } else { Tier::Fold };
     let fold_saves = folded.len() + LEAST_FOLD_BYTES <= text.len();
-    if !fold_saves && text.len() <= limit {
+    // A tool may print another result's footer last. That gets a true footer after it, or it would be read as one.
+    let needs_footer = Archived::parse(text).is_some();
+    if !fold_saves && !needs_footer && text.len() <= limit {
         return Ok(None);
     }
+    let shown = if fold_saves { &folded } else { text };
+    let tier = if shown.len() > limit { Tier::Spill } else { Tier::Fold };
     let place = config.archive.place(text);
-    let tier = if fold_saves { tier } else { Tier::Spill };
     let footer = Archived::footer(tier, text.len(), &place.path, &place.sha256);
     let body = match tier {
-        Tier::Fold => folded,
+        Tier::Fold => shown.into(),
         Tier::Spill => preview(&folded, PREVIEW_BYTES.min(limit * 5 / 8).saturating_sub(footer.len())),
     };
-    if body.len() + footer.len() >= text.len() {
+    if body.len() + footer.len() >= text.len() && !needs_footer {
         return Ok(None);
     }
     config.archive.store(&place, text)?;

@@ -42,6 +42,8 @@ pub struct LadderState {
     pub(super) ahead: Option<Ahead>,
     /// The last window in which a summary was started ahead.
     pub(super) ahead_window: Option<usize>,
+    /// Whether the session has taken a step since it was loaded.
+    pub(super) stepped: bool,
     pub(super) health: Health,
     /// The route that the last step announced.
     pub(super) route: Option<Route>,
@@ -61,6 +63,14 @@ impl LadderState {
         }
     }
 
+    pub(super) fn has(&self, kind: Trouble) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == kind)
+    }
+
+    pub(super) fn recover(&mut self, kind: Trouble) {
+        self.failure.take_if(|failure| failure.kind == kind);
+    }
+
     /// Waits 4, 8, and up to 64 steps after failures in a row.
     pub(super) fn back_off(&mut self, step: usize) {
         self.paused_until = step + (4 << self.failed_cuts.min(4));
@@ -68,7 +78,7 @@ impl LadderState {
     }
 
     pub(super) fn cut_made(&mut self) {
-        self.failure.take_if(|failure| failure.kind != Trouble::Archive);
+        self.failure.take_if(|failure| !matches!(failure.kind, Trouble::Archive | Trouble::Stuck));
         (self.ahead, self.failed_cuts, self.paused_until) = (None, 0, 0);
     }
 }

@@ -1,7 +1,11 @@
 //! The marks left where text was removed. They are in users' logs, so old spellings must always stay readable.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
+
+use super::Page;
 use crate::transcript::Seq;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,4 +64,21 @@ pub fn paged(seq: Seq) -> String {
 
 pub fn is_paged(text: &str) -> bool {
     crate::text::tail(text, 200).contains(PAGED)
+}
+
+/// The closing line of a restored page.
+pub fn page_end(page: &Page) -> String {
+    let (from, to) = (page.offset, page.offset + page.text.len());
+    format!("\n[bytes {from} to {to} of {}; {}]", page.total_bytes, onward(page.next_offset))
+}
+
+pub fn onward(next_offset: Option<usize>) -> String {
+    next_offset.map_or("the end".into(), |next| format!("next offset {next}"))
+}
+
+/// Whether a result is a restored page that another tool passes on, as `run_code` does. Quoting may have doubled it.
+pub fn relays_page(text: &str) -> bool {
+    static PAGE_END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\[bytes [0-9]+ to [0-9]+ of [0-9]+; (?:the end|next offset [0-9]+)\]").unwrap());
+    text.len() <= 3 * Page::FOR_MODEL && PAGE_END.is_match(text)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
-use super::marker::Archived;
+use super::marker::{Archived, onward, page_end};
 use super::search::pattern;
 use super::{Archive, Page};
 use crate::engine::Engine;
@@ -42,9 +42,8 @@ pub async fn restore(
     if let Some(query) = query.filter(|query| !query.is_empty()) {
         return spawn_blocking(move || matching_lines(&whole, &query, offset)).await?;
     }
-    let Page { text, offset, total_bytes, next_offset } = Page::of(&whole, offset, Page::FOR_MODEL)?;
-    let end = offset + text.len();
-    Ok(format!("{text}\n[bytes {offset} to {end} of {total_bytes}; {}]", onward(next_offset)))
+    let page = Page::of(&whole, offset, Page::FOR_MODEL)?;
+    Ok(format!("{}{}", page.text, page_end(&page)))
 }
 
 /// An event's text as it first was.
@@ -85,8 +84,4 @@ fn matching_lines(whole: &str, query: &str, offset: usize) -> Result<String> {
     } else {
         format!("{out}[{}]", onward(None))
     })
-}
-
-fn onward(next_offset: Option<usize>) -> String {
-    next_offset.map_or("the end".into(), |next| format!("next offset {next}"))
 }

@@ -85,7 +85,7 @@ impl Transcript {
                 };
                 if splice.inserted.iter().any(is_recovery) {
                     let first_part = self.cut_off.as_ref().and_then(|cut| cut.reply.clone());
-                    self.recovery = Some(Recovery { first_part, current: true });
+                    self.recovery = Some(Recovery { first_part });
                 }
                 self.inbox.splice(seq, splice);
             }
@@ -96,12 +96,7 @@ impl Transcript {
             Fact::PlanMode { active } => self.ledger.plan_mode = active,
             Fact::Permission => self.ledger.has_permissions = true,
             Fact::Title { text } => self.ledger.title = Some(text),
-            Fact::Reopened => {
-                if let Some(recovery) = &mut self.recovery {
-                    recovery.current = false;
-                }
-            }
-            Fact::Inbox(_) | Fact::CommandRun { .. } | Fact::Descriptor { .. } => {}
+            Fact::Reopened | Fact::Inbox(_) | Fact::CommandRun { .. } | Fact::Descriptor { .. } => {}
         }
     }
 
@@ -137,12 +132,12 @@ impl Transcript {
             Author::User | Author::Parent => {
                 let own = item.seq >= self.header.inherited;
                 let is_brief = self.header.subagent && own && !std::mem::replace(&mut self.briefed, true);
-                self.ledger.ask(&item, if is_brief { Author::Parent } else { author });
+                self.ledger.ask(&item, if is_brief { Author::Parent } else { author }, is_brief);
             }
             Author::Goal => self.ledger.host_goal = Some(item),
             Author::Keeper => match Topic::parse(&item.text) {
                 Some((Topic::Handoff, ..)) => self.ledger.inherit(&item, &self.window().id.clone()),
-                Some((Topic::Pins, ..)) => self.ledger.pins.told(),
+                Some((Topic::Pins, ..)) => self.ledger.pins.delivered(&item.text),
                 Some((topic, subject, _)) => _ = self.said.insert((topic, subject.to_owned())),
                 None => {}
             },

@@ -12,6 +12,8 @@ use crate::text::{self, Tokens};
 const OVERHEAD: Tokens = 4;
 /// Providers charge from a few hundred to a few thousand tokens for an image.
 const MEDIA_TOKENS: Tokens = 1200;
+/// The arguments that say what a call is about, best first.
+const TELLING_ARGUMENTS: [&str; 6] = ["command", "pattern", "query", "url", "description", "title"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -158,7 +160,9 @@ impl Item {
     pub fn label(&self) -> String {
         const CHARS: usize = 80;
         let call = |call: &Call| {
-            let target = call.file.as_ref().map_or(call.arguments.as_str(), |(_, path)| path);
+            let arguments: serde_json::Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+            let telling = TELLING_ARGUMENTS.iter().find_map(|key| arguments[key].as_str());
+            let target = call.file.as_ref().map(|(_, path)| path.as_str()).or(telling).unwrap_or(&call.arguments);
             format!("{} {}", call.name, text::head(target, 4 * CHARS))
         };
         match (&self.kind, self.calls().first()) {

@@ -9,13 +9,15 @@ use crate::checkpoint::pins::Pins;
 use crate::checkpoint::{Goal, Writer};
 use crate::commands::CtxCommand;
 use crate::handoff::{self, Inheritance};
-use crate::tools::{NewContext, Tool};
+use crate::tools::{self, NewContext, Tool};
 
 /// A message that sets the task: the user's, a parent's, or a handoff document.
 #[derive(Clone, Debug)]
 pub struct Ask {
     pub item: Arc<Item>,
     pub author: Author,
+    /// Whether it started this subagent. In a forked one, the parent's own asks come before it.
+    pub is_brief: bool,
     /// The reply that ended its turn normally.
     pub answer: Option<Arc<Item>>,
 }
@@ -61,8 +63,8 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub(super) fn ask(&mut self, item: &Arc<Item>, author: Author) {
-        self.asks.push(Ask { item: item.clone(), author, answer: None });
+    pub(super) fn ask(&mut self, item: &Arc<Item>, author: Author, is_brief: bool) {
+        self.asks.push(Ask { item: item.clone(), author, is_brief, answer: None });
     }
 
     pub(super) fn inherit(&mut self, item: &Arc<Item>, window: &str) {
@@ -70,7 +72,7 @@ impl Ledger {
         self.predecessor = source;
         self.pins.inherit(pins);
         self.notes.inherit(notes, window, item.time);
-        self.ask(item, Author::Keeper);
+        self.ask(item, Author::Keeper, false);
     }
 
     pub(super) fn turn_ended(&mut self, answer: Option<&Arc<Item>>) {
@@ -88,12 +90,12 @@ impl Ledger {
         }
         match Tool::named(&call.name) {
             Some(Tool::NoteAction) => {
-                if let Ok(action) = serde_json::from_str::<Action>(&call.arguments) {
+                if let Some(action) = tools::logged::<Action>(&call.arguments) {
                     self.notes.replay(action, window, item.time);
                 }
             }
             Some(Tool::NewContext) => {
-                if let Ok(NewContext { next_goal }) = serde_json::from_str(&call.arguments) {
+                if let Some(NewContext { next_goal }) = tools::logged(&call.arguments) {
                     self.wanted_window = Some(Goal { by: Writer::Model, text: next_goal });
                 }
             }

@@ -40,8 +40,6 @@ pub struct CutOff {
 #[derive(Clone, Debug)]
 pub struct Recovery {
     pub first_part: Option<Arc<Item>>,
-    /// Whether the child has not been unloaded and opened again since.
-    pub current: bool,
 }
 
 #[derive(Debug, Default)]
@@ -96,6 +94,12 @@ impl Transcript {
     /// The window that is open now. There is one from the first page on.
     pub fn window(&self) -> &Window {
         &self.windows[self.windows.len() - 1]
+    }
+
+    /// The size of this window's latest request, or 0 before its first.
+    pub fn last_prompt_in_window(&self) -> Tokens {
+        let opened = self.window().opening.map_or(0, |opening| opening.seq);
+        self.meter.prompts.last().filter(|prompt| prompt.seq > opened).map_or(0, |prompt| prompt.tokens)
     }
 
     pub fn route(&self) -> Option<&Route> {
