@@ -101,8 +101,6 @@ function factsOf({ type, data, surfaceOp }, header) {
       return [{ kind: 'permission' }]
     case 'session/title':
       return [{ kind: 'title', text: asText(data.title) }]
-    case 'session/end-seed':
-      return [{ kind: 'reopened' }]
     default:
       // System and developer messages, and whatever else a host may put in the window.
       return surfaceOp ? [{ kind: 'system', text: textOf(data.message?.content) }] : []

@@ -34,7 +34,6 @@ export type Fact =
   | { kind: 'planMode'; active: boolean }
   | { kind: 'permission' }
   | { kind: 'title'; text: string }
-  | { kind: 'reopened' }
 
 /** `replaces` names the first and last of the window's items that this one takes the place of. */
 export type Entry = Fact & { seq: number; time: number; replaces?: [number, number] }

@@ -108,7 +108,6 @@ pub enum Fact {
     PlanMode { active: bool },
     Permission,
     Title { text: String },
-    Reopened,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -96,7 +96,7 @@ impl Transcript {
             Fact::PlanMode { active } => self.ledger.plan_mode = active,
             Fact::Permission => self.ledger.has_permissions = true,
             Fact::Title { text } => self.ledger.title = Some(text),
-            Fact::Reopened | Fact::Inbox(_) | Fact::CommandRun { .. } | Fact::Descriptor { .. } => {}
+            Fact::Inbox(_) | Fact::CommandRun { .. } | Fact::Descriptor { .. } => {}
         }
     }
 
