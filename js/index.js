@@ -31,7 +31,10 @@ export async function apply(ctx, config) {
     bridge = new Bridge(loadAddon(), { config, dshHome, userHome: homedir() }, ctx.logger, explain)
     await connect(ctx, bridge)
   } catch (error) {
-    if (!bridge?.closed) ctx.logger.error('%s', `context-keeper is off: ${explain(error).message}`)
+    if (bridge?.closed) return
+    const { message } = explain(error)
+    ctx.logger.error('%s', `context-keeper is off: ${message}`)
+    serveViews(ctx, async () => ({ error: { code: 'unsupported', message } }))
     await bridge?.close()
   }
 }
@@ -53,6 +56,6 @@ async function connect(ctx, bridge) {
   })
   ctx.effect(() => () => bridge.close())
   installHooks(ctx, bridge, compaction)
-  serveViews(ctx, (endpoint, payload, signal) => bridge.answer('view', { endpoint, payload }, signal))
   await registrations.begin()
+  serveViews(ctx, (endpoint, payload, signal) => bridge.answer('view', { endpoint, payload }, signal))
 }

@@ -146,6 +146,10 @@ pub fn examine(config: &Config, transcript: Option<&Transcript>) -> Vec<Finding>
     } else if !config.settings.auto {
         findings.push(Finding::ok(FindingKind::Setting, "auto", "Nothing is evicted or cut unless someone asks."));
     }
+    if config.settings.idle_rollover_line {
+        let text = "This line counts only under strategy: rollover. Cuts now come at thresholdRatio, with a summary.";
+        findings.push(Finding::ok(FindingKind::Setting, "overflowThresholdRatio", text));
+    }
     for (name, what, features) in CAPABILITIES {
         let found = config.survey.has(name);
         if found || features.is_empty() {

@@ -150,6 +150,9 @@ pub struct Settings {
     /// Whether `summaryTarget` names a provider or a model but not both.
     #[serde(skip)]
     pub half_target: bool,
+    /// Whether `overflowThresholdRatio` is given under a strategy that does not use it.
+    #[serde(skip)]
+    pub idle_rollover_line: bool,
     /// The policy of each entry of `modelPolicies`, laid over the general one.
     #[serde(skip)]
     by_route: Vec<(Route, Policy)>,
@@ -185,6 +188,7 @@ impl Default for Settings {
             off: BTreeMap::new(),
             findings: Vec::new(),
             half_target: false,
+            idle_rollover_line: false,
             by_route: Vec::new(),
         }
     }
@@ -208,7 +212,13 @@ impl Settings {
             problems.push((key.clone(), mismatch.feature, mismatch.message));
             false
         });
+        // YAML gives `null` for a field that was left blank.
+        if let Some(target) = given.get_mut("summaryTarget").and_then(Value::as_object_mut) {
+            target.retain(|_, name| !name.is_null());
+        }
         let mut settings: Self = read(&given);
+        settings.idle_rollover_line =
+            given.contains_key("overflowThresholdRatio") && settings.policy.strategy == Strategy::Summary;
         settings.policy.budget_tokens.take_if(|budget| *budget == 0);
         for entry in &settings.model_policies {
             let mut laid = given.clone();

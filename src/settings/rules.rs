@@ -66,6 +66,9 @@ const GENERAL: [(&str, Rule, Feature); 24] = [
     ("bypassMode", Rule::Unused, Ladder),
 ];
 
+/// Handoff's settings, which each project keeps for itself.
+const PER_PROJECT: [&str; 3] = ["todoLimit", "recentTurns", "openNewSession"];
+
 /// Why a value was refused.
 #[derive(Debug, Serialize)]
 pub struct Mismatch {
@@ -82,7 +85,11 @@ pub struct Mismatch {
 pub fn check(key: &str, value: &Value) -> Result<(), Mismatch> {
     let rules = || PER_MODEL.iter().chain(&GENERAL);
     let Some(&(_, rule, feature)) = rules().find(|(name, ..)| *name == key) else {
-        let message = unknown(key, "a setting", rules().map(|(name, ..)| *name));
+        let message = if PER_PROJECT.contains(&key) {
+            format!("{key} belongs in the project's .dsh-bridge.json, and is ignored here.")
+        } else {
+            unknown(key, "a setting", rules().map(|(name, ..)| *name))
+        };
         return Err(Mismatch { expected: "other", min: None, max: None, message, feature: None });
     };
     if value.is_null() {
@@ -124,7 +131,7 @@ impl Rule {
             Self::Choice(words) => value.as_str().is_some_and(|word| words.contains(&word)),
             Self::Text => value.as_str().is_some_and(|text| text.chars().count() <= MAX_TEXT_CHARS),
             Self::List => value.as_array().is_some_and(|names| names.iter().all(Value::is_string)),
-            Self::Route => fields(&["provider", "model"], Value::is_string),
+            Self::Route => fields(&["provider", "model"], |name| name.is_string() || name.is_null()),
             Self::Prices => {
                 fields(&["hit", "miss", "output"], |price| price.as_f64().is_some_and(|price| price >= 0.0))
             }
