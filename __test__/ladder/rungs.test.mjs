@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Workshop, bash, code, continues, occurrences, pointerIn, read, toolResults, windowOf } from './support.js'
+import { Workshop, bash, code, continues, occurrences, pointerIn, read, size, toolResults, windowOf } from './support.js'
 
 const shop = await Workshop.open({ window: 60_000, fakeTools: ['bash', 'read', 'grep', 'write'] })
 const { host } = shop
 const REMINDER = '[context-keeper:reminder]'
 const EVICTED = /^\[context-keeper evicted .* at (log:\d+)\]$/
-const size = ({ usage }) => usage.hit + usage.miss
 const hasEvictions = (request) => toolResults(request).some((result) => EVICTED.test(result))
 const reminders = async (id) => (await host.events(id, 'user/message')).filter(({ data }) => data.content[0].text.startsWith(REMINDER))
 const rung = async (id, name) => Number(new RegExp(`${name} in [\\d,]+ tokens, at ([\\d,]+)`).exec(await shop.report(id))[1].replaceAll(',', ''))

@@ -3,14 +3,13 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { DEFAULT_SUMMARY, hold, messageText, scratchFolder } from '../../harness/index.js'
-import { FLASH, PRO, Workshop, bash, catalog, checkpointOf, code, continues, framed, occurrences, toolResults, windowOf } from './support.js'
+import { FLASH, PRO, Workshop, bash, catalog, checkpointOf, code, continues, framed, occurrences, size, toolResults, windowOf } from './support.js'
 
 const shop = await Workshop.open({ patches: [catalog({ [FLASH]: 40_000, [PRO]: 12_000 })] })
 const { host, model } = shop
 const IN_STEP = { summariseAhead: false }
 const isCut = (request) => windowOf(request) > 0
 const instruction = (request) => messageText(request.body.messages.at(-1))
-const size = ({ usage }) => usage.hit + usage.miss
 const target = async () => ({ provider: await host.run((_, kit) => kit.route().provider), model: PRO })
 
 /** A session with enough history for a cut to be worth making. */

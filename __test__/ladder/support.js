@@ -29,6 +29,9 @@ export function catalog(windows) {
 
 export const toolResults = (request) => request.body.messages.filter((message) => message.role === 'tool').map(messageText)
 
+/** A prompt's tokens, as the provider counted them. */
+export const size = ({ usage }) => usage.hit + usage.miss
+
 export const occurrences = (text, part) => text.split(part).length - 1
 
 /** The checkpoint that a request opens with, or an empty text. */

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cut::{Cutting, check_worthwhile};
 use super::limits::{Limits, Room};
-use super::planner::{CutPlan, Planner};
+use super::planner::Planner;
 use super::state::Trouble;
 use super::{ahead, paging};
 use crate::checkpoint::{Closing, Intent};
@@ -64,6 +64,9 @@ impl Pass<'_> {
         {
             return Ok(());
         }
+        if (ahead_line..limits.patient).contains(&tokens) {
+            self.summarise_ahead();
+        }
         let notes_first = self.strategy == Strategy::Rollover && !reminded && tokens < limits.patient;
         if tokens >= limits.cut && !notes_first {
             return match tokens {
@@ -71,9 +74,6 @@ impl Pass<'_> {
                 _ if tokens >= limits.patient => self.relieve(Urgency::Due).await,
                 _ => self.relieve(Urgency::Patient).await,
             };
-        }
-        if tokens >= ahead_line {
-            self.summarise_ahead();
         }
         if tokens >= limits.remind && !reminded {
             let used = percent(tokens, limits.cut);
@@ -100,22 +100,17 @@ impl Pass<'_> {
             Ok(false) => {}
             Err(error) => tracing::warn!("The summary that was made ahead could not be used: {error}"),
         }
-        let mut plan = self.plan(|planner| planner.cut());
+        let plan = self.plan(|planner| planner.cut());
         let stuck = plan.floor >= share(self.room.line, STUCK_RATIO);
-        if stuck {
+        // After an overflow the line is only our guess, and the caller says so if nothing could be done.
+        if stuck && urgency != Urgency::Overflowed {
             self.say_stuck(plan.floor);
         }
         if urgency < Urgency::Full && (stuck || plan.after > share(before, 1.0 - LEAST_RELIEF)) {
             return Ok(());
         }
-        if plan.after > self.room.full {
-            plan = self.page(plan).await?;
-        }
-        // What is left is a prompt, a reply or an image too large for the window. It is carried in part, with a pointer.
-        if plan.after > self.room.full && urgency == Urgency::Overflowed {
-            plan.end = self.session.transcript().surface.len();
-        }
-        let result = self.cut(plan.end, urgency).await;
+        let end = if plan.after > self.room.full { self.fit_newest(plan.floor, urgency).await? } else { plan.end };
+        let result = self.cut(end, urgency).await;
         if let Err(error) = &result {
             let kind = if error.code == Code::Summary { Trouble::Summary } else { Trouble::Cut };
             self.session.update(|state| {
@@ -149,14 +144,25 @@ impl Pass<'_> {
         Ok(self.engine.session(&self.session.id).await?.transcript().generation != generation)
     }
 
-    /// Shortens the newest results so that, after the cut, there is room to read on.
-    async fn page(&self, plan: CutPlan) -> Result<CutPlan> {
-        let target = self.room.line.max((plan.floor + self.room.full) / 2).min(self.room.full);
-        let results = paging::page(&self.session.transcript(), plan.after - target);
+    /// Where to cut when even a short tail is too large. The newest results are paged first, with room to read on.
+    async fn fit_newest(&self, floor: Tokens, urgency: Urgency) -> Result<usize> {
+        let Room { line, full, incoming, .. } = self.room;
+        let newest = |transcript: &Transcript| tokens_of(&transcript.surface[transcript.unseen_start()..]);
+        let results = self.plan(|Planner { transcript, .. }| {
+            let (after, target) = (floor + newest(transcript) + incoming, line.max((floor + full) / 2).min(full));
+            if after > full { paging::page(transcript, after - target) } else { Vec::new() }
+        });
         if !results.is_empty() {
             self.rewrite(&results).await?;
         }
-        Ok(self.plan(|planner| planner.cut()))
+        Ok(self.plan(|planner @ Planner { transcript, .. }| {
+            let (unseen, all) = (transcript.unseen_start(), transcript.surface.len());
+            let fits = floor + newest(transcript) + incoming <= full;
+            // What is left is a prompt, a reply or an image too large for the window. It is carried in part, with a
+            // pointer, if that helps or the provider has already said no.
+            let must_go = !fits && (urgency == Urgency::Overflowed || planner.floor(all) + incoming <= full);
+            if must_go { all } else { unseen }
+        }))
     }
 
     fn summarise_ahead(&self) {

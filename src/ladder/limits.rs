@@ -87,6 +87,8 @@ impl Room {
     }
 
     pub fn budget(&self) -> Budget {
-        Budget::of(self.free())
+        // A prompt that cannot fit at all is clipped by a later cut, so nothing is given up for it here.
+        let space = self.full.checked_sub(self.fixed + self.incoming);
+        Budget::of(self.free()).within(space.unwrap_or(Tokens::MAX))
     }
 }
