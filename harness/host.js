@@ -235,7 +235,10 @@ export class Host {
     const childId = this.run(
       async (ctx, kit, child) => {
         const request = { parent: ctx.agents.get(child.parentId), prompt: kit.blocks(child.prompt) }
-        return (await ctx.subagents.startContinuable({ provider: 'spawn', label: child.label, request, signal: kit.signal })).childId
+        const spec = { provider: 'spawn', label: child.label, signal: kit.signal }
+        const { subagents } = ctx
+        const started = subagents.startContinuable?.({ ...spec, request }) ?? subagents.startActivation({ ...spec, ...request, delivery: 'parent' })
+        return (await started).childId
       },
       { parentId, label, prompt },
     )

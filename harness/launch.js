@@ -1,6 +1,7 @@
 /** One run of the `dsh` command as a child process. */
 import { fork } from 'node:child_process'
-import { writeFileSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { Channel } from './channel.js'
 import { dshScript } from './locations.js'
@@ -33,6 +34,12 @@ const LOG_CHECKS = [
 /** What a process needs to start at all. Nothing else is inherited, so no real key or proxy reaches the host by accident. */
 const INHERITED = ['PATH', 'SystemRoot', 'ComSpec', 'PATHEXT', 'NODE_V8_COVERAGE']
 
+/** DSH 0.2 no longer has them. */
+function hasLogChecks() {
+  const folders = createRequire(dshScript()).resolve.paths(LOG_CHECKS[0].name) ?? []
+  return !process.env.DSH_BIN || folders.some((folder) => existsSync(join(folder, LOG_CHECKS[0].name)))
+}
+
 /** @param {LaunchOptions} options */
 function overlay({ profile, window, maxOutput, checks, fakeTools, without, task, timeoutMs, rows, patches }) {
   const unwanted = ['session-title-llm', ...(profile === 'headless' && !task ? ['headless-startup', 'headless-runner'] : [])]
@@ -41,7 +48,8 @@ function overlay({ profile, window, maxOutput, checks, fakeTools, without, task,
   return [
     ...unwanted.map((id) => ({ id, disabled: true })),
     ...(window === null ? [] : [{ id: 'llm-deepseek', config: catalog }]),
-    { insert: [bridge, ...(checks ? LOG_CHECKS : []), ...rows] },
+    { id: 'agent-default-model', config: { provider: 'deepseek-official', model: MODELS[0] } },
+    { insert: [bridge, ...(checks && hasLogChecks() ? LOG_CHECKS : []), ...rows] },
     ...patches,
   ]
 }

@@ -1,9 +1,10 @@
-/** A scripted model that speaks DeepSeek's streaming chat API on loopback. */
+/** A scripted model that speaks DeepSeek's streaming chat API, and its Messages API, on loopback. */
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
+import { asChat, messagesStream } from './messages-api.js'
 import { PrefixCache, countTokens, messageText } from './wire.js'
 
 /**
@@ -145,8 +146,11 @@ export class ScriptedModel {
   /** @param {IncomingMessage} incoming @param {ServerResponse} response */
   async #serve(incoming, response) {
     const receivedAt = performance.now()
-    const body = /** @type {WireBody | undefined} */ (await json(incoming).catch(() => undefined))
-    if (!body || !incoming.url?.endsWith('/chat/completions')) return refuse(response, 404, 'Not a chat request.')
+    const sent = /** @type {any} */ (await json(incoming).catch(() => undefined))
+    const api = /\/(chat\/completions|messages)(\?|$)/.exec(incoming.url ?? '')?.[1]
+    if (!sent || !api) return refuse(response, 404, 'Not a chat request.')
+    /** @type {WireBody} */
+    const body = api === 'messages' ? asChat(sent) : sent
 
     const { hit, miss, store } = this.#cache.look(body)
     const wanted = hit + miss + (body.max_tokens ?? 0)
@@ -176,8 +180,10 @@ export class ScriptedModel {
     const written = [reply.reasoning, reply.text, ...calls.map((call) => call.name + JSON.stringify(call.arguments ?? {}))]
     Object.assign(request.usage, { output: countTokens(written.join('')) }, reply.usage)
     if (reply.delayMs) await delay(reply.delayMs)
-    if (reply.error) refuse(response, reply.error.status, reply.error.message)
-    else stream(response, { ...reply, calls }, request.usage)
+    if (reply.error) return refuse(response, reply.error.status, reply.error.message)
+    const finish = reply.finish ?? (calls.length > 0 ? 'tool_calls' : 'stop')
+    response.writeHead(200, { 'content-type': 'text/event-stream' })
+    response.end((api === 'messages' ? messagesStream : chatStream)({ ...reply, calls, finish }, request.usage))
   }
 
   /** @param {Request} request @returns {Promise<Reply>} */
@@ -196,8 +202,8 @@ function refuse(response, status, message) {
   response.end(JSON.stringify({ error: { message } }))
 }
 
-/** @param {ServerResponse} response @param {Reply & { calls: Call[] }} reply @param {Usage} usage */
-function stream(response, { text, reasoning, calls, finish }, { hit, miss, output }) {
+/** A reply as server-sent events. @param {Reply & { calls: Call[], finish: string }} reply @param {Usage} usage */
+function chatStream({ text, reasoning, calls, finish }, { hit, miss, output }) {
   const deltas = [
     ...(reasoning ? [{ reasoning_content: reasoning }] : []),
     ...(text ? [{ content: text }] : []),
@@ -206,10 +212,9 @@ function stream(response, { text, reasoning, calls, finish }, { hit, miss, outpu
     })),
   ]
   const closing = {
-    choices: [{ index: 0, delta: {}, finish_reason: finish ?? (calls.length > 0 ? 'tool_calls' : 'stop') }],
+    choices: [{ index: 0, delta: {}, finish_reason: finish }],
     usage: { prompt_tokens: hit + miss, prompt_cache_hit_tokens: hit, prompt_cache_miss_tokens: miss, completion_tokens: output },
   }
   const frames = [...deltas.map((delta) => ({ choices: [{ index: 0, delta }] })), closing].map((frame) => JSON.stringify(frame))
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
-  response.end([...frames, '[DONE]'].map((frame) => `data: ${frame}\n\n`).join(''))
+  return [...frames, '[DONE]'].map((frame) => `data: ${frame}\n\n`).join('')
 }
