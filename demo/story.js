@@ -8,8 +8,10 @@
 
 const TITLE = 'Move the ledger to integer cents'
 
-const SUMMARY = `The ledger is moving from floating-point amounts to integer cents. The rounding module is converted and the
-tests pass, with one warning about an invoice. Four subagents have reported. (The scripted model wrote this summary.)`
+const SUMMARY = `The ledger is moving from floating-point amounts to integer cents.
+The rounding module is converted and the tests pass, with one warning about an invoice.
+The audits found that every module needs the new rounding helper.
+(The scripted model wrote this summary.)`
 const TODOS = ['Convert the rounding module', 'Audit the other modules', 'Convert invoices and tax', 'Write the migration guide']
 /** Twenty minutes of work, in which its window fills several times. */
 const SOAK_ROUNDS = 120

@@ -31,18 +31,34 @@ module.exports = __toCommonJS(index_exports);
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react2 = require("react");
 
-// js/client/parts/Icon.tsx
+// js/client/parts/Highlighted.tsx
 var import_jsx_runtime = require("react/jsx-runtime");
+var MAX_MARKS = 200;
+function Highlighted({ text, query }) {
+  if (!query) return text;
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
+  const pieces = [];
+  let end = 0;
+  for (const { index, 0: match } of text.matchAll(pattern)) {
+    pieces.push(text.slice(end, index), /* @__PURE__ */ (0, import_jsx_runtime.jsx)("mark", { children: match }, index));
+    end = index + match.length;
+    if (pieces.length >= 2 * MAX_MARKS) break;
+  }
+  return [...pieces, text.slice(end)];
+}
+
+// js/client/parts/Icon.tsx
+var import_jsx_runtime2 = require("react/jsx-runtime");
 var PATHS = {
   keeper: "M5 2.5H2.5v11H5M11 2.5h2.5v11H11M6 10.5h4M6 8h4M6 5.5h2",
-  handoff: "M7 2.5H4.5a2 2 0 0 0-2 2v7a2 2 0 0 0 2 2H7M6.5 8H14M11 5l3 3-3 3",
+  handoff: "M4 2h8a2.2 2.2 0 0 1 2.2 2.2v5.6A2.2 2.2 0 0 1 12 12H7.5L4.5 14.3V12H4a2.2 2.2 0 0 1-2.2-2.2V4.2A2.2 2.2 0 0 1 4 2zM5.2 7h5.4M8.7 5l2 2-2 2",
   edit: "M10.2 3.3l2.5 2.5M2.5 13.5l.7-3.2 7.6-7.6a1.2 1.2 0 0 1 1.7 0l.8.8a1.2 1.2 0 0 1 0 1.7l-7.6 7.6z",
   search: "M12 7.25a4.75 4.75 0 1 1-9.5 0 4.75 4.75 0 0 1 9.5 0zM10.7 10.7l3 3",
   remove: "M4 4l8 8M12 4l-8 8",
   chevron: "M4.5 9.75L8 6.25l3.5 3.5"
 };
 function Icon({ name, size = 16 }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime.jsx)("svg", { className: "ck-icon", width: size, height: size, viewBox: "0 0 16 16", "aria-hidden": "true", children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)("path", { d: PATHS[name] }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("svg", { className: "ck-icon", width: size, height: size, viewBox: "0 0 16 16", "aria-hidden": "true", children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("path", { d: PATHS[name] }) });
 }
 
 // js/client/services.ts
@@ -332,7 +348,7 @@ function withReceipts(lines) {
 }
 
 // js/client/cards/CommandCard.tsx
-var import_jsx_runtime2 = require("react/jsx-runtime");
+var import_jsx_runtime3 = require("react/jsx-runtime");
 var FIGURE = /^(-|\d[\d,.]*%?)$/;
 var SESSION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 function CommandCard({ node: { name, args, outcome } }) {
@@ -341,53 +357,58 @@ function CommandCard({ node: { name, args, outcome } }) {
   const failed = outcome?.kind === "error";
   const output = outcome?.text ?? "";
   const blocks = name === "handoff" ? [{ kind: "prose", text: output }] : parseOutput(output, { receipts: name !== "ctx" });
+  const query = name === "ctx" ? /^\s*search\s+(.+)/i.exec(args ?? "")?.[1]?.trim() : void 0;
   const caption = [args?.trim().split("\n", 1)[0], !outcome && t("command.running"), failed && t("command.failed")].filter(Boolean).join(" · ");
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("div", { className: "ck ck-card", role: "group", "aria-label": `/${name}`, children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", { className: "ck ck-card", role: "group", "aria-label": `/${name}`, children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
     import_dsh_client_ui_primitives.DisclosureRow,
     {
-      icon: outcome && !failed ? /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Icon, { name: "keeper", size: 14 }) : /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(import_dsh_client_ui_primitives.StateDot, { state: failed ? "error" : "ongoing" }),
+      icon: outcome && !failed ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Icon, { name: "keeper", size: 14 }) : /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(import_dsh_client_ui_primitives.StateDot, { state: failed ? "error" : "ongoing" }),
       title: `/${name}`,
       open: open && output !== "",
       expandable: output !== "",
       expandOnRowClick: true,
       keepContentWhenOpen: true,
       onToggle: () => setOpen(!open),
-      collapsedContent: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "ck-card-caption ck-clip", children: caption }),
-      children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: blocks.map((block, position) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(BlockView, { block }, position)) })
+      collapsedContent: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "ck-card-caption ck-clip", children: caption }),
+      children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: blocks.map((block, position) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(BlockView, { block, query }, position)) })
     }
   ) });
 }
-function BlockView({ block }) {
+function BlockView({ block, query }) {
   const { t } = useServices();
   switch (block.kind) {
     case "prose":
-      return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "ck-prose", children: block.text });
+      return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "ck-prose", children: block.text });
     case "table":
-      return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Table, { head: block.head, rows: block.rows.map((row) => row.map((cell) => SESSION_ID.test(cell) ? /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Id, { id: cell }, cell) : cell)) });
+      return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Table, { head: block.head, rows: block.rows.map((row) => row.map((cell) => dressed(cell, query))) });
     case "receipts":
-      return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Table, { head: [t("card.subagent"), t("card.result"), t("card.before"), t("card.after")], rows: block.rows.map((receipt) => cellsOf(receipt, t)) });
+      return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Table, { head: [t("card.subagent"), t("card.result"), t("card.before"), t("card.after")], rows: block.rows.map((receipt) => cellsOf(receipt, t)) });
   }
+}
+function dressed(cell, query) {
+  if (SESSION_ID.test(cell)) return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Id, { id: cell });
+  return query && !FIGURE.test(cell) ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Highlighted, { text: cell, query }) : cell;
 }
 function cellsOf({ id, label, outcome, reason, before = "-", after = "-" }, t) {
   return [
-    label ? /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "ck-card-child", title: id, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Id, { id }),
-    /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)(import_jsx_runtime2.Fragment, { children: [
+    label ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "ck-card-child", title: id, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Id, { id }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
       wordFor(t, "outcome", outcome),
-      reason && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "ck-hint", children: reason })
+      reason && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "ck-hint", children: reason })
     ] }),
     before,
     after
   ];
 }
 function Id({ id }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("code", { className: "ck-card-id ck-clip", title: id, children: id });
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { className: "ck-card-id ck-clip", title: id, children: id });
 }
 function Table({ head, rows }) {
   const isFigure = (cell) => typeof cell === "string" && FIGURE.test(cell);
   const classes = head.map((_, column) => rows.length > 0 && rows.every((row) => isFigure(row[column])) ? "ck-figure" : void 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("table", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("tr", { children: head.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("th", { scope: "col", className: classes[column], children: cell }, column)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("tbody", { children: rows.map((row, position) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("tr", { children: row.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("td", { className: classes[column], children: cell }, column)) }, position)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("table", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("tr", { children: head.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("th", { scope: "col", className: classes[column], children: cell }, column)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("tbody", { children: rows.map((row, position) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("tr", { children: row.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("td", { className: classes[column], children: cell }, column)) }, position)) })
   ] });
 }
 
@@ -533,7 +554,7 @@ function listed({ sessions: { list } }, id) {
 // js/client/parts/action.tsx
 var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react3 = require("react");
-var import_jsx_runtime3 = require("react/jsx-runtime");
+var import_jsx_runtime4 = require("react/jsx-runtime");
 function useAction() {
   const { feed } = useServices();
   const [pending, setPending] = (0, import_react3.useState)(false);
@@ -553,14 +574,14 @@ function useAction() {
 }
 function ActionButton({ busy = false, blocked = false, icon, onClick, ...rest }) {
   const idle = !busy && !blocked;
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
     import_dsh_client_ui_primitives2.Button,
     {
       variant: "outline",
       size: "sm",
       ...rest,
       "data-ck-button": "",
-      icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(import_dsh_client_ui_primitives2.StateDot, { state: "ongoing" }) : icon,
+      icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives2.StateDot, { state: "ongoing" }) : icon,
       "aria-disabled": !idle,
       onClick: (event) => idle ? onClick?.(event) : event.preventDefault()
     }
@@ -568,12 +589,12 @@ function ActionButton({ busy = false, blocked = false, icon, onClick, ...rest })
 }
 function Outcome({ of: { outcome } }) {
   if (!outcome) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "ck-outcome", role: outcome.failed ? "alert" : "status", children: outcome.text });
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { className: "ck-outcome", role: outcome.failed ? "alert" : "status", children: outcome.text });
 }
 
 // js/client/parts/Bubble.tsx
 var import_react4 = require("react");
-var import_jsx_runtime4 = require("react/jsx-runtime");
+var import_jsx_runtime5 = require("react/jsx-runtime");
 var GAP = 6;
 function Bubble({ side, children }) {
   const root = (0, import_react4.useRef)(null);
@@ -586,17 +607,17 @@ function Bubble({ side, children }) {
     bubble.style.top = `${side === "below" ? anchor.bottom + GAP : anchor.top - GAP - bubble.offsetHeight}px`;
     bubble.style.left = `${Math.min(anchor.left, window.innerWidth - GAP - bubble.offsetWidth)}px`;
   });
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { ref: root, className: "ck-floating ck-bubble", children });
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { ref: root, className: "ck-floating ck-bubble", children });
 }
 
 // js/client/parts/Popover.tsx
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react5 = require("react");
-var import_jsx_runtime5 = require("react/jsx-runtime");
+var import_jsx_runtime6 = require("react/jsx-runtime");
 function Popover({ className, open, onClose, children }) {
   const root = (0, import_react5.useRef)(null);
   (0, import_dsh_client_ui_primitives3.useDismissOnOutsidePointer)(root, open, onClose);
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
     "div",
     {
       ref: root,
@@ -620,7 +641,7 @@ var import_react7 = require("react");
 // js/client/parts/Dialog.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react6 = require("react");
-var import_jsx_runtime6 = require("react/jsx-runtime");
+var import_jsx_runtime7 = require("react/jsx-runtime");
 var FOCUSABLE = 'button:enabled, input:enabled, textarea:enabled, [tabindex="0"]';
 function Dialog({ title, onClose, footer, children }) {
   const { t } = useServices();
@@ -640,7 +661,7 @@ function Dialog({ title, onClose, footer, children }) {
     event.preventDefault();
     stops[0]?.focus();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Modal, { open: true, title, closeLabel: t("close"), onClose, className: "ck ck-dialog", footer, children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { ref: body, className: "ck-stack", children }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives4.Modal, { open: true, title, closeLabel: t("close"), onClose, className: "ck ck-dialog", footer, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { ref: body, className: "ck-stack", children }) }) });
 }
 
 // js/client/handoff/follow.ts
@@ -655,13 +676,13 @@ async function followTypedHandoff({ ask, open }, sessionId, output) {
 }
 
 // js/client/handoff/Editor.tsx
-var import_jsx_runtime7 = require("react/jsx-runtime");
+var import_jsx_runtime8 = require("react/jsx-runtime");
 function useEditor(sessionId) {
   const [open, setOpen] = (0, import_react7.useState)(false);
   const [edited, setEdited] = (0, import_react7.useState)();
   return {
     open: () => setOpen(true),
-    dialog: open && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Editor, { sessionId, edited, onEdit: setEdited, onClose: () => setOpen(false) })
+    dialog: open && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Editor, { sessionId, edited, onEdit: setEdited, onClose: () => setOpen(false) })
   };
 }
 function Editor({ sessionId, edited, onEdit, onClose }) {
@@ -683,13 +704,13 @@ function Editor({ sessionId, edited, onEdit, onClose }) {
   function send() {
     action.start(async () => await handOff(services, sessionId, `--document ${text}`) ?? discard());
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: discard, children: t(sent ? "done" : "cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, blocked: sent || !text?.trim(), onClick: send, children: t("handoff") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: discard, children: t(sent ? "done" : "cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, blocked: sent || !text?.trim(), onClick: send, children: t("handoff") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Dialog, { title: t("handoff.document"), onClose, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-hint", children: t("handoff.document.hint") }),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Dialog, { title: t("handoff.document"), onClose, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "ck-hint", children: t("handoff.document.hint") }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
       "textarea",
       {
         className: "ck-document",
@@ -701,24 +722,24 @@ function Editor({ sessionId, edited, onEdit, onClose }) {
         onChange: (event) => onEdit(event.target.value)
       }
     ),
-    draft.error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Outcome, { of: { outcome: { failed: true, text: draft.error } } }),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Outcome, { of: action })
+    draft.error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: { outcome: { failed: true, text: draft.error } } }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/handoff/buttons.tsx
-var import_jsx_runtime8 = require("react/jsx-runtime");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var TOOLTIP_DELAY_MS = 500;
 function HeaderHandoff({ sessionId, useSessions }) {
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
-  return steerable && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Buttons, { sessionId, place: "header" });
+  return steerable && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Buttons, { sessionId, place: "header" });
 }
 function SidebarHandoff({ wide, useSessions }) {
   const sessionId = useSessions((list) => {
     const row = currentSession(list);
     return takesCommands(row) ? row.id : void 0;
   });
-  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
 }
 function Buttons({ sessionId, place }) {
   const services = useServices();
@@ -726,14 +747,14 @@ function Buttons({ sessionId, place }) {
   const action = useAction();
   const editor = useEditor(sessionId);
   const [side, size, label] = place === "header" ? ["bottom", 14, t("handoff")] : ["right", 16, t("handoff.session")];
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Popover, { className: `ck-handoff ck-handoff-${place}`, open: action.outcome !== void 0, onClose: () => action.dismiss(), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: () => action.start(() => handOff(services, sessionId)), children: [
-        action.pending ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Icon, { name: "handoff", size }),
-        place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "ck-clip", children: label })
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Popover, { className: `ck-handoff ck-handoff-${place}`, open: action.outcome !== void 0, onClose: () => action.dismiss(), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), disabled: action.outcome !== void 0, side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: () => action.start(() => handOff(services, sessionId)), children: [
+        action.pending ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "handoff", size }),
+        place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "ck-clip", children: label })
       ] }) }),
-      place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: editor.open, children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Icon, { name: "edit", size: 14 }) }) }),
-      action.outcome && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: action }) })
+      place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: editor.open, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "edit", size: 14 }) }) }),
+      action.outcome && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Outcome, { of: action }) })
     ] }),
     editor.dialog
   ] });
@@ -743,14 +764,14 @@ function MenuHandoff({ sessionId, useMenuOpenState }) {
   const action = useAction();
   const [, setMenuOpen] = useMenuOpenState();
   const select = () => action.start(async () => await handOff(services, sessionId) ?? setMenuOpen(false));
-  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Icon, { name: "handoff" });
+  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "handoff" });
   const label = services.t("handoff.session");
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
-    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: select, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: select, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
+    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: select, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: select, children: [
       icon,
       label
     ] }),
-    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: action }) })
+    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Outcome, { of: action }) })
   ] });
 }
 
@@ -768,15 +789,15 @@ function fullnessOf(tokens, window2) {
 // js/client/parts/Activity.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react8 = require("react");
-var import_jsx_runtime9 = require("react/jsx-runtime");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 function Activity({ status }) {
   const { t } = useServices();
-  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Summarizing, { ...status.summarizing });
-  if (status.queued) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("activity.queued") });
-  if (status.waiting) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("activity.waiting") });
-  if (!status.rungs) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t(status.window === null ? "activity.unmeasured" : "activity.manual") });
+  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Summarizing, { ...status.summarizing });
+  if (status.queued) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("activity.queued") });
+  if (status.waiting) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("activity.waiting") });
+  if (!status.rungs) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t(status.window === null ? "activity.unmeasured" : "activity.manual") });
   const left = status.rungs.cut - status.tokens;
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: left > 0 ? t(`activity.until.${status.strategy}`, { tokens: formatTokens(left) }) : t("activity.due") });
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: left > 0 ? t(`activity.until.${status.strategy}`, { tokens: formatTokens(left) }) : t("activity.due") });
 }
 function Summarizing({ since, ahead }) {
   const { t } = useServices();
@@ -786,14 +807,14 @@ function Summarizing({ since, ahead }) {
     return () => clearInterval(clock);
   }, []);
   const seconds = Math.max(0, Math.round((now - since) / 1e3));
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "ck-inline", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("span", { className: "ck-inline", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
     t(ahead ? "activity.summarizingAhead" : "activity.summarizing", { seconds })
   ] });
 }
 
 // js/client/parts/Meter.tsx
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 var RUNGS = ["remind", "evict", "cut"];
 function levelOf(status) {
   const rungs = status?.rungs;
@@ -801,96 +822,96 @@ function levelOf(status) {
 }
 function Meter({ percent, status }) {
   const { rungs, window: window2 } = status ?? {};
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "ck-meter-fill", style: { width: `${percent ?? 0}%` } }),
-    rungs && window2 ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window2) } }, rung)) : null
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-meter-fill", style: { width: `${percent ?? 0}%` } }),
+    rungs && window2 ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window2) } }, rung)) : null
   ] });
 }
 function RungLegend({ rungs }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
     t(`rung.${rung}`, { tokens: formatTokens(rungs[rung]) })
   ] }, rung)) });
 }
 
 // js/client/parts/Tiers.tsx
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_jsx_runtime12 = require("react/jsx-runtime");
 var TIERS = ["fold", "spill", "evict", "cut"];
 function Tiers({ tiers }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
     const { runs, savedTokens } = tiers[tier];
-    return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dt", { children: t(`tier.${tier}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dt", { children: t(`tier.${tier}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
     ] }, tier);
   }) });
 }
 
 // js/client/parts/trouble.tsx
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 function Notice({ state, title, text, children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("p", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("strong", { children: title }),
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("p", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("strong", { children: title }),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { children: text })
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { children: text })
     ] }),
     children
   ] });
 }
 function Failure({ kind, cause }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
 }
 function Findings({ findings }) {
   const { t } = useServices();
-  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { state: level === "ok" ? "done" : "warning", title: `${t(`finding.${kind}`)} · ${subject}`, text }, `${subject} ${text}`));
+  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Notice, { state: level === "ok" ? "done" : "warning", title: `${t(`finding.${kind}`)} · ${subject}`, text }, `${subject} ${text}`));
 }
 function Unreachable({ error, onRetry }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
 }
 
 // js/client/parts/Gauge.tsx
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 function Gauge({ fullness, status }) {
   const { t } = useServices();
   const tokens = formatTokens((fullness ?? status).tokens);
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge-main", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge-head", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("strong", { "data-level": levelOf(status), children: fullness ? `${fullness.percent}%` : "–" }),
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("span", { children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge-main", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge-head", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("strong", { "data-level": levelOf(status), children: fullness ? `${fullness.percent}%` : "–" }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("span", { children: [
           fullness ? t("gauge.used", { tokens, window: formatTokens(fullness.window) }) : t("tokens", { tokens }),
           " · ",
           t("window", { number: status.windowIndex + 1 })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Meter, { percent: fullness?.percent, status }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-gauge-foot", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Activity, { status }),
-        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(RungLegend, { rungs: status.rungs })
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Meter, { percent: fullness?.percent, status }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge-foot", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Activity, { status }),
+        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(RungLegend, { rungs: status.rungs })
       ] })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Tiers, { tiers: status.tiers }),
-    status.failure && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Failure, { ...status.failure }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Findings, { findings: status.problems })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Tiers, { tiers: status.tiers }),
+    status.failure && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Failure, { ...status.failure }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Findings, { findings: status.problems })
   ] });
 }
 
 // js/client/parts/Section.tsx
 var import_react9 = require("react");
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 function Section({ title, aside, children }) {
   const heading = (0, import_react9.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("header", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("h3", { id: heading, children: title }),
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("header", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("h3", { id: heading, children: title }),
       aside
     ] }),
     children
@@ -898,17 +919,17 @@ function Section({ title, aside, children }) {
 }
 
 // js/client/handoff/Panel.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 function PanelIcon({ size }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "handoff", size });
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "handoff", size });
 }
 function HandoffPanel({ useSessions }) {
   const { t } = useServices();
   const session = useSessions(currentSession);
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "ck ck-panel", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("h2", { children: t("handoff.panel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
-    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { children: t("handoff.panel.empty") })
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "ck ck-panel", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("h2", { children: t("handoff.panel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
+    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { children: t("handoff.panel.empty") })
   ] });
 }
 function SessionCard({ session }) {
@@ -917,13 +938,13 @@ function SessionCard({ session }) {
   const { status } = useView(session.id, { detail: false });
   const action = useAction();
   const editor = useEditor(session.id);
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Section, { title: session.displayTitle, children: [
-    status && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Gauge, { fullness: ringFullness(session.projectionValues?.contextPressure, status), status }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "ck-form", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: () => action.start(() => handOff(services, session.id)), children: t("handoff.now") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: editor.open, children: t("handoff.edit") })
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Section, { title: session.displayTitle, children: [
+    status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Gauge, { fullness: ringFullness(session.projectionValues?.contextPressure, status), status }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "ck-form", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: () => action.start(() => handOff(services, session.id)), children: t("handoff.now") }),
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: editor.open, children: t("handoff.edit") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Outcome, { of: action }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Outcome, { of: action }),
     editor.dialog
   ] });
 }
@@ -973,42 +994,42 @@ function createAsk(host) {
 // js/client/hud/Hud.tsx
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react10 = require("react");
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 function Hud({ sessionId, useProjection }) {
   const { t, feed } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
   const fullness = ringFullness(useProjection("contextPressure"), status);
   const [open, setOpen] = (0, import_react10.useState)(false);
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: t("context") }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Meter, { percent: fullness?.percent, status }),
-      fullness && /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("b", { "data-level": levelOf(status), children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: t("context") }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Meter, { percent: fullness?.percent, status }),
+      fullness && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("b", { "data-level": levelOf(status), children: [
         fullness.percent,
         "%"
       ] }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Activity, { status }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Trouble, { status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Flag, { state: "warning", text: t("unreachable") }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "chevron", size: 12 })
+      status && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Activity, { status }),
+      status && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Trouble, { status }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Flag, { state: "warning", text: t("unreachable") }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "chevron", size: 12 })
     ] }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
-      status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Gauge, { fullness, status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
-      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "ck-hint", children: t("loading") })
+    open && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
+      status && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Gauge, { fullness, status }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
+      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "ck-hint", children: t("loading") })
     ] })
   ] });
 }
 function Trouble({ status: { failure, problems } }) {
   const { t } = useServices();
-  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Flag, { state: "error", text: t("labelled", { label: t(`failure.${failure.kind}`), text: failure.cause }) });
+  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Flag, { state: "error", text: t("labelled", { label: t(`failure.${failure.kind}`), text: failure.cause }) });
   if (problems.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Flag, { state: "warning", text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Flag, { state: "warning", text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") }) });
 }
 function Flag({ state, text }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-clip", children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-clip", children: text })
   ] });
 }
 
@@ -1089,7 +1110,7 @@ function describeError(t, { expected, min, max, message }) {
 }
 
 // js/client/settings/FieldRow.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 function FieldRow({ field, view, settings: { errors, save } }) {
   const { t } = useServices();
   const id = (0, import_react11.useId)();
@@ -1104,10 +1125,10 @@ function FieldRow({ field, view, settings: { errors, save } }) {
   }
   function control() {
     if (field.kind === "switch") {
-      return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("button", { type: "button", role: "switch", className: "ck-switch", "aria-checked": value === true, onClick: () => void commit(value !== true), ...described });
+      return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", role: "switch", className: "ck-switch", "aria-checked": value === true, onClick: () => void commit(value !== true), ...described });
     }
     if (field.kind === "choice") {
-      return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives11.Pill, { active: value === choice, "aria-pressed": value === choice, onClick: () => void commit(choice), children: t(`choice.${choice}`) }, choice)) });
+      return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives11.Pill, { active: value === choice, "aria-pressed": value === choice, onClick: () => void commit(choice), children: t(`choice.${choice}`) }, choice)) });
     }
     const commitDraft = () => void (draft !== void 0 && commit(fromText(field, draft)));
     const text = {
@@ -1118,23 +1139,23 @@ function FieldRow({ field, view, settings: { errors, save } }) {
       onChange: (event) => setDraft(event.target.value),
       onBlur: commitDraft
     };
-    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("textarea", { rows: 2, ...text });
+    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("textarea", { rows: 2, ...text });
     const onKeyDown = (event) => event.key === "Enter" && !event.nativeEvent.isComposing && commitDraft();
-    return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("span", { className: "ck-field-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
-      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
+    return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("span", { className: "ck-field-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
+      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "ck-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "ck-inline", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { id: `${id}label`, children: label }),
-        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", className: "ck-reset", "aria-label": t("settings.resetOne", { label }), onClick: () => void commit(null), children: t("settings.reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-inline", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { id: `${id}label`, children: label }),
+        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", className: "ck-reset", "aria-label": t("settings.resetOne", { label }), onClick: () => void commit(null), children: t("settings.reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
     ] }),
     control(),
-    error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) })
   ] });
 }
 
@@ -1184,7 +1205,7 @@ function scopeOf(sessionId) {
 
 // js/client/settings/WindowMode.tsx
 var import_react13 = require("react");
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 var MODES = [
   { name: "full", budgetTokens: 0 },
   { name: "economy", budgetTokens: 128e3 }
@@ -1192,56 +1213,56 @@ var MODES = [
 function WindowMode({ budget, settings: { errors, save } }) {
   const { t } = useServices();
   const group = (0, import_react13.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: MODES.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("label", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("strong", { children: t(`mode.${name}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) })
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: MODES.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("label", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("strong", { children: t(`mode.${name}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) })
     ] }, name)) }),
-    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
+    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
   ] });
 }
 
 // js/client/settings/SettingsPage.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function SettingsPage({ useSessions }) {
   const { t } = useServices();
   const sessionId = useSessions((list) => currentSession(list)?.id);
   const settings = useSettings(sessionId);
   const { view, failure } = settings;
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck ck-settings", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("h2", { children: t("title") }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "ck ck-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("h2", { children: t("title") }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
     ] }),
-    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
-    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: t("loading") }),
-    view && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(WindowMode, { budget: view.values["budgetTokens"], settings }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Statistics, { sessionId }) }),
-      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title)),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Doctor, { findings: view.findings })
+    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
+    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("loading") }),
+    view && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(WindowMode, { budget: view.values["budgetTokens"], settings }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Statistics, { sessionId }) }),
+      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title)),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Doctor, { findings: view.findings })
     ] })
   ] });
 }
 function Doctor({ findings }) {
   const { t } = useServices();
   const passed = findings.filter((finding) => finding.level === "ok");
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Section, { title: t("settings.doctor"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("details", { className: "ck-fold ck-rows", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "chevron", size: 12 }),
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Section, { title: t("settings.doctor"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("details", { className: "ck-fold ck-rows", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "chevron", size: 12 }),
         t("settings.passed", { count: passed.length })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Findings, { findings: passed }) })
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Findings, { findings: passed }) })
     ] })
   ] });
 }
 function Statistics({ sessionId }) {
   const { t } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
-  return status ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
+  return status ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
 }
 
 // js/client/strings/zh.ts
@@ -1476,7 +1497,7 @@ var base_default = "/* Shared pieces. Every colour is one of the host's, so both
 var cards_default = "/* Command cards in the chat. */\n.ck-card-caption { flex: 1; margin-left: 8px; color: var(--ck-faint); font-size: 14px; line-height: 24px; }\n.ck-card-body { display: flex; flex-direction: column; gap: 10px; max-height: 600px; margin: 4px 0; padding: 10px 16px; overflow: auto; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-card table { width: 100%; border-collapse: collapse; }\n.ck-card :is(th, td) { padding: 5px 16px 5px 0; overflow-wrap: break-word; vertical-align: top; }\n.ck-card :is(th, td):last-child { padding-right: 0; }\n.ck-card td:last-child:not(.ck-figure) { overflow-wrap: anywhere; }\n.ck-card th { color: var(--ck-faint); font-size: 12px; white-space: nowrap; }\n.ck-card th:not(.ck-figure) { text-align: left; }\n.ck-card td { border-top: 1px solid var(--dsw-alias-border-l1); }\n.ck-card-child { display: block; width: max-content; max-width: 200px; }\n.ck-card-id { display: block; width: 9.2ch; color: var(--ck-soft); font: 12px/20px var(--ds-font-family-code), monospace; user-select: all; }\n";
 
 // js/client/styles/chart.css
-var chart_default = "/* The chart of prompt sizes. */\n.ck-chart { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 6px 8px; padding-top: 10px; color: var(--ck-faint); font-size: 11px; line-height: 16px; }\n.ck-chart-axis { display: flex; flex-direction: column; justify-content: space-between; margin-block: -8px; text-align: right; }\n.ck-chart-plot {\n  position: relative; height: 140px; border-block: 1px solid var(--dsw-alias-border-l1);\n  background: linear-gradient(var(--dsw-alias-border-l1) 0 0) center / 100% 1px no-repeat;\n}\n.ck-chart-plot > svg { display: block; width: 100%; height: 100%; }\n.ck-chart-reading { grid-column: 2; font-variant-numeric: tabular-nums; text-align: right; }\n\n.ck-chart-area, .ck-key-area { --ck-area: color-mix(in srgb, var(--ck-accent) 70%, var(--dsw-alias-bg-base)); }\n:is(.ck-chart-area, .ck-key-area)[data-series='cached'] { --ck-area: color-mix(in srgb, var(--ck-accent) 20%, var(--dsw-alias-bg-base)); }\n.ck-chart-area { fill: var(--ck-area); }\n.ck-key-area { width: 10px; height: 10px; border-radius: 2px; background: var(--ck-area); }\n.ck-chart-outline { fill: none; stroke: var(--ck-accent); stroke-width: 1; vector-effect: non-scaling-stroke; }\n\n.ck-chart-limit { position: absolute; inset-inline: 0; padding-left: 2px; border-bottom: 1px dashed color-mix(in srgb, var(--ck-error) 50%, transparent); }\n.ck-chart-eviction { position: absolute; inset-block: 0; border-left: 1px dotted var(--ck-level); }\n.ck-key-mark.ck-key-dotted { width: 0; border-left: 2px dotted var(--ck-level); background: none; }\n.ck-chart-cut, .ck-chart-cursor { position: absolute; inset-block: 0; width: 1px; background: var(--ck-error); }\n.ck-chart-cursor { background: var(--ck-soft); }\n.ck-chart-cut > b {\n  position: absolute; top: -10px; left: 50%; min-width: 16px; border: 1px solid; border-radius: 9px; background: var(--dsw-alias-bg-base);\n  color: var(--ck-error); font-size: 10px; text-align: center; translate: -50%;\n}\n";
+var chart_default = "/* The chart of prompt sizes. */\n.ck-chart { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 6px 8px; padding-top: 10px; color: var(--ck-faint); font-size: 11px; line-height: 16px; }\n.ck-chart-axis { display: flex; flex-direction: column; justify-content: space-between; margin-block: -8px; text-align: right; }\n.ck-chart-plot {\n  position: relative; height: 140px; border-block: 1px solid var(--dsw-alias-border-l1);\n  background: linear-gradient(var(--dsw-alias-border-l1) 0 0) center / 100% 1px no-repeat;\n}\n.ck-chart-plot > svg { display: block; width: 100%; height: 100%; }\n.ck-chart-reading { grid-column: 2; font-variant-numeric: tabular-nums; text-align: right; }\n\n.ck-chart-area, .ck-key-area { --ck-area: color-mix(in srgb, var(--ck-accent) 70%, var(--dsw-alias-bg-base)); }\n:is(.ck-chart-area, .ck-key-area)[data-series='cached'] { --ck-area: color-mix(in srgb, var(--ck-accent) 20%, var(--dsw-alias-bg-base)); }\n.ck-chart-area { fill: var(--ck-area); }\n.ck-key-area { width: 10px; height: 10px; border-radius: 2px; background: var(--ck-area); }\n.ck-chart-outline { fill: none; stroke: var(--ck-accent); stroke-width: 1; vector-effect: non-scaling-stroke; }\n\n.ck-chart-limit { position: absolute; inset-inline: 0; height: 0; padding-left: 2px; border-top: 1px dashed color-mix(in srgb, var(--ck-error) 50%, transparent); }\n.ck-chart-eviction { position: absolute; inset-block: 0; border-left: 1px dotted var(--ck-level); }\n.ck-key-mark.ck-key-dotted { width: 0; border-left: 2px dotted var(--ck-level); background: none; }\n.ck-chart-cut, .ck-chart-cursor { position: absolute; inset-block: 0; width: 1px; background: var(--ck-error); }\n.ck-chart-cursor { background: var(--ck-soft); }\n.ck-chart-cut > b {\n  position: absolute; top: -10px; left: 50%; min-width: 16px; border: 1px solid; border-radius: 9px; background: var(--dsw-alias-bg-base);\n  color: var(--ck-error); font-size: 10px; text-align: center; translate: -50%;\n}\n";
 
 // js/client/styles/gauge.css
 var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [data-level] { --ck-level: var(--ck-accent); }\n.ck [data-level='remind'] { --ck-level: var(--dsw-alias-state-warn-primary); }\n.ck [data-level='evict'] { --ck-level: color-mix(in srgb, var(--dsw-alias-state-warn-primary), var(--ck-error)); }\n.ck [data-level='cut'] { --ck-level: var(--ck-error); }\n.ck :is(b, strong)[data-level]:not([data-level='calm']) { color: var(--ck-level); }\n\n.ck-meter { position: relative; display: block; flex: none; height: 4px; border-radius: 4px; background: var(--ck-line); }\n.ck-meter-fill { display: block; height: 100%; border-radius: inherit; background: var(--ck-level); }\n.ck-meter-mark { position: absolute; inset-block: -2px; width: 1px; background: var(--ck-level); }\n@media (prefers-reduced-motion: no-preference) {\n  .ck-meter-fill { transition: width 0.3s, background-color 0.3s; }\n}\n\n.ck-legend { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--ck-faint); font-size: 12px; }\n.ck-legend > li { display: flex; align-items: center; gap: 5px; white-space: nowrap; }\n.ck-legend b { color: var(--ck-text); }\n.ck-key-mark { width: 2px; height: 10px; border-radius: 1px; background: var(--ck-level); }\n\n.ck-gauge { display: flex; flex-wrap: wrap; align-items: center; gap: 12px 28px; }\n.ck-gauge > .ck-notice { flex-basis: 100%; min-width: 0; }\n.ck-gauge-main { display: flex; flex: 3 1 400px; flex-direction: column; gap: 8px; min-width: 0; }\n.ck-gauge-head { display: flex; align-items: baseline; gap: 10px; color: var(--ck-soft); }\n.ck-gauge-head > strong { color: var(--ck-text); font-size: 24px; font-variant-numeric: tabular-nums; line-height: 28px; }\n.ck-gauge-foot { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; color: var(--ck-soft); font-size: 12px; }\n.ck-gauge .ck-meter { height: 8px; }\n.ck-gauge .ck-meter-mark { inset-block: -3px; width: 2px; border-radius: 1px; }\n\n.ck-tiers { display: grid; flex: 2 1 390px; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 6px; color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-section > .ck-tiers { flex: none; }\n.ck-tiers > div { padding: 8px 10px; border-radius: 8px; background: var(--ck-hover); }\n.ck-tiers dt { color: var(--ck-soft); }\n.ck-tier-runs { color: var(--ck-text); font-size: 14px; font-weight: 500; line-height: 22px; }\n\n/* No wider than its text: on 0.2 it shares a row with the host's own figures. */\n.ck-hud { position: relative; display: flex; justify-content: center; min-width: 0; max-width: min(100%, var(--dsh-chat-content-width, 748px)); }\n.ck-hud-line {\n  display: flex; align-items: center; gap: 8px; min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none;\n  color: var(--ck-faint); font-size: 12px; font-variant-numeric: tabular-nums; line-height: 20px; white-space: nowrap; cursor: pointer;\n}\n.ck-hud-line:hover, .ck-hud-line[aria-expanded='true'] { background: var(--ck-hover); }\n.ck-hud-line[aria-expanded='true'] > .ck-icon { rotate: 180deg; }\n.ck-hud-line > b { color: var(--ck-soft); }\n.ck-hud-line > .ck-meter { width: 80px; }\n.ck-hud-flag { min-width: 0; color: var(--ck-warn); }\n.ck-hud-flag[data-state='error'] { color: var(--ck-error); }\n.ck-hud-panel { bottom: calc(100% + 6px); width: min(500px, 100vw - 88px); max-height: 70vh; padding: 16px; overflow-y: auto; }\n";
@@ -1488,7 +1509,7 @@ var handoff_default = "/* The handoff buttons, sized like their neighbours in th
 var settings_default = "/* The settings page, laid out like the host's General page. */\n.ck-settings { display: flex; flex-direction: column; gap: 20px; }\n.ck-settings .ck-section { gap: 8px; padding: 0; border: 0; }\n.ck-settings .ck-section > header > h3 { color: var(--ck-soft); font-size: 13px; }\n.ck-settings .ck-fold > .ck-stack { padding: 4px 8px 0 28px; }\n\n.ck-modes { display: grid; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); gap: 8px; }\n.ck-modes > label { display: grid; grid-template-columns: auto 1fr; align-content: start; align-items: center; gap: 4px 8px; padding: 12px 14px; border: 1px solid var(--ck-line); border-radius: 12px; font-size: 14px; cursor: pointer; }\n.ck-modes > label:hover { background: var(--ck-hover); }\n.ck-modes > label:has(:checked) { border-color: var(--ck-accent); }\n.ck-modes input { margin: 0; accent-color: var(--ck-accent); }\n.ck-modes .ck-hint { grid-column: 2; }\n\n.ck-field { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 16px; padding: 10px 0; border-bottom: 1px solid var(--ck-line); font-size: 14px; line-height: 22px; }\n.ck-field > :is(textarea, .ck-outcome) { flex-basis: 100%; }\n.ck-field > .ck-outcome { text-align: right; }\n.ck-field .ck-reset { height: 20px; padding: 0 6px; color: var(--ck-accent); }\n.ck-field > textarea { box-sizing: border-box; padding: 5px 8px; resize: vertical; border: 1px solid var(--ck-line); border-radius: 8px; background: var(--dsw-alias-bg-layer-1); color: inherit; font: inherit; }\n.ck-field-input { position: relative; display: flex; align-items: center; width: 104px; }\n.ck-field:is([data-kind='list'], [data-kind='route']) > .ck-field-input { width: 200px; }\n.ck-field-input > :first-child { flex: 1; box-sizing: border-box; min-width: 0; }\n.ck-field-input > :has([aria-invalid='true']) { border-color: var(--ck-error); }\n.ck-field-input > .ck-hint { position: absolute; right: 10px; }\n\n.ck-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.ck-switch::before { content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; background: var(--dsw-static-neutral-bluish-00, white); transition: translate 0.12s; }\n.ck-switch[aria-checked='true'] { background: var(--ck-accent); }\n.ck-switch[aria-checked='true']::before { translate: 16px; }\n.ck .ck-switch:focus-visible { outline-offset: 2px; }\n";
 
 // js/client/styles/tab.css
-var tab_default = "/* The Context tab. */\n.ck-tab { container-type: inline-size; flex: 1; height: 100%; min-height: 0; overflow-y: auto; scroll-padding-bottom: var(--dsh-composer-height, 152px); }\n.ck-tab-page { display: flex; flex-direction: column; gap: 12px; max-width: 1040px; margin: 0 auto; padding: 16px 24px calc(var(--dsh-composer-height, 152px) + 24px); }\n.ck-columns { display: grid; gap: 12px; }\n.ck-column { display: flex; flex-direction: column; gap: 12px; min-width: 0; }\n.ck-column > :last-child { flex: 1; }\n@container (min-width: 820px) {\n  .ck-columns { grid-template-columns: minmax(0, 6fr) minmax(0, 5fr); }\n}\n.ck-short { max-height: 240px; overflow-y: auto; }\n\n.ck-item-role { flex: none; width: 76px; color: var(--ck-faint); font-size: 12px; }\n.ck-item-bar { flex: none; width: 72px; }\n.ck-item-bar > span { display: block; min-width: 2px; height: 4px; border-radius: 2px; background: var(--ck-accent); }\n.ck-item-bar + .ck-figure { width: 42px; }\n\n.ck-pin { align-items: flex-start; }\n.ck-pin > .ck-hint { line-height: 20px; }\n.ck-pin > button { margin-block: -2px; }\n\n.ck-note > summary > .ck-grow { min-width: 40%; }\n.ck-note > p { padding: 0 8px 6px 28px; color: var(--ck-soft); }\n\n.ck-subagent > :first-child { flex: none; }\n.ck-subagent > .ck-grow { display: flex; flex-direction: column; }\n.ck-subagent > .ck-meter { width: clamp(40px, 10cqw, 120px); }\n.ck-subagent > .ck-figure { width: 88px; margin-right: 8px; }\n.ck-subagent > button { min-width: 92px; }\n.ck-subagent .ck-hint > [data-state='warning'] { color: var(--ck-warn); }\n.ck-subagent .ck-hint > [data-state='error'] { color: var(--ck-error); }\n\n.ck-hit { flex-direction: column; align-items: stretch; gap: 2px; }\n.ck-snippet { font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; }\n";
+var tab_default = "/* The Context tab. */\n.ck-tab { container-type: inline-size; flex: 1; height: 100%; min-height: 0; overflow-y: auto; scroll-padding-block: 12px var(--dsh-composer-height, 152px); }\n.ck-tab-page { display: flex; flex-direction: column; gap: 12px; max-width: 1040px; margin: 0 auto; padding: 16px 24px calc(var(--dsh-composer-height, 152px) + 24px); }\n.ck-columns { display: grid; gap: 12px; }\n.ck-column { display: flex; flex-direction: column; gap: 12px; min-width: 0; }\n.ck-column > :last-child { flex: 1; }\n@container (min-width: 820px) {\n  .ck-columns { grid-template-columns: minmax(0, 6fr) minmax(0, 5fr); }\n}\n.ck-short { max-height: 240px; overflow-y: auto; }\n\n.ck-item-role { flex: none; width: 76px; color: var(--ck-faint); font-size: 12px; }\n.ck-item-bar { flex: none; width: 72px; }\n.ck-item-bar > span { display: block; min-width: 2px; height: 4px; border-radius: 2px; background: var(--ck-accent); }\n.ck-item-bar + .ck-figure { width: 42px; }\n\n.ck-pin { align-items: flex-start; }\n.ck-pin > .ck-hint { line-height: 20px; }\n.ck-pin > button { margin-block: -2px; }\n\n.ck-note > summary > .ck-grow { min-width: 40%; }\n.ck-note > p { padding: 0 8px 6px 28px; color: var(--ck-soft); }\n\n.ck-subagent > :first-child { flex: none; }\n.ck-subagent > .ck-grow { display: flex; flex-direction: column; }\n.ck-subagent > .ck-meter { width: clamp(40px, 10cqw, 120px); }\n.ck-subagent > .ck-figure { width: 88px; margin-right: 8px; }\n.ck-subagent > button { min-width: 92px; }\n.ck-subagent .ck-hint > [data-state='warning'] { color: var(--ck-warn); }\n.ck-subagent .ck-hint > [data-state='error'] { color: var(--ck-error); }\n\n.ck-hit { flex-direction: column; align-items: stretch; gap: 2px; }\n.ck-snippet { font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; }\n";
 
 // js/client/styles/index.ts
 function addStyles() {
@@ -1502,18 +1523,18 @@ function addStyles() {
 var import_react21 = require("react");
 
 // js/client/tab/Checkpoints.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 function Checkpoints({ checkpoints, onView }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Section, { title: t("checkpoints"), children: [
-    checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Section, { title: t("checkpoints"), children: [
+    checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
       const window2 = t("window", { number: index + 1 });
-      return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: t("checkpoints.title", { window: window2 }) }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: window2 }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("span", { className: "ck-figure", children: [
+      return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: t("checkpoints.title", { window: window2 }) }), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { children: window2 }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("span", { className: "ck-figure", children: [
           formatTokens(tokensBefore),
           " → ",
           formatTokens(tokensAfter)
@@ -1526,7 +1547,7 @@ function Checkpoints({ checkpoints, onView }) {
 // js/client/tab/CutActions.tsx
 var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react14 = require("react");
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 function CutActions({ sessionId }) {
   const { t, run } = useServices();
   const action = useAction();
@@ -1541,8 +1562,8 @@ function CutActions({ sessionId }) {
     });
   }
   const state = (kind) => ({ busy: action.pending && chosen === kind, blocked: action.pending, title: t(`cut.${kind}.hint`) });
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(
       "form",
       {
         className: "ck-form",
@@ -1551,37 +1572,19 @@ function CutActions({ sessionId }) {
           cut("compact");
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives12.Input, { "aria-label": t("cut.focus"), placeholder: t("cut.focus"), value: text, onChange: (event) => setText(event.target.value) }),
-          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ActionButton, { type: "submit", variant: "primary", ...state("compact"), children: t("cut.compact") }),
-          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ActionButton, { ...state("rollover"), onClick: () => cut("rollover"), children: t("cut.rollover") })
+          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Input, { "aria-label": t("cut.focus"), placeholder: t("cut.focus"), value: text, onChange: (event) => setText(event.target.value) }),
+          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { type: "submit", variant: "primary", ...state("compact"), children: t("cut.compact") }),
+          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { ...state("rollover"), onClick: () => cut("rollover"), children: t("cut.rollover") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Outcome, { of: action })
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/tab/History.tsx
 var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react15 = require("react");
-
-// js/client/parts/Highlighted.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
-var MAX_MARKS = 200;
-function Highlighted({ text, query }) {
-  if (!query) return text;
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
-  const pieces = [];
-  let end = 0;
-  for (const { index, 0: match } of text.matchAll(pattern)) {
-    pieces.push(text.slice(end, index), /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("mark", { children: match }, index));
-    end = index + match.length;
-    if (pieces.length >= 2 * MAX_MARKS) break;
-  }
-  return [...pieces, text.slice(end)];
-}
-
-// js/client/tab/History.tsx
 var import_jsx_runtime23 = require("react/jsx-runtime");
 function matchingLine(snippet, query, offset) {
   const lines = snippet.split("\n");
@@ -1593,6 +1596,11 @@ function History({ sessionId, onView }) {
   const action = useAction();
   const [text, setText] = (0, import_react15.useState)("");
   const [found, setFound] = (0, import_react15.useState)();
+  const list = (0, import_react15.useRef)(null);
+  const searched = found?.query;
+  (0, import_react15.useEffect)(() => {
+    if (searched !== void 0) list.current?.closest("section")?.scrollIntoView({ block: "start" });
+  }, [searched]);
   function search(query, earlier) {
     action.start(async () => {
       const page = await ask("search", { sessionId, query, offset: earlier?.nextOffset ?? 0 });
@@ -1618,7 +1626,7 @@ function History({ sessionId, onView }) {
       }
     ),
     /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Outcome, { of: action }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { className: "ck-rows", children: found?.hits.map(({ seq, time, role, tool, snippet, offset, removed }) => {
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map(({ seq, time, role, tool, snippet, offset, removed }) => {
       const title = [t(`role.${role}`), tool, `#${seq}`].filter(Boolean).join(" · ");
       return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView({ seq, title, offset, query: found.query }), children: [
         /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "ck-inline ck-hint", children: [

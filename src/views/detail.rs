@@ -7,11 +7,12 @@ use crate::checkpoint::pins::Pin;
 use crate::engine::Engine;
 use crate::session::Session;
 use crate::subagents::{self, Subagent};
-use crate::text::{Tokens, name_of, tokens_in};
+use crate::text::{self, Tokens, name_of, tokens_in};
 use crate::transcript::{Item, Opening, Prompt, Seq, Transcript};
 
 const CHART_POINTS: usize = 400;
 const ITEMS: usize = 40;
+const WHOLE_PATH_BYTES: usize = 36;
 
 #[derive(Serialize)]
 pub struct Share {
@@ -78,7 +79,7 @@ pub fn largest_items(transcript: &Transcript, count: usize) -> Vec<Share> {
     let mut shares: Vec<_> = items
         .iter()
         .take(count)
-        .map(|item| share(Some(item.seq), name_of(item.role()), item.label(), item.tokens))
+        .map(|item| share(Some(item.seq), name_of(item.role()), label(item), item.tokens))
         .collect();
     if let Some(request) = &transcript.request {
         let fixed =
@@ -89,6 +90,17 @@ pub fn largest_items(transcript: &Transcript, count: usize) -> Vec<Share> {
     shares.sort_by_key(|share| std::cmp::Reverse(share.tokens));
     shares.truncate(count);
     shares
+}
+
+/// A long path is shown by its end, since a narrow column would otherwise keep only the part that all paths share.
+fn label(item: &Item) -> String {
+    let silent_call = || item.calls().first().filter(|_| item.text.trim().is_empty());
+    let shortened = item.outcome().map(|outcome| &outcome.call).or_else(silent_call).and_then(|call| {
+        let (_, path) = call.file.as_ref().filter(|(_, path)| path.len() > WHOLE_PATH_BYTES)?;
+        let (start, _) = path.rmatch_indices(['/', '\\']).nth(1)?;
+        Some(text::line(&format!("{} …{}", call.name, &path[start..]), 80))
+    });
+    shortened.unwrap_or_else(|| item.label())
 }
 
 /// Where each batch of results was replaced: the first of a run of replacements with no other item between them.

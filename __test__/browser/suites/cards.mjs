@@ -18,10 +18,12 @@ describeApp('command cards', {}, (app) => {
     await gone(table)
   })
 
-  test('a bar in a cell stays in its cell', async () => {
+  test('a search marks its match, and a bar in a cell stays in its cell', async () => {
     const id = await app.session('Bars', { replies: [bash('history', 'ran: sort ledger | uniq -c')] })
     await app.host.command(id, '/ctx search uniq')
-    await shows(card(await app.show(id), '/ctx').getByRole('cell'), 'sort ledger | uniq -c')
+    const matches = card(await app.show(id), '/ctx')
+    await shows(matches.getByRole('cell'), 'sort ledger | uniq -c')
+    assert.deepEqual(await matches.locator('mark').allInnerTexts(), ['uniq'])
   })
 
   test('/subagent-compact lists the subagents as a table', async () => {

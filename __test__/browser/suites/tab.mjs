@@ -94,12 +94,13 @@ describeApp('the Context tab', {}, (app) => {
   })
 
   test('the chart marks an eviction, and search opens what it removed', async () => {
-    const replies = Array.from({ length: 12 }, (_, file) => read(`src/${file}.js`, filler(`file-${file}`, 4000)))
+    const replies = Array.from({ length: 12 }, (_, file) => read(`/home/someone/projects/ledger/packages/billing/src/${file}.js`, filler(`file-${file}`, 4000)))
     const id = await app.session('Evicted', { replies })
     assert.doesNotMatch(app.host.model.lastPrompt(id), /file-0 line 0100/)
     const page = await openTab(await app.show(id))
     await shows(region(page, 'Overview'), /Evict1 run.*Cut0 runs/)
     assert.equal(await region(page, 'Prompt size').locator('.ck-chart-eviction').count(), 1)
+    await shows(region(page, 'In the window now'), 'read …/src/11.js')
 
     const hits = await search(page, 'file-0 line 0100')
     await hits.getByRole('button', { name: /Removed/ }).click()

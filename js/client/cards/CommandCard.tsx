@@ -1,6 +1,7 @@
 import { DisclosureRow, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactNode, useState } from 'react'
 import type { CommandResult } from '../host/types.js'
+import { Highlighted } from '../parts/Highlighted.js'
 import { Icon } from '../parts/Icon.js'
 import { type Translate, useServices } from '../services.js'
 import { wordFor } from '../strings/words.js'
@@ -21,6 +22,7 @@ export function CommandCard({ node: { name, args, outcome } }: CardProps) {
   const output = outcome?.text ?? ''
   // A handoff document quotes the session, so whatever looks like a table in it is not ours.
   const blocks: Block[] = name === 'handoff' ? [{ kind: 'prose', text: output }] : parseOutput(output, { receipts: name !== 'ctx' })
+  const query = name === 'ctx' ? /^\s*search\s+(.+)/i.exec(args ?? '')?.[1]?.trim() : undefined
   const caption = [args?.trim().split('\n', 1)[0], !outcome && t('command.running'), failed && t('command.failed')].filter(Boolean).join(' · ')
 
   return (
@@ -36,23 +38,28 @@ export function CommandCard({ node: { name, args, outcome } }: CardProps) {
         collapsedContent={<span className="ck-card-caption ck-clip">{caption}</span>}
       >
         <div className="ck-card-body" tabIndex={0}>
-          {blocks.map((block, position) => <BlockView key={position} block={block} />)}
+          {blocks.map((block, position) => <BlockView key={position} block={block} query={query} />)}
         </div>
       </DisclosureRow>
     </div>
   )
 }
 
-function BlockView({ block }: { block: Block }) {
+function BlockView({ block, query }: { block: Block; query: string | undefined }) {
   const { t } = useServices()
   switch (block.kind) {
     case 'prose':
       return <p className="ck-prose">{block.text}</p>
     case 'table':
-      return <Table head={block.head} rows={block.rows.map((row) => row.map((cell) => (SESSION_ID.test(cell) ? <Id key={cell} id={cell} /> : cell)))} />
+      return <Table head={block.head} rows={block.rows.map((row) => row.map((cell) => dressed(cell, query)))} />
     case 'receipts':
       return <Table head={[t('card.subagent'), t('card.result'), t('card.before'), t('card.after')]} rows={block.rows.map((receipt) => cellsOf(receipt, t))} />
   }
+}
+
+function dressed(cell: string, query: string | undefined): ReactNode {
+  if (SESSION_ID.test(cell)) return <Id id={cell} />
+  return query && !FIGURE.test(cell) ? <Highlighted text={cell} query={query} /> : cell
 }
 
 function cellsOf({ id, label, outcome, reason, before = '-', after = '-' }: Receipt, t: Translate): ReactNode[] {

@@ -35,7 +35,7 @@ function Buttons({ sessionId, place }: { sessionId: string; place: 'header' | 's
   return (
     <>
       <Popover className={`ck-handoff ck-handoff-${place}`} open={action.outcome !== undefined} onClose={() => action.dismiss()}>
-        <Tooltip label={t('handoff.hint')} side={side} delayMs={TOOLTIP_DELAY_MS}>
+        <Tooltip label={t('handoff.hint')} disabled={action.outcome !== undefined} side={side} delayMs={TOOLTIP_DELAY_MS}>
           <button type="button" aria-label={label} aria-disabled={action.pending} onClick={() => action.start(() => handOff(services, sessionId))}>
             {action.pending ? <StateDot state="ongoing" /> : <Icon name="handoff" size={size} />}
             {place !== 'rail' && <span className="ck-clip">{label}</span>}

@@ -15,7 +15,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const Input: FC<InputHTMLAttributes<HTMLInputElement> & { icon?: ReactNode }>
   export const Pill: FC<ButtonHTMLAttributes<HTMLButtonElement> & { active?: boolean }>
   export const StateDot: FC<{ state: DotState }>
-  export const Tooltip: FC<{ label: string; side?: 'right' | 'bottom' | 'top'; delayMs?: number; children: ReactElement }>
+  export const Tooltip: FC<{ label: string; side?: 'right' | 'bottom' | 'top'; delayMs?: number; disabled?: boolean; children: ReactElement }>
   export const Modal: FC<{
     open: boolean
     onClose(): void

@@ -1,5 +1,5 @@
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import type { Queries } from '../../protocol/views.js'
 import { formatTime } from '../format.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
@@ -23,6 +23,13 @@ export function History({ sessionId, onView }: { sessionId: string; onView: (ori
   const action = useAction()
   const [text, setText] = useState('')
   const [found, setFound] = useState<Found>()
+  const list = useRef<HTMLUListElement>(null)
+
+  // This section comes last, so its first matches would land behind the composer.
+  const searched = found?.query
+  useEffect(() => {
+    if (searched !== undefined) list.current?.closest('section')?.scrollIntoView({ block: 'start' })
+  }, [searched])
 
   function search(query: string, earlier?: Found) {
     action.start(async () => {
@@ -50,7 +57,7 @@ export function History({ sessionId, onView }: { sessionId: string; onView: (ori
         </ActionButton>
       </form>
       <Outcome of={action} />
-      <ul className="ck-rows">
+      <ul ref={list} className="ck-rows">
         {found?.hits.map(({ seq, time, role, tool, snippet, offset, removed }) => {
           const title = [t(`role.${role}`), tool, `#${seq}`].filter(Boolean).join(' · ')
           return (

@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readdirSync } from 'node:fs'
+import { createInterface } from 'node:readline'
+import { test } from 'node:test'
+import { startDemo } from '../demo/demo.js'
+import { CHECKOUT, ScriptedModel, scratchFolder } from '../harness/index.js'
+import { launchChromium, skip } from './browser/support/chromium.mjs'
+import { openTab, region, shows, type } from './browser/support/page.mjs'
+
+test('the prepared session shows every feature, and goes on with the model that the key is for', async (t) => {
+  const provider = await ScriptedModel.start()
+  t.after(() => provider.close())
+  const env = { DEEPSEEK_API_KEY: 'key', DEEPSEEK_BASE_URL: provider.url, DEEPSEEK_SEARCH_BASE_URL: provider.url }
+  const { host, session } = await startDemo({ env })
+  t.after(() => host.close())
+  assert.equal(provider.requests.length, 0)
+  assert.deepEqual(host.model.requests.filter((request) => request.overflowed), [])
+
+  const { status, detail } = await host.query('watch', { sessionId: session, detail: true })
+  for (const [tier, { runs }] of Object.entries(status.tiers)) assert.ok(runs > 0, `no ${tier}`)
+  assert.deepEqual(status.problems, [])
+  assert.deepEqual(new Set(detail.checkpoints.map((checkpoint) => checkpoint.kind)), new Set(['summary', 'rollover']))
+  assert.deepEqual([detail.pins.length, detail.notes.length, detail.subagents.length], [2, 2, 4])
+
+  const guide = detail.subagents.find((child) => child.label === 'migration-guide')
+  assert.deepEqual((await host.events(guide.id, 'turn/end')).map((event) => event.data.reason.kind), ['max-tokens', 'max-tokens'])
+  const results = (await host.events(session, 'tool/result')).flatMap((event) => event.data.message.content)
+  assert.deepEqual(results.filter((result) => result.isError), [])
+
+  assert.match((await host.command(session, '/ctx search INV-20417')).text, /off by one cent/)
+  assert.match((await host.command(session, '/subagent-compact all')).text, /total 4: compacted 4/)
+  await host.prompt(session, 'What is left to do?')
+  assert.match(provider.lastPrompt(session), /Never change the public CSV export format.*What is left to do\?/s)
+})
+
+test('the demo prints an address that opens on the session, and leaves nothing behind on Ctrl-C', { skip }, async (t) => {
+  const temporary = scratchFolder('demo')
+  const env = { ...process.env, DEEPSEEK_API_KEY: '', PORT: '', TMPDIR: temporary }
+  const demo = spawn(process.execPath, ['demo/index.js'], { cwd: CHECKOUT, env, stdio: ['ignore', 'pipe', 'inherit'] })
+  t.after(() => demo.kill())
+  const closed = once(demo, 'exit')
+
+  let url
+  for await (const line of createInterface(demo.stdout)) if ((url = /^Open (\S+)/.exec(line)?.[1])) break
+  assert.ok(url, 'no address was printed')
+
+  await using browser = await launchChromium()
+  const page = await browser.newPage({ locale: 'en-US' })
+  page.setDefaultTimeout(60_000)
+  await page.goto(url)
+  await shows(region(await openTab(page), 'Subagents'), /migration-guide.*Cut off at the output limit.*soak-testRunning/)
+  await type(page, 'Go on.')
+  await page.getByRole('tab', { name: 'Chat' }).click()
+  await page.getByText('I am a scripted model').waitFor()
+
+  demo.kill('SIGINT')
+  assert.deepEqual(await closed, [130, null])
+  assert.deepEqual(readdirSync(temporary).filter((name) => name.startsWith('context-keeper-')), [])
+  await assert.rejects(fetch(url))
+})
