@@ -29,8 +29,19 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     })?;
     let text = text.trim_start_matches('\u{feff}');
     // serde would also fill a struct from an array.
-    serde_json::from_str::<Map<String, Value>>(text).map_err(|error| broken(&error))?;
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| broken(&error))
+    serde_json::from_str::<Map<String, Value>>(text).map_err(|error| {
+        let there = text.lines().nth(error.line().saturating_sub(1)).map(|line| crate::text::line(line, 60));
+        let there = there.map_or("the text ends".into(), |line| format!("the line is `{line}`"));
+        broken(&format!("{error}, where {there}. It must hold one JSON object, with no comments"))
+    })?;
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
+        broken(
+            &error
+                .to_string()
+                .replace("expected f64", "expected a number")
+                .replace("expected u32", "expected a whole number"),
+        )
+    })
 }
 
 /// Replaces the file in one rename, so that no reader sees half of it.
