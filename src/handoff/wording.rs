@@ -1,7 +1,9 @@
 //! The handoff document's own words, in both languages.
 
 use crate::settings::Language;
-use crate::transcript::{Author, Transcript};
+use crate::transcript::{Ask, Author, Transcript};
+
+const TYPED_CHARS: usize = 1000;
 
 pub struct Wording {
     pub caption: &'static str,
@@ -73,22 +75,26 @@ pub fn choose(language: Language, transcript: &Transcript) -> &'static Wording {
     }
 }
 
-/// Whether a third of the latest messages are in Chinese. Only their first and last lines count, since the rest is
-/// often a pasted log.
+/// Whether a third of the latest messages are in Chinese. Long ones are mostly pasted, so they count only when there
+/// are no others.
 fn writes_chinese(transcript: &Transcript) -> bool {
-    let is_chinese = |text: &str| {
-        let opening = || text.chars().filter(|character| character.is_alphabetic()).take(200);
+    let asks = &transcript.ledger.asks;
+    let is_typed = |ask: &Ask| ask.author == Author::Keeper || ask.item.text.chars().nth(TYPED_CHARS).is_none();
+    let has_typed = asks.iter().any(is_typed);
+    let voters = asks.iter().rev().filter(|ask| is_typed(ask) || !has_typed).take(12);
+    let votes: Vec<bool> = voters.map(is_chinese).collect();
+    !votes.is_empty() && votes.iter().filter(|&&chinese| chinese).count() * 3 >= votes.len()
+}
+
+/// By its opening, or by its first or last line, since what stands between them is often a log.
+fn is_chinese(ask: &Ask) -> bool {
+    let text = ask.item.text.trim();
+    if ask.author == Author::Keeper {
+        return text.contains(CHINESE.guide);
+    }
+    let opens_in_chinese = |part: &str| {
+        let opening = || part.chars().filter(|character| character.is_alphabetic()).take(200);
         opening().filter(|character| ('\u{4e00}'..='\u{9fff}').contains(character)).count() * 8 > opening().count()
     };
-    let votes: Vec<bool> = (transcript.ledger.asks.iter().rev().take(12))
-        .map(|ask| {
-            if ask.author == Author::Keeper {
-                ask.item.text.contains(CHINESE.guide)
-            } else {
-                let mut lines = ask.item.text.trim().lines();
-                lines.next().into_iter().chain(lines.next_back()).any(is_chinese)
-            }
-        })
-        .collect();
-    !votes.is_empty() && votes.iter().filter(|&&chinese| chinese).count() * 3 >= votes.len()
+    [Some(text), text.lines().next(), text.lines().next_back()].into_iter().flatten().any(opens_in_chinese)
 }
