@@ -153,3 +153,20 @@ fn parse<T: DeserializeOwned>(tool: Tool, arguments: Value) -> Result<T> {
     }
     serde_path_to_error::deserialize(arguments).map_err(|error| bad(&crate::text::line(&error.to_string(), 300)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn logged_arguments_are_read_as_javascript_reads_them() {
+        let goal = |arguments| logged::<NewContext>(arguments).map(|call| call.next_goal);
+        assert_eq!(goal(r#"{"next_goal":"a","next_goal":"b"}"#).unwrap(), "b");
+        assert_eq!(
+            goal(r#"{"next_goal":"\uD83D\uDE00 \\ud83d \ude00\ud83d"}"#).unwrap(),
+            "😀 \\ud83d \u{fffd}\u{fffd}"
+        );
+        assert_eq!(goal("{"), None);
+        assert!(logged::<notes::Action>(r#"{"action":"delete","id":"note-1","limit":10.0}"#).is_some());
+    }
+}

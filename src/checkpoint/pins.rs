@@ -70,11 +70,6 @@ impl Pins {
         }
     }
 
-    pub fn told(&mut self) {
-        self.told_through = self.last_number;
-        self.withdrawn.clear();
-    }
-
     /// Counts as known what a delivered notice says. The pins may have changed again since it was written.
     pub fn delivered(&mut self, notice: &str) {
         let numbers = |tag| frame::find(notice, tag).filter_map(|found| found.attribute::<usize>("number"));

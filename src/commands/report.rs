@@ -15,14 +15,13 @@ const HITS: usize = 20;
 pub fn status(config: &Config, session: &Session) -> String {
     let Status { tokens, window, rungs, strategy, window_index, tiers, failure, problems, .. } =
         Status::of(config, session);
+    // People count windows from 1, as the web UI does.
+    let number = window_index + 1;
     let mut lines = vec![match window {
-        Some(window) => format!(
-            "Window {window_index}: {} of {} tokens ({}).",
-            grouped(tokens),
-            grouped(window),
-            percent(tokens, window)
-        ),
-        None => format!("Window {window_index}: about {} tokens. The model's window is not known.", grouped(tokens)),
+        Some(window) => {
+            format!("Window {number}: {} of {} tokens ({}).", grouped(tokens), grouped(window), percent(tokens, window))
+        }
+        None => format!("Window {number}: about {} tokens. The model's window is not known.", grouped(tokens)),
     }];
     lines.push(rungs.map_or("No automatic cut will be made.".into(), |rungs| {
         let cut = format!("cut ({})", name_of(strategy));

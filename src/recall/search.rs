@@ -124,3 +124,15 @@ fn hit(archive: &Archive, item: &Item, pattern: Option<&Regex>, in_window: &Hash
     let tool = item.outcome().map(|outcome| outcome.call.name.clone());
     Hit { seq: item.seq, time: item.time, role: item.role(), tool, snippet: snippet.into(), offset, removed }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::pattern;
+
+    #[test]
+    fn a_query_matches_arguments_that_a_model_wrote_in_ascii() {
+        let pattern = pattern("迁移 \"😀\"").unwrap();
+        assert!(pattern.is_match(r#"{"text":"\u8FC1\u79fb \"\ud83d\ude00\""}"#));
+        assert!(!pattern.is_match(r#"{"text":"\u8fc1 \"\ud83d\ude00\""}"#));
+    }
+}
