@@ -79,6 +79,19 @@ for (const release of ['rc.1', 'rc.2']) {
       assert.match(host.model.lastPrompt(id), /Write the tests\./)
     })
 
+    test("a prompt that the provider refuses is cut and sent again, with the session's running jobs", async () => {
+      const id = await host.create()
+      await host.run((ctx, _, session) => {
+        const { promise: done, resolve } = Promise.withResolvers()
+        const run = () => ({ done, cancel: () => resolve({ status: 'killed' }) })
+        ctx.get('jobs').start({ kind: 'bash', label: 'serve the docs', owner: ctx.agents.get(session), run })
+      }, id)
+      const refusal = { error: { status: 400, message: "This model's maximum context length is 20000 tokens." } }
+      await host.prompt(id, RULE, { replies: [...reads(6, 'fetch'), refusal] })
+      assert.equal((await host.events(id, 'turn/end'))[0].data.reason.kind, 'completed')
+      for (const carried of [RULE, DEFAULT_SUMMARY, 'serve the docs']) assert.ok(host.model.lastPrompt(id).includes(carried), carried)
+    })
+
     test("a switch of models does not set off the stock engine's lower line", async () => {
       const id = await host.create()
       await host.prompt(id, RULE, { replies: reads(9) })
