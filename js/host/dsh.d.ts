@@ -75,6 +75,7 @@ export interface Agent {
   session: Session
   ctx: Context
   followup(message: Message): void
+  inbox: { nextTurn: readonly Message[]; prepend(target: 'next-turn', message: Message): void }
   model?: { current(): CallConfig | undefined; select(selection: CallConfig): void }
 }
 

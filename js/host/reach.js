@@ -1,10 +1,10 @@
 // The only places where the plugin reaches into the host's objects. All three are undone on unload:
-// a stock engine's `summarize` hook, its automatic trigger, and the delivery of a message to a child that we have open.
+// a stock engine's `summarize` hook, its automatic triggers, and the delivery of a message to a child that we have open.
 
 import { KeeperError } from '../bridge.js'
 import { unwrapped } from './access.js'
 
-/** @import { Agent, CompactionEngine, Context, Deliver, Summarize, SummaryResult } from './dsh.js' */
+/** @import { Agent, CompactionEngine, Context, Deliver, Subagents, Summarize, SummaryResult } from './dsh.js' */
 
 /**
  * Puts a method in front of an object's own. If another plugin has since put one in front of ours,
@@ -74,35 +74,60 @@ export class EngineGrip {
       async function (...args) {
         return (await summarize(...args)) ?? stock.apply(this, args)
       })
-    const trigger = override(engine, 'compactIfNeeded', stock =>
-      /** @this {CompactionEngine} */
-      async function (agent, ...rest) {
-        return isGoverned(agent) ? null : stock.call(this, agent, ...rest)
-      })
-    this.#engines.set(engine, { held: trigger !== undefined, undo: [hook, trigger] })
+    // The newer line has a third trigger, which calls `compactPressure` when the user switches models.
+    const [trigger, onSwitch] = /** @type {const} */ (['compactIfNeeded', 'compactPressure']).map(name =>
+      override(engine, name, stock =>
+        /**
+         * @this {CompactionEngine}
+         * @param {[Agent, ...any[]]} args
+         */
+        async function (...args) {
+          return isGoverned(args[0]) ? null : Reflect.apply(stock, this, args)
+        }))
+    this.#engines.set(engine, { held: trigger !== undefined, undo: [hook, trigger, onSwitch] })
     return trigger !== undefined
   }
 }
 
+/** The browser gives up on a request after 30 s, and the child has to be closed and resumed within that time too. */
+const BROWSER_PATIENCE_MS = 20_000
+
+/** @typedef {{ childId: string, signal?: AbortSignal, fromBrowser: boolean }} Addressed */
+
+/** @type {(...args: Parameters<Deliver>) => Addressed} */
+const addressOfMessage = (_sender, childId, _content, options) => ({ childId, signal: options?.signal, fromBrowser: options?.source?.kind === 'user' })
+
+/**
+ * Every method of the subagent service that delivers to a child, on either line of the host.
+ * @type {[keyof Subagents, (...args: any[]) => Addressed][]}
+ */
+const ENTRANCES = [
+  ['followup', addressOfMessage],
+  ['sendMessage', addressOfMessage],
+  ['prompt', (request, signal) => ({ childId: request?.childSessionId, signal, fromBrowser: true })],
+]
+
 /** The host refuses a message to a child that someone else has open. This makes the message wait instead. */
 export class ChildGate {
-  /** @type {Map<string, Promise<void>>} */
+  /** @type {Map<string, { released: Promise<void>, giveWay(): void }>} */
   #held = new Map()
   /** @type {Set<{ childId: string, done: Promise<unknown> }>} */
   #deliveries = new Set()
   /**
-   * The options of our own deliveries, which do not wait.
-   * @type {WeakSet<object>}
+   * The signals of our own deliveries, which do not wait.
+   * @type {WeakSet<AbortSignal>}
    */
-  ours = new WeakSet()
+  #ours = new WeakSet()
 
   /** @param {Context} ctx */
   constructor(ctx) {
     ctx.inject(['subagents'], scope => {
       const subagents = unwrapped(scope.get('subagents') ?? {})
-      for (const name of /** @type {const} */ (['followup', 'sendMessage'])) {
-        scope.effect(() => override(subagents, name, deliver => this.#gated(deliver)) ?? (() => {}))
-      }
+      scope.effect(() => {
+        const undo = ENTRANCES.map(([name, address]) => override(subagents, name, deliver => this.#gated(deliver, address)))
+        // A child that is open at unload takes a moment to close, and the host would refuse a message in that moment.
+        return () => void Promise.all([...this.#held.values()].map(hold => hold.released)).then(() => undo.forEach(step => step?.()))
+      })
     })
   }
 
@@ -110,35 +135,48 @@ export class ChildGate {
    * Runs `work` once the messages already on their way have arrived. Later ones wait until it ends or lets go.
    * @template Result
    * @param {string} childId
-   * @param {(letGo: () => void) => Promise<Result>} work
+   * @param {AbortSignal} signal
+   * @param {(signal: AbortSignal, letGo: () => void) => Promise<Result>} work Its signal also aborts when a message can wait no longer.
    */
-  async hold(childId, work) {
-    if (this.#held.has(childId)) throw new KeeperError('busy', 'Another compaction has it open.')
-    const { promise, resolve } = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers())
+  async hold(childId, signal, work) {
+    // A compaction that was cancelled may still be closing the child.
+    for (let earlier; (earlier = this.#held.get(childId)); ) await unlessAborted(earlier.released, signal)
+    const { promise: released, resolve } = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers())
+    const yielding = new AbortController()
+    const hold = { released, giveWay: () => yielding.abort(new KeeperError('resident', 'It gave way to a message from the user.')) }
     const letGo = () => {
-      if (this.#held.get(childId) === promise) this.#held.delete(childId)
+      if (this.#held.get(childId) === hold) this.#held.delete(childId)
       resolve()
     }
-    this.#held.set(childId, promise)
+    const ours = AbortSignal.any([signal, yielding.signal])
+    this.#ours.add(ours)
+    this.#held.set(childId, hold)
     try {
-      await Promise.allSettled([...this.#deliveries].filter(delivery => delivery.childId === childId).map(({ done }) => done))
-      return await work(letGo)
+      await unlessAborted(Promise.allSettled([...this.#deliveries].filter(delivery => delivery.childId === childId).map(({ done }) => done)), ours)
+      return await work(ours, letGo)
     } finally {
       letGo()
     }
   }
 
   /**
-   * @param {Deliver} deliver
-   * @returns {Deliver}
+   * @param {(...args: any[]) => Promise<any>} deliver
+   * @param {(...args: any[]) => Addressed} address
    */
-  #gated(deliver) {
-    const [held, deliveries, ours] = [this.#held, this.#deliveries, this.ours]
-    /** @this {unknown} */
-    return async function (sender, childId, content, options) {
-      if (ours.has(options)) return deliver.call(this, sender, childId, content, options)
-      while (held.has(childId)) await unlessAborted(held.get(childId), options?.signal)
-      const delivery = { childId, done: deliver.call(this, sender, childId, content, options) }
+  #gated(deliver, address) {
+    const [held, deliveries, ours] = [this.#held, this.#deliveries, this.#ours]
+    /**
+     * @this {unknown}
+     * @param {unknown[]} args
+     */
+    return async function (...args) {
+      const { childId, signal, fromBrowser } = address(...args)
+      if (signal && ours.has(signal)) return deliver.apply(this, args)
+      for (let hold; (hold = held.get(childId)); ) {
+        const patience = fromBrowser ? setTimeout(hold.giveWay, BROWSER_PATIENCE_MS) : undefined
+        await unlessAborted(hold.released, signal).finally(() => clearTimeout(patience))
+      }
+      const delivery = { childId, done: deliver.apply(this, args) }
       deliveries.add(delivery)
       try {
         return await delivery.done
@@ -150,7 +188,7 @@ export class ChildGate {
 }
 
 /**
- * @param {Promise<void> | undefined} promise
+ * @param {Promise<unknown>} promise
  * @param {AbortSignal | undefined} signal
  */
 async function unlessAborted(promise, signal) {

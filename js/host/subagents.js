@@ -29,25 +29,28 @@ export function subagentOperations(ctx, compaction) {
       return (await catalog(ctx, session, signal)).map(row => {
         const agent = ctx.agents.get(row.id)
         const unreadable = row.kind === 'diagnostic' ? String(row.reason) : undefined
-        const label = row.label ?? row.name ?? ''
-        return { id: row.id, label, continuable: row.mode === 'continuable', loaded: Boolean(agent), running: agent?.status === 'running', unreadable }
+        const { id, name, label = name ?? '', mode } = row
+        return { id, name, label, continuable: mode === 'continuable', loaded: Boolean(agent), running: agent?.status === 'running', unreadable }
       })
     },
 
     async jobs({ session }) {
       const agent = loadedAgent(ctx, session)
-      const jobs = serviceFor(ctx, agent, 'jobs')?.list(agent) ?? []
-      return jobs.map(({ id, label, status }) => ({ id, label, status }))
+      const jobs = serviceFor(ctx, agent, 'jobs')
+      return (jobs?.list(jobs.readAt ? agent.id : agent) ?? []).map(({ id, label, status }) => ({ id, label, status }))
     },
 
     async send({ session, notice }) {
       const agent = loadedAgent(ctx, session)
-      agent.followup(noticeMessage(notice, agent.session.header))
+      const message = noticeMessage(notice, agent.session.header)
+      // Ours goes on with the turn that is ending, so it comes before any message that is waiting for the next.
+      if (agent.inbox.nextTurn.length > 0) agent.inbox.prepend('next-turn', message)
+      else agent.followup(message)
       await ctx.sessions.flush(agent.session)
       return null
     },
 
-    cutSettled: ({ parent: parentId, session, intent }, signal) => gate.hold(session, async () => {
+    cutSettled: ({ parent: parentId, session, intent }, outer) => gate.hold(session, outer, async signal => {
       const parent = loadedAgent(ctx, parentId)
       requireSettled(session)
       const setup = (/** @type {Context} */ agentCtx) => void ctx.get('agentPresets')?.composeFrom(agentCtx, parent.ctx)
@@ -60,7 +63,7 @@ export function subagentOperations(ctx, compaction) {
       }
     }),
 
-    cutWaking: ({ parent: parentId, session, intent, notice }, signal) => gate.hold(session, async letGo => {
+    cutWaking: ({ parent: parentId, session, intent, notice }, outer) => gate.hold(session, outer, async (signal, letGo) => {
       const [parent, subagents] = [loadedAgent(ctx, parentId), ctx.get('subagents')]
       const deliver = subagents?.sendMessage ?? subagents?.followup
       if (!deliver) throw new KeeperError('unsupported', 'This host cannot message a subagent.')
@@ -75,10 +78,8 @@ export function subagentOperations(ctx, compaction) {
         if (child) cut ??= compaction.cutIdle(child, intent, signal).then(ok => ({ ok }), error => ({ error: explain(error) }))
       }, { global: true })
       const { content, source } = noticeMessage(notice, parent.session.header)
-      const options = subagents?.sendMessage ? { signal } : { signal, source }
-      gate.ours.add(options)
       try {
-        await deliver.call(subagents, parent, session, content, options)
+        await deliver.call(subagents, parent, session, content, subagents?.sendMessage ? { signal } : { signal, source })
       } finally {
         stopListening()
         letGo()

@@ -11,7 +11,7 @@ use super::receipt::{self, Receipt, Shrunk, Way};
 use super::{Progress, find};
 use crate::checkpoint::Intent;
 use crate::engine::{Config, Engine};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::host::{Child, Cut};
 use crate::ladder::{Cutting, Order};
 use crate::notice::Topic;
@@ -70,16 +70,28 @@ impl Attempt<'_> {
         if let Some(reason) = &self.child.unreadable {
             return Err(Code::NotResumable.because(format!("The host cannot read it: {reason}.")));
         }
+        // An external subagent has no log to read.
+        if !self.child.continuable && !self.child.loaded {
+            return Err(not_continuable());
+        }
         let timeout = Duration::from_millis(self.config.settings.resume_capacity_timeout_ms);
         let mut capacity = CapacityWait::new(self.engine.releases.subscribe(), timeout);
         let session = self.engine.session(&self.child.id).await?;
-        let mut slips = 0;
+        let (mut changes, mut slips) = (session.changes(), 0);
         let cut = loop {
             match self.once(&session).await {
                 Ok(cut) => break cut,
                 Err(error) if error.code == Code::Capacity => {
                     self.show(Progress::WaitingCapacity);
-                    capacity.after(&error).await?;
+                    // A stored log is slow to read, so it is read again only when someone else has restored the child.
+                    tokio::select! {
+                        biased;
+                        _ = changes.changed() => {}
+                        waited = capacity.after(&error) => {
+                            waited?;
+                            continue;
+                        }
+                    }
                 }
                 Err(error) if error.code == Code::Resident && slips < MOST_SLIPS => {
                     slips += 1;
@@ -112,7 +124,7 @@ impl Attempt<'_> {
             return self.at_next_step(session).await;
         }
         if !loaded && !self.child.continuable {
-            return Err(Code::NotResumable.because("It was a one-shot subagent, and has finished."));
+            return Err(not_continuable());
         }
         if !loaded && !settings.resume_inactive {
             return Err(Code::Missing.because("It is not loaded, and resumeInactive is off."));
@@ -139,8 +151,10 @@ impl Attempt<'_> {
             self.way = Way::Quiet;
             return host.cut_settled(&self.parent.id, &session.id, &INTENT).await;
         }
-        let body =
-            "Your history was just compacted. This is maintenance: start no work, and reply with the one word OK.";
+        // The child will get its parent's engine, and a wake that no cut can follow is two requests wasted.
+        self.parent.transcript().check_cuttable()?;
+        let body = "You were woken only so that your history could be compacted. If another new message is here, act on \
+                    that one. Otherwise start no work, and reply with the one word OK.";
         let cut = host
             .cut_waking(&self.parent.id, &session.id, &INTENT, &Topic::Wake.notice("Woken for compaction", body))
             .await?;
@@ -154,7 +168,15 @@ impl Attempt<'_> {
             return Err(Code::Busy.because("It is working, and waitForIdle is off."));
         }
         let (mut changes, (waiter, mut result)) = (session.changes(), oneshot::channel());
-        session.update(|state| state.ladder.order = Some(Order { intent: INTENT, waiter: Some(waiter) }));
+        session.update(|state| match state.ladder.order {
+            Some(Order { waiter: None, .. }) => {
+                Err(Code::Busy.because("It is working, and a cut of it is already queued."))
+            }
+            _ => {
+                state.ladder.order = Some(Order { intent: INTENT, waiter: Some(waiter) });
+                Ok(())
+            }
+        })?;
         scopeguard::defer!(_ = session.update(|state| state.ladder.order.take_if(|order| order.waiter.is_some())));
         let slipped = || Code::Resident.because("It stopped before it could be compacted.");
         loop {
@@ -177,4 +199,8 @@ impl Attempt<'_> {
     fn show(&self, progress: Progress) {
         self.parent.update(|state| state.children.entry(self.child.id.clone()).or_default().progress = Some(progress));
     }
+}
+
+fn not_continuable() -> Error {
+    Code::NotResumable.because("It is a one-shot or external subagent, which the host cannot resume.")
 }

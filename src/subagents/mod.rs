@@ -11,6 +11,8 @@ use serde::Serialize;
 pub use compact::{compact_all, compact_one};
 pub use roster::{Subagent, find, listing, roster};
 
+const NO_SUBAGENTS: &str = "This session has no subagents.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Progress {

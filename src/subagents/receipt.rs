@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::NO_SUBAGENTS;
 use crate::error::{Code, Result};
 use crate::host::{Child, Cut};
 use crate::text::{self, Tokens, grouped, name_of};
@@ -102,16 +103,16 @@ impl Receipt {
         format!("{}: {sentence}{label}", self.id)
     }
 
-    /// The receipt of a single child. Finding nothing to compact is not a failure.
+    /// The receipt of a single child. As with a batch, it is an error unless the child was compacted.
     pub fn for_person(&self) -> Result<String> {
         match &self.result {
-            Err(error) if error.code != Code::Nothing => Err(error.code.because(self.line())),
-            _ => Ok(self.line()),
+            Ok(_) => Ok(self.line()),
+            Err(error) => Err(error.code.because(self.line())),
         }
     }
 
+    /// A child with nothing to compact is a result and not an error, so that the model does not try again.
     pub fn for_model(&self) -> Result<Value> {
-        self.for_person()?;
         Ok(match &self.result {
             Ok(Shrunk { cut, tokens: (before, after) }) => json!({
                 "outcome": self.outcome(),
@@ -123,7 +124,10 @@ impl Receipt {
                 "tokens_after": after,
                 "resumed": self.way != Way::Live,
             }),
-            Err(error) => json!({ "outcome": self.outcome(), "target_session_id": self.id, "message": error.message }),
+            Err(error) if error.code == Code::Nothing => {
+                json!({ "outcome": self.outcome(), "target_session_id": self.id, "message": error.message })
+            }
+            Err(error) => return Err(error.code.because(self.line())),
         })
     }
 }
@@ -145,6 +149,7 @@ pub(super) fn report(receipts: &[Receipt]) -> Result<String> {
          skipped {skipped}, failed {failed}, cancelled {cancelled}, not-started: 0.",
         receipts.len()
     );
-    let text = receipts.iter().map(Receipt::line).chain([summary]).collect::<Vec<_>>().join("\n");
+    let none = receipts.is_empty().then(|| NO_SUBAGENTS.to_owned());
+    let text = receipts.iter().map(Receipt::line).chain(none).chain([summary]).collect::<Vec<_>>().join("\n");
     if compacted == 0 { Err(Code::Nothing.because(text)) } else { Ok(text) }
 }

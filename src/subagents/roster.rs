@@ -3,13 +3,15 @@
 use futures_util::future::join_all;
 use serde::Serialize;
 
-use super::Progress;
 use super::receipt::Outcome;
+use super::{NO_SUBAGENTS, Progress};
 use crate::engine::Engine;
 use crate::error::{Code, Result};
 use crate::host::Child;
 use crate::session::Session;
 use crate::text::{self, Tokens, grouped, name_of, percent, table::table};
+
+const QUOTES: [char; 4] = ['"', '\'', '“', '”'];
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,7 +68,7 @@ async fn describe(engine: &Engine, parent: &Session, child: Child) -> Subagent {
 pub async fn listing(engine: &Engine, parent: &Session) -> Result<String> {
     let subagents = roster(engine, parent).await?;
     if subagents.is_empty() {
-        return Ok("This session has no subagents.".into());
+        return Ok(NO_SUBAGENTS.into());
     }
     let rows = subagents.into_iter().map(|Subagent { id, label, state, continuable, digest, .. }| {
         let state = match state {
@@ -88,16 +90,20 @@ pub async fn listing(engine: &Engine, parent: &Session) -> Result<String> {
     Ok(format!("{table}\n\nCompact one with /subagent-compact <id or label>, or every one with /subagent-compact all."))
 }
 
-/// The direct child with this id, this label, or an id that starts so.
+/// The direct child with this id, name or label, or with an id that starts so, in that order.
 pub async fn find(engine: &Engine, parent: &Session, name: &str) -> Result<Child> {
-    let name = name.trim();
+    let name = name.trim().trim_matches(QUOTES).trim();
     if name.is_empty() {
         return Err(Code::Invalid.because("A subagent's id or label is needed."));
     }
     let children = engine.host.children(&parent.id).await?;
-    let label = name.trim_matches(['"', '\'', '“', '”']).to_lowercase();
-    let ways: [&(dyn Fn(&Child) -> bool + Sync); 2] =
-        [&|child| child.id == name, &|child| child.id.starts_with(name) || child.label.trim().to_lowercase() == label];
+    let label = comparable(name);
+    let ways: [&(dyn Fn(&Child) -> bool + Sync); 4] = [
+        &|child| child.id == name,
+        &|child| child.name.as_deref() == Some(name),
+        &|child| comparable(&child.label) == label,
+        &|child| child.id.starts_with(name),
+    ];
     let name_shown = text::line(name, 80);
     for way in ways {
         match children.iter().filter(|child| way(child)).collect::<Vec<_>>()[..] {
@@ -123,4 +129,9 @@ pub async fn find(engine: &Engine, parent: &Session, name: &str) -> Result<Child
         Some(_) => format!("{name_shown} is another parent's subagent, not a direct subagent of this session."),
         None => format!("{name_shown} is a session of its own, not a direct subagent."),
     }))
+}
+
+/// A label as it may be typed back from the listing, which shows it on one line.
+fn comparable(label: &str) -> String {
+    text::line(label.trim().trim_matches(QUOTES), usize::MAX).to_lowercase()
 }

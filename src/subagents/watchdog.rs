@@ -3,33 +3,42 @@
 //! The child is given its next turn before the cut one ends. It is therefore never unloaded: it keeps its place in
 //! the pool, no compaction can open it meanwhile, and the parent hears nothing until it has finished.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::checkpoint::summary::ASSUMED_WINDOW;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::notice::{Notice, Topic};
 use crate::session::Session;
 use crate::settings::Feature;
 use crate::text::{self, frame::frame};
-use crate::transcript::{Author, Message};
+use crate::transcript::{Author, Item, Message, Role, Transcript};
 
-/// The most of a cut-off reply that is put in the parent's window, as a part of that window.
-const FIRST_PART_SHARE: f64 = 0.25;
+/// The most of a cut-off answer that is put in the parent's window, as a part of that window.
+const ANSWER_SHARE: f64 = 0.25;
+/// The subject of the resuming message when the cut reply was a tool call, and so no part of an answer.
+const IN_CALL: &str = "call";
 
 pub async fn turn_stopping(engine: &Engine, child: &Session) -> Result<()> {
-    let in_call = {
+    let (subject, advice) = {
         let transcript = child.transcript();
-        let eligible = transcript.header.subagent && transcript.continuable && transcript.recovery.is_none();
         let on = engine.config().settings.has(Feature::Watchdog) && transcript.check_writable().is_ok();
-        let Some(cut_off) = transcript.cut_off.as_ref().filter(|_| eligible && on) else { return Ok(()) };
-        cut_off.in_call
-    };
-    let advice = if in_call {
-        "The tool call that you were writing did not run. Do that work again in smaller pieces, each well under the limit."
-    } else {
-        "Go on from where the text stopped, without repeating it: your parent gets both parts."
+        let eligible = transcript.header.subagent && transcript.continuable && transcript.recovery.is_none();
+        let Some(cut_off) = transcript.cut_off.as_ref().filter(|_| on && eligible) else { return Ok(()) };
+        if cut_off.in_call {
+            let advice = "The tool call that you were writing did not run. Do that work again in smaller pieces, each \
+                          well under the limit.";
+            (IN_CALL, advice)
+        } else if cut_off.reply.as_ref().is_some_and(|reply| has_text(reply)) {
+            ("", "Go on from where the text stopped, without repeating it: your parent gets both parts.")
+        } else {
+            ("", "It ended while you were still thinking. Think more briefly, and go on with the task.")
+        }
     };
     let body =
         format!("[watchdog] Your last reply was cut off at the output limit. {advice} Do not redo finished work.");
-    engine.host.send(&child.id, &Topic::Continue.notice("Resumed after the output limit", &body)).await
+    engine.host.send(&child.id, &Topic::Continue.about(subject, "Resumed after the output limit", &body)).await
 }
 
 /// What to add to the host's notices of settled children, in the step that delivers them.
@@ -38,55 +47,98 @@ pub async fn tell_parent(engine: &Engine, parent: &Session, incoming: &[Message]
     if !engine.config().settings.has(Feature::Watchdog) {
         return notices;
     }
-    let mut settled: Vec<_> =
-        incoming.iter().filter(|message| message.author == Author::Settled).flat_map(|m| &m.sender).collect();
-    settled.sort();
-    settled.dedup();
-    for id in settled {
-        if let Ok(child) = engine.session(id).await {
-            notices.extend(about(parent, &child));
-        }
+    let settled = || incoming.iter().filter(|message| message.author == Author::Settled);
+    for id in settled().flat_map(|message| &message.sender).collect::<BTreeSet<_>>() {
+        let Ok(child) = engine.session(id).await else { continue };
+        let Some(story) = Story::of(&child.transcript()) else { continue };
+        let heard: Vec<_> = settled().filter(|message| message.sender.as_ref() == Some(id)).collect();
+        let parent = parent.transcript();
+        notices.extend(story.missing_parts(id, &heard, &parent).filter(|_| !parent.has_said(Topic::FirstPart, id)));
+        notices.extend(story.failure(id).filter(|_| !parent.has_said(Topic::GaveUp, id)));
     }
     notices
 }
 
-fn about(parent: &Session, child: &Session) -> Vec<Notice> {
-    let id = child.id.as_str();
-    let (recovery, stop_reason) = {
-        let transcript = child.transcript();
-        if !transcript.continuable {
-            return Vec::new();
+/// What a child's log says of its output limit. The child may have been compacted or messaged since it settled.
+struct Story {
+    resumed: bool,
+    /// Whether the turn that we gave it is its latest.
+    resumed_last: bool,
+    /// The replies that make up the answer which was cut.
+    parts: Vec<Arc<Item>>,
+    stop_reason: String,
+}
+
+impl Story {
+    fn of(child: &Transcript) -> Option<Self> {
+        let resuming = child.items.iter().enumerate().rev().find_map(|(at, item)| {
+            let is_ours = item.author() == Some(Author::Keeper) && item.seq >= child.header.inherited;
+            let (topic, subject, _) = Topic::parse(&item.text).filter(|_| is_ours)?;
+            (topic == Topic::Continue).then_some((subject, &child.items[at + 1..]))
+        });
+        let mut story = Self {
+            resumed: child.recovery.is_some(),
+            resumed_last: false,
+            parts: Vec::new(),
+            stop_reason: child.stop_reason.clone().unwrap_or_default(),
+        };
+        if let Some((subject, after)) = resuming {
+            let next_message = after.iter().position(|item| item.role() == Role::User || is_wake(item));
+            story.resumed_last = next_message.is_none();
+            let first = child.recovery.as_ref().and_then(|recovery| recovery.first_part.as_ref());
+            if let Some(first) = first.filter(|first| subject != IN_CALL && has_text(first)) {
+                // The text goes on in the next reply, which is not the closing one if it also calls a tool.
+                let turn = &after[..next_message.unwrap_or(after.len())];
+                let mut replies = turn.iter().filter(|item| item.role() == Role::Assistant && has_text(item));
+                story.parts =
+                    [Some(first), replies.next(), replies.next_back()].into_iter().flatten().cloned().collect();
+            }
         }
-        (transcript.recovery.clone(), transcript.stop_reason.clone().unwrap_or_default())
-    };
-    let (transcript, mut notices) = (parent.transcript(), Vec::new());
-    let just_resumed = recovery.as_ref().filter(|recovery| recovery.current);
-
-    let first_part =
-        just_resumed.and_then(|recovery| recovery.first_part.as_ref()).filter(|reply| !reply.text.trim().is_empty());
-    if let Some(reply) = first_part.filter(|_| !transcript.has_said(Topic::FirstPart, id)) {
-        let bytes = text::bytes_in(text::share(transcript.context_window.unwrap_or(128_000), FIRST_PART_SHARE));
-        let whole_at = format!("seq {} of its history, which lookup_raw_history reads with its session_id", reply.seq);
-        let body = format!(
-            "Subagent {id} hit its output limit and was resumed, so its closing message is only the rest of its answer. \
-             This is the part before the cut:\n{}",
-            frame("ck-first-part", &[("by", "subagent".into())], &text::clip(&reply.text, bytes, &whole_at))
-        );
-        notices.push(Topic::FirstPart.about(id, "The first part of a subagent's answer", &body));
+        // A notice that arrives in mid-recovery is of an earlier run, and another will follow.
+        let recovering = child.is_running() && story.resumed && (resuming.is_none() || story.resumed_last);
+        (child.continuable && !recovering).then_some(story)
     }
 
-    let what = match (stop_reason.as_str(), &recovery) {
-        ("max-tokens", Some(_)) => "hit its output limit again after it had been resumed once",
-        ("max-tokens", None) => "hit its output limit and could not be resumed",
-        ("error", _) if just_resumed.is_some() => "failed after it had been resumed from its output limit",
-        _ => return notices,
-    };
-    if !transcript.has_said(Topic::GaveUp, id) {
-        let body = format!(
-            "[watchdog] Subagent {id} {what} (stop reason: {stop_reason}). It will not be resumed automatically, and its answer \
-             is partial. You can ask it for smaller pieces with send_message, stop it with interrupt_agent, or delegate the rest anew."
+    /// The host's notice holds only the child's last reply.
+    fn missing_parts(&self, id: &str, heard: &[&Message], parent: &Transcript) -> Option<Notice> {
+        let earlier = parent.items.iter().filter(|item| item.author() == Some(Author::Settled)).map(|item| &item.text);
+        let notices = heard.iter().map(|message| &message.text).chain(earlier);
+        let is_missing = |part: &&Arc<Item>| !notices.clone().any(|text| text.ends_with(&part.text));
+        let missing: Vec<_> = self.parts.iter().filter(is_missing).collect();
+        let bytes = text::bytes_in(text::share(parent.context_window.unwrap_or(ASSUMED_WINDOW), ANSWER_SHARE));
+        let bytes = bytes.checked_div(missing.len())?;
+        let mut body = format!(
+            "Subagent {id} hit its output limit and was resumed, so its answer came in parts. These are the parts \
+             that its closing message lacks, in order:\n"
         );
-        notices.push(Topic::GaveUp.about(id, &format!("A subagent {what}"), &body));
+        body.extend(missing.iter().map(|part| {
+            let whole_at =
+                format!("seq {} of its history, which lookup_raw_history reads with its session_id", part.seq);
+            frame("ck-answer-part", &[("by", "subagent".into())], &text::clip(&part.text, bytes, &whole_at))
+        }));
+        Some(Topic::FirstPart.about(id, "The first part of a subagent's answer", &body))
     }
-    notices
+
+    fn failure(&self, id: &str) -> Option<Notice> {
+        let what = match self.stop_reason.as_str() {
+            "max-tokens" if self.resumed => "hit its output limit again after it had been resumed once",
+            "max-tokens" => "hit its output limit and could not be resumed",
+            "error" if self.resumed_last => "failed after it had been resumed from its output limit",
+            _ => return None,
+        };
+        let body = format!(
+            "[watchdog] Subagent {id} {what} (stop reason: {}). It will not be resumed automatically, and its answer \
+             is partial. You can ask it for smaller pieces with send_message, stop it with interrupt_agent, or delegate the rest anew.",
+            self.stop_reason
+        );
+        Some(Topic::GaveUp.about(id, &format!("A subagent {what}"), &body))
+    }
+}
+
+fn has_text(reply: &Item) -> bool {
+    !reply.text.trim().is_empty()
+}
+
+fn is_wake(item: &Item) -> bool {
+    item.author() == Some(Author::Keeper) && matches!(Topic::parse(&item.text), Some((Topic::Wake, ..)))
 }
