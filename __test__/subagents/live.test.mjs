@@ -1,0 +1,159 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { hold } from '../../harness/index.js'
+import {
+  assertOnCheckpoint, callTool, cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, startCommand, unloaded, withRequests, work, working,
+} from './support.js'
+
+const shared = sharedHost({ profile: 'web' })
+
+test('a working child is compacted between two steps and works on', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const { child, step } = await working(host, parent, { answer: { calls: [{ name: 'bash', result: 'unseen result' }] }, afterwards: ['All done.'] })
+  const compacting = host.command(parent, `/subagent-compact ${child}`)
+  await reaches(host, parent, child, 'waiting-step')
+  const { text, requests } = await withRequests(host, () => (step.release(), compacting))
+  assert.ok(text.startsWith(`${child}: compacted — replaced `), text)
+  assert.deepEqual(requests, [`summary ${child}`, `turn ${child}`, `turn ${parent}`])
+  assertOnCheckpoint(host, child, 'Do your part.')
+  assert.match(host.model.lastPrompt(child), /unseen result/)
+  assert.match(host.model.lastPrompt(parent), /finished.*All done\./s)
+})
+
+test('a child on its last step is compacted as it ends, and its answer reaches the parent', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const { child, step } = await working(host, parent, { answer: 'The answer is 42.' })
+  const result = callTool(host, parent, 'compact_subagent', { session_id: child })
+  await reaches(host, parent, child, 'waiting-step')
+  step.release()
+  assert.equal(JSON.parse(await result).resumed, false)
+  assert.deepEqual([await cutsOf(host, child), host.model.requestsOf(child, 'summary').length], [1, 1])
+  assert.equal((await messagesWith(host, parent, 'The answer is 42.')).length, 1)
+})
+
+test('a child that fails before its next step is compacted once it has settled', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const { child, step } = await working(host, parent, { answer: { error: { status: 400, message: 'No.' } } })
+  const compacting = host.command(parent, `/subagent-compact ${child}`)
+  await reaches(host, parent, child, 'waiting-step')
+  step.release()
+  assert.match((await compacting).text, /resumed from settled state and compacted/)
+  await host.quiet()
+})
+
+test('a child that idles while its own child works is compacted where it is, and still hears from that child', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const { child, step } = await working(host, parent, { label: 'lead' })
+  const grandchild = await working(host, child, { answer: 'Found it.' })
+  step.release()
+  await host.until((ctx, _, id) => ctx.agents.get(id).status === 'idle', child)
+  assert.match((await host.command(parent, '/subagent-compact')).text, /lead \| live \(idle\)/)
+
+  const summary = holdSummary(host, child)
+  const compacting = host.command(parent, '/subagent-compact all')
+  await summary.requested
+  grandchild.step.release()
+  await unloaded(host, grandchild.child)
+  summary.release()
+  assert.match((await compacting).text, /Summary \(completed\) — total 1: compacted 1 \(0 after resume\)/)
+  await host.quiet()
+  assertOnCheckpoint(host, child, 'Do your part.')
+  assert.match(host.model.lastPrompt(child), /Found it\./)
+  assert.equal(await cutsOf(host, grandchild.child), 0)
+})
+
+for (const agentPreset of ['standard', 'cordis', 'code', 'minimal']) {
+  test(`a settled and a working child of the ${agentPreset} preset are compacted with one request each`, async () => {
+    const { host } = shared
+    const parent = await host.create({ agentPreset })
+    // Long replies, because the presets have no tool in common.
+    const essay = (topic) => Array.from({ length: 400 }, (_, line) => `Point ${line} about ${topic}.`).join('\n')
+    const settled = await host.spawn(parent, { prompt: 'Write an essay.', replies: [essay('parsers')] })
+    await host.send(parent, settled, 'Thanks.')
+    const { tools } = host.model.requestsOf(settled).at(-1).body
+    const live = await host.spawn(parent, { replies: [essay('lexers')] })
+    const step = hold()
+    await host.send(parent, live, 'Thanks.', { replies: [step], wait: false })
+    await step.requested
+
+    const compacting = host.command(parent, '/subagent-compact all')
+    await reaches(host, parent, live, 'waiting-step')
+    step.release()
+    assert.match((await compacting).text, /Summary \(completed\) — total 2: compacted 2 /)
+    for (const child of [settled, live]) {
+      await host.send(parent, child, 'Go on.')
+      assert.equal(host.model.requestsOf(child, 'summary').length, 1)
+      assert.match(host.model.lastPrompt(child), /<compacted-summary>/)
+      assert.doesNotMatch(host.model.lastPrompt(child), /Point 200/)
+    }
+    assert.deepEqual(host.model.requestsOf(settled).at(-1).body.tools, tools)
+  })
+}
+
+test('a working child too short to shrink costs no request', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const { child, step } = await working(host, parent, { done: [] })
+  const compacting = host.command(parent, `/subagent-compact ${child}`)
+  await reaches(host, parent, child, 'waiting-step')
+  const { text, requests } = await withRequests(host, () => (step.release(), compacting))
+  assert.match(text, /nothing-to-compact/)
+  assert.deepEqual(requests, [`turn ${parent}`])
+})
+
+test('a cancelled compaction leaves a working child to its work, whether the summary had begun or not', async () => {
+  const { host } = shared
+  for (const begun of [false, true]) {
+    const parent = await host.create()
+    const { child, step } = await working(host, parent, { answer: { calls: [{ name: 'bash', result: 'ok' }] }, afterwards: ['All done.'] })
+    const summary = holdSummary(host, child)
+    const command = await startCommand(host, parent, '/subagent-compact all')
+    await reaches(host, parent, child, 'waiting-step')
+    if (begun) {
+      step.release()
+      await summary.requested
+    }
+    await command.cancel()
+    await reaches(host, parent, child, null)
+    step.release()
+    await host.quiet()
+    assert.deepEqual(await Promise.all(host.model.requestsOf(child, 'summary').map(({ ended }) => ended)), begun ? ['aborted'] : [])
+    assert.equal(await cutsOf(host, child), 0)
+    assert.match(host.model.lastPrompt(parent), /finished.*All done\./s)
+  }
+})
+
+test('a child that is interrupted in mid-summary stays stopped, and is compacted once it has settled', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const { child, step } = await working(host, parent, { answer: { calls: [{ name: 'bash', result: 'ok' }] } })
+  const summary = holdSummary(host, child)
+  const compacting = host.command(parent, `/subagent-compact ${child}`)
+  await reaches(host, parent, child, 'waiting-step')
+  step.release()
+  await summary.requested
+  await host.api('subagent.interrupt', { parentSessionId: parent, childSessionId: child, mode: 'continuable' })
+  const { kind, text } = await compacting
+  assert.equal(kind, 'success', text)
+  await host.quiet()
+  assert.equal(host.model.requestsOf(child, 'turn').length, 3)
+  assert.match(host.model.lastPrompt(parent), /was stopped before it finished/)
+})
+
+test('a one-shot child that ends before its next step costs no request', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const step = hold('Once.')
+  const delegating = delegateOnce(host, parent, [...work(), step])
+  const { sessionId: child } = await step.requested
+  const compacting = host.command(parent, '/subagent-compact once')
+  await reaches(host, parent, child, 'waiting-step')
+  step.release()
+  assert.match((await compacting).text, /skipped \(not-resumable\)/)
+  assert.match(await delegating, /Once\./)
+  assert.deepEqual(host.model.requestsOf(child, 'summary'), [])
+})
