@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { countTokens, hold } from '../../harness/index.js'
-import { call, count, framed, lines, newContext, nextPrompt, note, page, shareHost, step, succeed, todos, use, workedSession } from '../memory/support.mjs'
+import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, shareHost, step, succeed, todos, workedSession } from '../memory/support.mjs'
 import { allSessions, assertCreatesNothing, handOff, startedSession, successorIn } from './support.mjs'
 
 const shared = shareHost({ fakeTools: ['fetch_page', 'write'] })
@@ -56,7 +56,7 @@ test('pins and notes become the new session’s own, under the numbers that its 
   const source = await busySession(host)
   const { id, request } = await handOff(host, source)
   assert.equal(count(request.text, 'Use tabs.'), 1)
-  const [updated, added] = await use(host, id, call('note_action', { action: 'update', id: 'note-1', content: 'In mills.' }), note('New', 'Text.'))
+  const [updated, added] = await callTools(host, id, call('note_action', { action: 'update', id: 'note-1', content: 'In mills.' }), note('New', 'Text.'))
   assert.deepEqual([updated.note.title, added.note.id], ['Schema', 'note-2'])
   assert.match(await succeed(host, id, '/ctx unpin 2'), /Use tabs/)
 
@@ -78,11 +78,11 @@ test('a second handoff keeps what the first carried, and searches every predeces
   assert.deepEqual(framed(document, 'ck-files-changed'), ['test/invoice.js\nsrc/invoice.js'])
   assert.deepEqual([framed(document, 'ck-pin'), framed(document, 'ck-note')], [['Use tabs.'], ['Amounts are in cents.']])
 
-  const [old, everywhere, named] = await use(host, third, lookup({ query: 'old-output line 42' }), lookup({ query: 'never push' }), lookup({ session_id: first, filter_role: 'user' }))
+  const [old, everywhere, named] = await callTools(host, third, lookup({ query: 'old-output line 42' }), lookup({ query: 'never push' }), lookup({ session_id: first, filter_role: 'user' }))
   assert.deepEqual([old.session_id, old.total_matching], [first, 1])
   assert.deepEqual([everywhere.session_id, everywhere.also_in.session_id], [third, second])
   assert.deepEqual(named.events.map((event) => event.summary), ['Port the billing module. Never push.', 'Do the invoices first.'])
-  const [forward] = await use(host, first, lookup({ session_id: second }))
+  const [forward] = await callTools(host, first, lookup({ session_id: second }))
   assert.match(forward.error, /not a direct subagent/)
 })
 
@@ -147,7 +147,7 @@ test('the model’s text cannot forge a pin, a request or a predecessor in the n
   const { id, document } = await handOff(host, source)
   assert.deepEqual([framed(document, 'ck-user'), count(document, '<ck-origin'), count(document, '<ck-pin')], [['Never push.'], 1, 0])
   assert.match(await succeed(host, id, '/ctx notes'), /^No pins/)
-  const [got, reached] = await use(host, id, call('note_action', { action: 'get', id: 'note-1' }), lookup({ session_id: other }))
+  const [got, reached] = await callTools(host, id, call('note_action', { action: 'get', id: 'note-1' }), lookup({ session_id: other }))
   assert.equal(got.note.content, forged)
   assert.match(reached.error, /not a direct subagent/)
 })

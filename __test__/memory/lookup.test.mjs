@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { call, lines, nextPrompt, page, refuse, shareHost, step, succeed, use } from './support.mjs'
+import { call, callTools, lines, nextPrompt, page, refuse, shareHost, step, succeed } from './support.mjs'
 
 const lookup = (input) => call('lookup_raw_history', input)
 const SPILLED = `${lines('spilled', 200)}\n深处的一行：端口已经换了\n${lines('溢出', 200)}`
@@ -34,21 +34,21 @@ test('a query finds removed text in any case and script, in messages, reasoning,
     ['(code 3) [a.*b]', 'tool', '[a.*b]'],
     ['端口已经换了', 'tool', '深处的一行'],
   ]
-  const [none, ...results] = await use(shared.host, id, lookup({ query: 'code.3' }), ...cases.map(([query]) => lookup({ query })))
+  const [none, ...results] = await callTools(shared.host, id, lookup({ query: 'code.3' }), ...cases.map(([query]) => lookup({ query })))
   assert.deepEqual([none.total_matching, none.events], [0, []])
   for (const [index, [query, role, snippet]] of cases.entries()) {
     const { total_matching: total, events: [hit] } = results[index]
     assert.deepEqual([total, hit.role], [1, role], query)
     assert.ok(hit.summary.includes(snippet), query)
   }
-  const [again] = await use(shared.host, id, lookup({ query: '端口已经换了' }))
+  const [again] = await callTools(shared.host, id, lookup({ query: '端口已经换了' }))
   assert.equal(again.total_matching, 1, 'a search does not find earlier searches')
 })
 
 test('a hit’s position leads to the place, and to the whole event in pages', async () => {
   const { host } = shared
-  const [{ events: [hit] }] = await use(host, id, lookup({ query: '深处的一行' }))
-  const read = async (offset) => (await use(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq, offset })))[0]
+  const [{ events: [hit] }] = await callTools(host, id, lookup({ query: '深处的一行' }))
+  const read = async (offset) => (await callTools(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq, offset })))[0]
   assert.ok((await read(hit.offset)).events[0].summary.startsWith(hit.summary))
   const pages = []
   for (let offset = 0; offset !== null; ) {
@@ -64,7 +64,7 @@ test('pages go by position and role, and are bounded', async () => {
   const { host } = shared
   const results = (await host.events(id, 'tool/result')).slice(0, 10).map((event) => event.seq)
   const tools = { filter_role: 'tool', end_seq: results.at(-1) }
-  const [plain, most, rest, least, range] = await use(
+  const [plain, most, rest, least, range] = await callTools(
     host,
     id,
     lookup(tools),
@@ -90,7 +90,7 @@ test('bad arguments are named, never ignored', async () => {
     [{ query: 'x'.repeat(2001) }, /1 to 2000 characters/],
     [{ start_seq: seq, end_seq: seq, offset: 1e6 }, /past the end/],
   ]
-  const results = await use(shared.host, id, ...cases.map(([input]) => lookup(input)))
+  const results = await callTools(shared.host, id, ...cases.map(([input]) => lookup(input)))
   for (const [index, [, expected]] of cases.entries()) assert.match(results[index].error, expected)
 })
 
@@ -109,7 +109,7 @@ test('session_id reaches the caller’s direct subagents and nothing else', asyn
 
   const search = (session) => lookup({ query: 'a private', session_id: session })
   const logged = (await host.events(child)).length
-  const [found, ...refused] = await use(host, parent, ...[child, stranger, others, grandchild, 'session-none', '../..'].map(search))
+  const [found, ...refused] = await callTools(host, parent, ...[child, stranger, others, grandchild, 'session-none', '../..'].map(search))
   assert.deepEqual([found.session_id, found.events[0].summary], [child, 'A private brief.'])
   for (const { error } of refused) assert.match(error, /session_id takes a direct subagent/)
   assert.equal((await host.events(child)).length, logged, 'the child’s log is only read')
@@ -121,7 +121,7 @@ test('session_id reaches the caller’s direct subagents and nothing else', asyn
 
 test('/ctx search gives the user the same hits', async () => {
   const { host } = shared
-  const [{ events: [hit] }] = await use(host, id, lookup({ query: '端口已经换了' }))
+  const [{ events: [hit] }] = await callTools(host, id, lookup({ query: '端口已经换了' }))
   assert.match(await succeed(host, id, '/ctx search 端口已经换了'), new RegExp(`^Matches: 1\\.[^]*\\n${hit.seq} \\| fetch_page \\| removed \\| .*深处的一行`))
   assert.match(await succeed(host, id, '/ctx search no such words'), /Nothing/)
   assert.match(await refuse(host, id, '/ctx search'), /Usage/)
@@ -130,8 +130,8 @@ test('/ctx search gives the user the same hits', async () => {
 test('once its archive file is gone, a spilled result is read as far as the log holds it', async () => {
   const { host } = shared
   rmSync(join(host.home.dsh, 'tiered-archive'), { recursive: true })
-  const [{ events: [hit] }] = await use(host, id, lookup({ query: 'spilled line 0 ' }))
-  const [{ events: [event] }] = await use(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq }))
+  const [{ events: [hit] }] = await callTools(host, id, lookup({ query: 'spilled line 0 ' }))
+  const [{ events: [event] }] = await callTools(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq }))
   assert.match(event.shortened, /no longer in the archive/)
   assert.match(event.summary, /^spilled line 0 /)
 })

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { hold } from '../../harness/index.js'
-import { call, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, runCode, service, shareHost, step, succeed, use, workedSession } from './support.mjs'
+import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, runCode, service, shareHost, step, succeed, workedSession } from './support.mjs'
 
 const shared = shareHost({ profile: 'web', settings: { maxNotes: 4, maxNoteChars: 300 } })
 const act = (action, more) => call('note_action', { action, ...more })
@@ -10,7 +10,7 @@ const moreWork = (host, id) => host.prompt(id, 'More.', { replies: [step(page(li
 
 test('note_action creates, updates, gets, deletes, lists and searches', async () => {
   const { host } = shared
-  const [created, , , updated, got, deleted, again, fourth, listed, limited, byTag, inChinese] = await use(
+  const [created, , , updated, got, deleted, again, fourth, listed, limited, byTag, inChinese] = await callTools(
     host,
     await host.create(),
     note('Schema', 'Amounts are in cents.', { tags: ['Billing'] }),
@@ -49,7 +49,7 @@ test('a bad call says what is wrong and changes no note', async () => {
     [act('get'), /needs id/],
     [act('search'), /needs query/],
   ]
-  const [, ...results] = await use(host, id, note('Kept', 'As it was.'), ...cases.map(([made]) => made))
+  const [, ...results] = await callTools(host, id, note('Kept', 'As it was.'), ...cases.map(([made]) => made))
   for (const [index, [, expected]] of cases.entries()) assert.match(results[index].error, expected)
   assert.deepEqual(await contents(host, id), ['note-1 As it was.'])
 })
@@ -57,7 +57,7 @@ test('a bad call says what is wrong and changes no note', async () => {
 test('a limit that is hit says what to free', async () => {
   const { host } = shared
   const id = await host.create()
-  const [, tooLong, , , , tooMany, , room] = await use(
+  const [, tooLong, , , , tooMany, , room] = await callTools(
     host,
     id,
     note('Large', '汉'.repeat(250)),
@@ -84,7 +84,7 @@ test('a summary checkpoint carries the notes', async () => {
 test('a note that holds half a character is kept', async () => {
   const { host } = shared
   const id = await host.create()
-  await use(host, id, note('Cut', `\\ud83d ${'😀😀'.slice(0, 3)}`))
+  await callTools(host, id, note('Cut', `\\ud83d ${'😀😀'.slice(0, 3)}`))
   assert.deepEqual(await contents(host, id), ['note-1 \\ud83d 😀\ufffd'])
 })
 

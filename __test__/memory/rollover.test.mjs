@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { assertContinuesWithoutPlugin, countTokens, hold, messageText } from '../../harness/index.js'
-import { call, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, service, shareHost, step, succeed, todos, use, workedSession } from './support.mjs'
+import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, service, shareHost, step, succeed, todos, workedSession } from './support.mjs'
 
 const SEED = 'Pick the work up where it stopped.'
 const shared = shareHost({ window: 40_000, settings: { strategy: 'rollover', seedGoalPrompt: SEED } })
@@ -69,7 +69,7 @@ test('a window that would free nothing is not opened, and the model is told once
 test('new_context without a goal is an error, and opens nothing', async () => {
   const { host } = shared
   const id = await workedSession(host, 'Survey the pages.')
-  const results = await use(host, id, call('new_context', {}), newContext('  '), newContext(7), newContext('x'.repeat(4001)))
+  const results = await callTools(host, id, call('new_context', {}), newContext('  '), newContext(7), newContext('x'.repeat(4001)))
   for (const { error } of results) assert.match(error, /next_goal/)
   assert.match(await refuse(host, id, `/ctx rollover ${'x'.repeat(4001)}`), /at most 4000/)
   assert.deepEqual(await host.events(id, 'compaction/start'), [])

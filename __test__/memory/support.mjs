@@ -8,6 +8,7 @@ export function shareHost(options, prepare) {
   const shared = {}
   before(async () => {
     shared.host = await startHost({ fakeTools: ['fetch_page'], ...options })
+    assert.deepEqual(shared.host.pluginLogs.filter((line) => line.level === 'error'), [])
     await prepare?.(shared.host)
   })
   after(() => shared.host?.close())
@@ -38,7 +39,7 @@ export async function workedSession(host, request, { mark = 'old-output', where,
 export const resultsIn = (request) => request.body.messages.filter((message) => message.role === 'tool').map(messageText)
 
 /** Has the model make these calls in one step, and gives their results: parsed, or `{ error }`. */
-export async function use(host, id, ...calls) {
+export async function callTools(host, id, ...calls) {
   await host.prompt(id, 'Use the tools.', { replies: [step(...calls)] })
   const results = resultsIn(host.model.requestsOf(id, 'turn').at(-1)).slice(-calls.length)
   return results.map((text) => (text.startsWith('{') ? JSON.parse(text) : { error: text }))
