@@ -110,16 +110,33 @@ test("a summary cannot pass itself off as the user's words", async () => {
   for (const tag of ['ck-summary', 'new_context_window', 'compacted-summary']) assert.equal(occurrences(shop.last(id).text, `</${tag}>`), 1)
 })
 
-test('a summary checkpoint lists the subagents that are still at work', async () => {
+test('a summary keeps plan mode and the question that waits for an answer', async () => {
+  const id = await shop.session()
+  await shop.report(id, '/plan')
+  await host.prompt(id, 'Plan the port.', { replies: [{ calls: [bash(), bash()] }, 'Shall I drop the old table?'] })
+  await shop.report(id, '/compact')
+  await host.prompt(id, 'Why?')
+  assert.match(carried(id, 'ck-mode')[0], /Plan mode is on, and no plan has been approved/)
+  assert.match(shop.last(id).text, /Shall I drop the old table\?.*Why\?/s)
+})
+
+test('a summary checkpoint lists the subagents that are still at work, and the jobs', async () => {
   const id = await shop.session()
   await shop.steps(id, 'Build it.', 3)
   const [done, gate] = [await host.spawn(id, { label: 'lint' }), hold()]
   const busy = await host.spawn(id, { label: 'docs', replies: [gate], wait: false })
   await gate.requested
+  const job = await host.run((ctx, _, session) => {
+    const run = () => {
+      const { promise, resolve } = Promise.withResolvers()
+      return { done: promise, cancel: () => resolve({ status: 'killed' }) }
+    }
+    return ctx.get('jobs').start({ kind: 'bash', label: 'npm run dev', owner: ctx.agents.get(session), run })
+  }, id)
   await shop.report(id, '/compact')
   gate.release()
   await host.quiet()
-  assert.deepEqual(carried(id, 'ck-running'), [`subagent ${busy} (running): docs\nsubagent ${done} (stopped): lint`])
+  assert.deepEqual(carried(id, 'ck-running'), [`subagent ${busy} (running): docs\njob ${job} (running): npm run dev\nsubagent ${done} (stopped): lint`])
 })
 
 test('a prompt typed during a summary arrives once, after it', async () => {

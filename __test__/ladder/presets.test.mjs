@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { FLASH, PRO, Workshop, bash, catalog, checkpointOf, code, framed, pointerIn, toolResults, windowOf } from './support.js'
+import { FLASH, PRO, Workshop, bash, catalog, checkpointOf, code, framed, pointerIn, size, toolResults, windowOf } from './support.js'
 
-const [LARGE, SMALL] = [400_000, 40_000]
+const [LARGE, SMALL, TINY] = [400_000, 40_000, 16_000]
 const PRESETS = ['standard', 'cordis', 'code', 'minimal']
-const shop = await Workshop.open({ profile: 'web', plugin: false, window: SMALL, patches: [catalog({ [FLASH]: SMALL, [PRO]: LARGE })] })
+const shop = await Workshop.open({ profile: 'web', plugin: false, window: SMALL, patches: [catalog({ [FLASH]: SMALL, [PRO]: LARGE, tiny: TINY })] })
 const { host, model } = shop
 const isCut = (request) => windowOf(request) > 0
 const runCode = (source) => ({ name: 'run_code', arguments: { code: source, description: 'Run a step' } })
@@ -15,8 +15,26 @@ const giving = (preset, text, tool = 'bash') => (preset === 'code' ? runCode(`re
 async function select(sessionId, name) {
   const provider = await host.run((_, kit) => kit.route().provider)
   await host.api('session.selectModel', { sessionId, provider, model: name })
-  model.window = name === PRO ? LARGE : SMALL
 }
+
+/** A session that has outgrown the small model on the large one, and has just been switched back. */
+async function switchedDown(grow) {
+  const id = await shop.session({}, { agentPreset: 'standard' })
+  model.window = LARGE
+  await select(id, PRO)
+  await grow(id)
+  await select(id, FLASH)
+  return id
+}
+
+function assertFitsSmallModel(id) {
+  const requests = model.requestsOf(id).filter(({ body }) => body.model === FLASH)
+  assert.equal(requests.at(-1), shop.last(id))
+  for (const request of requests) assert.ok(size(request) + request.body.max_tokens <= SMALL, `${size(request)} tokens were sent`)
+  assert.equal(framed(checkpointOf(shop.last(id)), 'ck-user')[0], 'Never push.')
+}
+
+const longBuild = (id) => shop.steps(id, 'Never push.', 3, () => ({ calls: Array.from({ length: 8 }, () => bash()) }))
 
 const older = {}
 for (const preset of PRESETS) {
@@ -34,10 +52,10 @@ for (const preset of PRESETS) {
     assert.match(folded, /\[folded 200x\]/)
     assert.ok(pointerIn(spilled))
 
-    const reply = () => ({ calls: [giving(preset, code(5000)), giving(preset, code(5000))] })
+    const reply = () => ({ calls: Array.from({ length: 3 }, () => giving(preset, code(6000))) })
     await shop.work(id, 'Build it.', isCut, reply)
     assert.equal(framed(checkpointOf(shop.last(id)), 'ck-user')[0], `A rule from before the plugin, under ${preset}.`)
-    await shop.steps(id, 'Go on.', 1, reply)
+    await host.prompt(id, 'Thanks.')
     assert.match(await shop.report(id, '/ctx compact'), /^Compacted/)
 
     const child = shop.remember(await host.spawn(id, { prompt: 'Touch no test.', replies: [shop.labour(isCut, reply)] }))
@@ -78,43 +96,35 @@ test("stock /compact under a preset gives the plugin's checkpoint in a session t
 })
 
 test('the first request after a switch to a smaller model already fits it', async () => {
-  const id = await shop.session({}, { agentPreset: 'standard' })
-  await select(id, PRO)
-  await shop.steps(id, 'Never push.', 4, () => ({ calls: Array.from({ length: 8 }, () => bash()) }))
-  await select(id, FLASH)
-  model.onRequest = () => (model.window = SMALL)
-  model.window = LARGE
+  const id = await switchedDown(longBuild)
   await host.prompt(id, 'Go on.')
-
   assert.deepEqual(shop.summaries(id).map(({ body, usage }) => [body.model, usage.miss < 400]), [[PRO, true]])
-  assert.equal(shop.last(id).body.model, FLASH)
-  assert.deepEqual(framed(checkpointOf(shop.last(id)), 'ck-user'), ['Never push.'])
-  shop.assertNoOverflow(id)
-  model.onRequest = () => {}
+  assertFitsSmallModel(id)
+})
+
+test('when the model that was left no longer answers, the smaller one writes the summary in parts', async () => {
+  const id = await switchedDown(longBuild)
+  model.queueSummary(id, ...Array(9).fill(({ body }) => (body.model === PRO ? { error: { status: 402, message: 'Insufficient balance.' } } : 'By the small model.')))
+  await host.prompt(id, 'Go on.')
+  assert.deepEqual(framed(checkpointOf(shop.last(id)), 'ck-summary'), ['By the small model.'])
+  assertFitsSmallModel(id)
 })
 
 test('a checkpoint that was written for a larger window is written again for the smaller one', async () => {
-  const id = await shop.session({}, { agentPreset: 'standard' })
-  await select(id, PRO)
-  for (const text of ['Never push.', code(200_000), 'Thanks.']) await host.prompt(id, text)
-  assert.match(await shop.report(id, '/ctx compact'), /^Compacted/)
-  await select(id, FLASH)
-  model.onRequest = () => (model.window = SMALL)
-  model.window = LARGE
+  const id = await switchedDown(async (session) => {
+    for (const text of ['Never push.', code(200_000), 'Thanks.']) await host.prompt(session, text)
+    assert.match(await shop.report(session, '/ctx compact'), /^Compacted/)
+  })
   await host.prompt(id, 'Go on.')
-
-  assert.equal(await shop.ending(id), 'completed')
-  assert.equal(framed(checkpointOf(shop.last(id)), 'ck-user')[0], 'Never push.')
-  shop.assertNoOverflow(id)
-  model.onRequest = () => {}
+  assertFitsSmallModel(id)
 })
 
 test('a 16k model with no engine of its own works on through many cuts', async () => {
-  await host.restart({ window: 16_000, patches: [] })
-  await shop.registered()
   const id = await shop.session({}, { agentPreset: 'minimal' })
-  await shop.work(id, 'Never push.', (request) => windowOf(request) === 3, () => ({ calls: [bash(code(3000))] }))
-  assert.ok(shop.turns(id).length > 15, 'it is cut after nearly every step')
+  await select(id, 'tiny')
+  model.window = TINY
+  await shop.work(id, 'Never push.', (request) => windowOf(request) === 3, () => ({ calls: [bash(code(4500))] }))
+  assert.ok(shop.turns(id).length > 12, 'it is cut after nearly every step')
   assert.deepEqual(framed(checkpointOf(shop.last(id)), 'ck-user'), ['Never push.'])
   shop.assertNoOverflow(id)
 })

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { Workshop, bash, code, continues, occurrences, pointerIn, read, size, toolResults, windowOf } from './support.js'
 
@@ -135,4 +137,24 @@ test('where the stock trigger cannot be turned off, the cut comes just before it
   assert.match(await shop.report(id, '/ctx doctor'), /trigger could not be turned off/)
 })
 
-test('every log with evictions and reminders continues without the plugin', () => shop.assertAllSound())
+test("mounted twice, the plugin spills and evicts each result of the host's real tools once", async () => {
+  await host.restart({ fakeTools: [], settings: {}, rows: [{ id: 'second-keeper', name: 'dsh-context-keeper' }] })
+  await shop.registered()
+  const id = await shop.session()
+  const output = code(30_000)
+  writeFileSync(join(host.home.project, 'build.log'), output)
+  const [spilled] = await shop.call(id, { name: 'bash', arguments: { command: 'cat build.log', description: 'Show the log' } })
+  assert.equal(occurrences(spilled, '[context-keeper spilled'), 1)
+  assert.ok(readFileSync(pointerIn(spilled).path, 'utf8').includes(output))
+
+  await shop.work(id, 'Read the sources.', hasEvictions, (_, step) => {
+    writeFileSync(join(host.home.project, `${step}.js`), code(12_000))
+    return { calls: [{ name: 'read', arguments: { file_path: `${step}.js` } }] }
+  })
+  await host.prompt(id, 'Go on.')
+  const evicted = toolResults(shop.last(id)).filter((result) => EVICTED.test(result))
+  assert.equal((await host.events(id, 'compaction/prune')).length, evicted.length)
+  assert.equal(await shop.restore(id, { path: EVICTED.exec(evicted[0])[1] }), toolResults(shop.turns(id)[3])[1])
+})
+
+test('every log with evictions and reminders continues without the plugin', () => shop.assertAllSound({ rows: [] }))

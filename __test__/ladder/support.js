@@ -188,7 +188,6 @@ export class Workshop {
       }
     }
     Object.assign(this.host.options, changes)
-    this.model.onRequest = () => {}
     await assertContinuesWithoutPlugin(this.host, ...this.#sessions)
   }
 }

@@ -96,6 +96,14 @@ test('an overflow error is recovered from within the turn, with the request and 
   assert.doesNotMatch(await shop.report(id), /paused|refused/)
 })
 
+test('an overflow is recovered from even when no summary can be had, and the user is told why', async () => {
+  const id = await shop.session({ compactionRetries: 0 })
+  model.queueSummary(id, ...Array(9).fill({ error: { status: 500, message: 'The summary route is down.' } }))
+  await withLimit(24_000, () => shop.work(id, 'Never push.', isCut))
+  assert.deepEqual(framed(checkpointOf(shop.last(id)), 'ck-user'), ['Never push.'])
+  assert.match(await shop.report(id), /removed with no summary.*The summary route is down/)
+})
+
 test('a request refused for its bytes is an overflow too', async () => {
   const id = await shop.session()
   await shop.steps(id, 'Build it.', 3)

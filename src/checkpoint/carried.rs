@@ -68,8 +68,10 @@ pub(super) fn state(transcript: &Transcript, end: usize, work: &Work, list_bytes
     if let Some(reply) = transcript.last_reply.as_ref().filter(in_span) {
         add("ck-last-reply", Some("model"), excerpt(reply, list_bytes / 2));
     }
-    let unseen: Vec<_> = span.iter().skip(transcript.unseen_start()).filter(|item| item.role() != Role::User).collect();
-    for item in unseen.iter().filter(|item| item.role() == Role::Tool || item.author() == Some(Author::Settled)) {
+    let is_news =
+        |item: &&Arc<Item>| item.role() == Role::Tool || matches!(item.author(), Some(Author::Settled | Author::Other));
+    let unseen: Vec<_> = span.iter().skip(transcript.unseen_start()).filter(is_news).collect();
+    for item in &unseen {
         add("ck-unread", Some("tool"), format!("{}\n{}", item.label(), excerpt(item, list_bytes / unseen.len())));
     }
     out

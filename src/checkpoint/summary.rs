@@ -47,13 +47,14 @@ struct Job<'a> {
     instruction: String,
 }
 
-/// A summary of the surface up to `through`.
+/// A summary of the surface up to `through`, by `target` or else by the session's own model.
 pub async fn summarise(
     host: &dyn Host,
     settings: &Settings,
     session: &Session,
     through: Seq,
     focus: Option<&str>,
+    target: Option<Route>,
 ) -> Result<Summary> {
     let (own_route, own_model, span, warm_tokens, caution) = {
         let transcript = session.transcript();
@@ -65,7 +66,7 @@ pub async fn summarise(
         let warm_tokens = transcript.meter.scaled(transcript.fixed_tokens() + tokens_of(&span));
         (route, transcript.model(), span, warm_tokens, transcript.meter.caution())
     };
-    let route = settings.summary_target.clone().or(own_route.clone());
+    let route = target.or(own_route.clone());
     let route =
         route.ok_or_else(|| Code::Summary.because("The session has made no request yet, so it has no model."))?;
     let is_own = own_route.as_ref() == Some(&route);

@@ -104,7 +104,14 @@ pub async fn summarise(
     let show = |since| session.update(|state| state.ladder.summarizing[usize::from(ahead)] = since);
     show(Some(now()));
     scopeguard::defer!(show(None));
-    summary::summarise(&*engine.host, &engine.config().settings, session, through, focus).await
+    let config = engine.config();
+    let next_route = session.state().ladder.switching_to.clone().filter(|_| config.settings.summary_target.is_none());
+    let ask = |target| summary::summarise(&*engine.host, &config.settings, session, through, focus, target);
+    match ask(config.settings.summary_target.clone()).await {
+        // The old model has the history cached, but the user may be leaving it because it has stopped answering.
+        Err(error) if error.code == Code::Summary && next_route.is_some() => ask(next_route).await,
+        result => result,
+    }
 }
 
 /// The room of a session between steps.

@@ -82,6 +82,7 @@ pub async fn before_step(
             }
             notices = pass.notices;
         }
+        session.state().ladder.switching_to = None;
     }
 
     let transcript = session.transcript();
@@ -214,7 +215,9 @@ async fn next_model(engine: &Engine, session: &Session, announced: Option<Route>
     };
     // An announcement that the requests keep ignoring is not believed twice.
     let is_new = std::mem::replace(&mut session.state().ladder.route, announced.clone()) != announced;
-    if let Some(route) = announced.filter(|route| is_new && logged.as_ref().is_some_and(|logged| logged != route))
+    let switching_to = announced.filter(|route| is_new && logged.as_ref().is_some_and(|logged| logged != route));
+    session.state().ladder.switching_to = switching_to.clone();
+    if let Some(route) = switching_to
         && let Ok(model) = engine.host.model(&route).await
     {
         return (Some(route), model);

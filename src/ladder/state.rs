@@ -47,6 +47,8 @@ pub struct LadderState {
     pub(super) health: Health,
     /// The route that the last step announced.
     pub(super) route: Option<Route>,
+    /// The same, during the one step that moves the session to it.
+    pub(super) switching_to: Option<Route>,
     /// The step that overflowed last, and how often.
     pub(super) overflows: (usize, usize),
     failed_cuts: u32,
