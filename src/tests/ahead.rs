@@ -21,8 +21,8 @@ async fn summarising(first: impl IntoIterator<Item = Summariser>) -> Rig {
 
 /// Returns how long the agent stood still. Each step's own work takes `step_ms`.
 async fn work_until_the_cut(rig: &Rig, step_ms: u64) -> u128 {
-    let mut stalled = 0;
-    while rig.log().checkpoints().is_empty() {
+    let (mut stalled, earlier) = (0, rig.log().checkpoints().len());
+    while rig.log().checkpoints().len() == earlier {
         wait_ms(step_ms).await;
         rig.work(400);
         let start = Instant::now();
@@ -83,8 +83,7 @@ async fn a_summary_of_history_that_was_since_replaced_is_never_used() {
     let rig = summarising([Summariser::Says("A stale summary.".into())]).await;
     let through = rig.log().surface[2];
     rig.log().cut(through, "Another plugin's checkpoint.").unwrap();
-    rig.fill(0.9);
-    rig.step().await;
+    work_until_the_cut(&rig, 10_000).await;
     assert!(rig.log().checkpoints()[1].contains(SUMMARY));
     assert!(rig.log().entries.iter().all(|entry| !text_of(entry).contains("A stale summary.")));
 }

@@ -13,7 +13,7 @@ fn step() -> Value {
 }
 
 async fn due_for_a_cut(summariser: Summariser) -> Rig {
-    let rig = Rig::new(json!({})).await;
+    let rig = Rig::new(json!({ "summariseAhead": false })).await;
     rig.fill(0.9);
     rig.script([summariser]);
     rig

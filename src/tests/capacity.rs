@@ -105,6 +105,7 @@ async fn a_child_that_someone_else_loads_meanwhile_gets_no_wake() {
     let command = compact(&rig, "child", &CancellationToken::new());
     wait_ms(300).await;
     rig.world().logs.get_mut("child").unwrap().loaded = true;
+    rig.engine.sessions.changed("child", Some(MAIN));
     assert!(receipt(command).await.contains("compacted — replaced"));
     assert_eq!(rig.asked("cutWaking").len(), 1);
     assert_eq!(rig.asked("cutIdle").len(), 1);

@@ -2,9 +2,14 @@
 //! After a change of wording, `INSTA_UPDATE=always cargo test` rewrites the files in `snapshots/`.
 
 use insta::assert_snapshot;
+use regex::Regex;
 use serde_json::json;
 
 use super::support::{Rig, texts};
+
+fn without_sizes(text: &str) -> String {
+    Regex::new(r"\d+ (words|bytes left)").unwrap().replace_all(text, "<n> $1").into()
+}
 
 /// An idle session with one of each carried fact, and enough other history to be worth a cut.
 async fn worked_session() -> Rig {
@@ -30,7 +35,7 @@ async fn worked_session() -> Rig {
 async fn a_summary_request_and_its_checkpoint() {
     let rig = worked_session().await;
     rig.command("ctx", "compact error handling").await;
-    assert_snapshot!("summary_request", rig.asked("complete")[0].request["prompt"].as_str().unwrap());
+    assert_snapshot!("summary_request", without_sizes(rig.asked("complete")[0].request["prompt"].as_str().unwrap()));
     assert_snapshot!("summary_checkpoint", rig.log().checkpoints()[0]);
 }
 
@@ -53,6 +58,6 @@ async fn a_folded_and_a_spilled_result() {
         let lines =
             shown.lines().filter(|line| !line.contains(" line ")).map(|line| line.replace(path, "<archive file>"));
         let text = lines.collect::<Vec<_>>().join("\n");
-        assert_snapshot!(name, regex::Regex::new(r"\d+ bytes left").unwrap().replace(&text, "<n> bytes left"));
+        assert_snapshot!(name, without_sizes(&text));
     }
 }
