@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertContinuesWithoutPlugin } from '../../harness/index.js'
-import { OLD_OUTPUT, assertOnCheckpoint, cutsOf, family, holdSummary, messagesWith, sharedHost, startCommand, watchForMessage } from './support.js'
+import { OLD_OUTPUT, assertOnCheckpoint, cutsOf, family, holdSummary, messagesWith, sharedHost, startCommand, watchForMessage, working } from './support.js'
 
 const shared = sharedHost()
 /** Every session of this file, for the last test. */
@@ -84,6 +84,24 @@ for (const [signal, exit] of [['SIGTERM', { code: 0, signal: null }], ['SIGKILL'
     await assertNothingHeld(host, batch)
   })
 }
+
+test('a child that a crash left with an unread message is skipped, and keeps the message', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  await host.prompt(parent, 'Delegate it.')
+  const { child } = await working(host, parent)
+  await host.send(parent, child, 'An unread note.', { wait: false })
+  await host.run((ctx, _, id) => ctx.sessions.flush(ctx.agents.get(id).session), child)
+  await host.stop('SIGKILL')
+  await host.start()
+  await commandsReady(host, parent)
+
+  assert.match((await host.command(parent, '/subagent-compact all')).text, /skipped \(busy\) — It has a message that it has not read/)
+  await host.send(parent, child, 'Go on.')
+  assert.equal((await messagesWith(host, child, 'An unread note.')).length, 1)
+  assert.equal((await host.command(parent, '/subagent-compact all')).kind, 'success')
+  sessions.push(parent, child)
+})
 
 test('every one of those sessions goes on with the plugin removed', async () => {
   assert.notEqual(sessions.length, 0)

@@ -143,6 +143,21 @@ function inDepth(shared) {
     await host.enablePlugin()
   })
 
+  test('cancelling in mid-summary lets the woken child answer and give its place back', async () => {
+    const { host } = shared
+    const { parent, children: [child] } = await family(host, ['target'])
+    await setPool(host, { slots: 1 })
+    const summary = holdSummary(host, child)
+    const command = await startCommand(host, parent, '/subagent-compact target')
+    const request = await summary.requested
+    await command.cancel()
+    await host.quiet()
+    assert.deepEqual([await request.ended, await cutsOf(host, child), (await messagesWith(host, child, WAKE)).length], ['aborted', 0, 1])
+    assert.equal((await host.command(parent, '/subagent-compact target')).kind, 'success')
+    await host.quiet()
+    await setPool(host, { slots: 8 })
+  })
+
   test('a failed summary is not taken for a full pool, and its receipt says that the wake went out', async () => {
     const { host } = shared
     const { parent, children: [child] } = await family(host, ['target'])
