@@ -5,7 +5,7 @@ import { basename, join } from 'node:path'
 
 /**
  * @import { Host, SessionEvent } from '../harness/host.js'
- * @import { Prompt, Record } from './record.js'
+ * @import { Prompt, Record, Span } from './record.js'
  */
 
 /**
@@ -14,13 +14,16 @@ import { basename, join } from 'node:path'
  * @property {string} place The session and the seq that queued it.
  * @property {number} deliveries How often it entered the history.
  * @property {'claimed' | 'dropped after a turn' | 'dropped with no turn'} [left] How it left the inbox.
- * @property {number} [nextStep] When the first step after its claim began.
+ * @property {Span} [nextStep] When the host prepared the first step after that.
+ * @property {string[]} [meanwhile] The events up to that step, for whoever has to explain a loss.
  */
 
 export const DELIVERED = 'reached the history exactly once'
 const UNSTORED = 'lost by the host: killed before it had stored them'
 const DROPPED = "lost by the host: it emptied a stopped subagent's inbox"
-const STRANDED = 'lost by the host: out of the inbox at a kill or a stop, and no plugin loaded at the next step'
+const STRANDED = 'lost by the host: out of the inbox at a kill or a stop, and the plugin was off or reloading at the next step'
+
+const RECEIPT = /^\S+: ([a-z ()-]+) — /gm
 
 /** @type {[string, RegExp][]} */
 const MARKS = [
@@ -51,16 +54,20 @@ export async function auditLogs(host, headers, record) {
   }
   for (const prompt of record.prompts) {
     const trail = trails.get(prompt.text)
-    const fate = fateOf(prompt, trail, (time) => !host.options.plugin || record.reloads.some(({ from, to }) => from <= time && time <= to))
+    const fate = fateOf(prompt, trail, (step) => !host.options.plugin || record.reloads.some(({ from, to }) => from <= step.to && step.from <= to))
     record.count('Prompts', fate)
+    if (fate === DELIVERED && trail?.meanwhile?.some((type) => type.startsWith('turn/end'))) {
+      record.count('Work done', 'prompts sent again after a kill or a stop had stranded them')
+    }
     if (![DELIVERED, UNSTORED, DROPPED, STRANDED].includes(fate)) record.problems.push(`"${prompt.text}" was ${fate}: ${JSON.stringify(trail)}`)
   }
 }
 
-/** @param {Prompt} prompt @param {Trail | undefined} trail @param {(time: number) => boolean} isStockAt */
+/** @param {Prompt} prompt @param {Trail | undefined} trail @param {(step: Span) => boolean} isStockAt */
 function fateOf(prompt, trail, isStockAt) {
   if (!trail) return prompt.stored ? 'LOST' : UNSTORED
   if (trail.deliveries > 0) return trail.deliveries === 1 ? DELIVERED : 'DOUBLED'
+  if (!trail.left) return 'STILL IN THE INBOX after a last turn'
   if (trail.left === 'dropped after a turn') return DROPPED
   return trail.left === 'claimed' && trail.nextStep && isStockAt(trail.nextStep) ? STRANDED : 'LOST'
 }
@@ -74,7 +81,7 @@ function follow(session, events, trails) {
   const queues = { 'next-turn': [], 'next-step': [] }
   /** @type {Trail[]} */
   const claimed = []
-  let tookTurn = false
+  let [tookTurn, preparingSince] = [false, 0]
   for (const { type, seq, time, data } of events) {
     /** @param {{ content: unknown }} message */
     const trailOf = (message) => {
@@ -85,10 +92,13 @@ function follow(session, events, trails) {
     }
     if (type === 'session/end-seed' || type === 'turn/start') tookTurn = type === 'turn/start'
     if (type === 'user/message') trailOf(data).deliveries++
-    if (type === 'step/start') for (const trail of claimed.splice(0)) trail.nextStep = time
+    if (type === 'turn/start' || type === 'step/end') preparingSince = time
+    if (type === 'step/start') for (const trail of claimed.splice(0)) trail.nextStep = { from: preparingSince, to: time }
+    for (const trail of claimed) trail.meanwhile?.push(type === 'turn/end' ? `${type} ${data.reason.kind}` : type)
     if (type !== 'agent/inbox/spliced') continue
     for (const trail of queues[data.target].splice(data.start, data.removedCount ?? 0, ...data.inserted.map(trailOf))) {
       trail.left = data.outcome ? (tookTurn ? 'dropped after a turn' : 'dropped with no turn') : 'claimed'
+      trail.meanwhile = []
       claimed.push(trail)
     }
   }
@@ -101,7 +111,7 @@ function countWork(events, isChild, record) {
     if (type === 'step/start') record.count('Work done', 'steps')
     if (type === 'compaction/start' && !ended.has(data.compactionId)) record.count('Logs', 'cuts that a kill left unfinished')
     if (type === 'compaction/summary' && isChild) record.count('Work done', 'cuts in subagents, of any kind')
-    if (type === 'command/done') record.count('Work done', 'subagents compacted by command', data.text?.match(/compacted — /g)?.length ?? 0)
+    if (type === 'command/done') for (const [, outcome] of data.text?.matchAll(RECEIPT) ?? []) record.count('Work done', `subagent receipts: ${outcome}`)
     if (type === 'turn/end' && data.reason.kind === 'error' && !data.reason.error.message.includes('Scripted fault')) {
       record.count('Work done', `turns that failed with no scripted fault (${data.reason.error.code})`)
     }

@@ -15,7 +15,7 @@ import { User } from './user.js'
 export const AIMS = /** @type {const} */ (['in mid-summary', 'in mid-cut', 'at a random moment', "in a subagent's summary", 'in mid-cut', 'in a reload'])
 
 /** In model requests: how long a life runs before the kill is aimed, and how long the aim is then waited for. */
-const WARM_UP = /** @type {const} */ ([20, 40])
+const WARM_UP = /** @type {const} */ ([15, 35])
 const PATIENCE = 60
 const STALLED_MS = 90_000
 const RELOAD_RATE = 0.03
@@ -50,7 +50,8 @@ export class Life {
     /** @param {Promise<unknown>} task */
     const start = (task) => void tasks.push(task.then(() => {}, (error) => this.#failed(error)))
 
-    host.model.respond = (request) => {
+    host.model.respond = (request) => answer(request, this.#dice, record)
+    host.model.onRequest = (request) => {
       stalled.refresh()
       const past = ++this.#requests - warmUp
       const isAimedAt = aim === 'in mid-summary' || (aim === "in a subagent's summary" && !this.#sessions.includes(request.sessionId))
@@ -59,13 +60,12 @@ export class Life {
       else if (past === 0 && aim === 'in mid-cut') start(this.#killInNextCut())
       else if (past === 0 && aim === 'in a reload') start(this.#reload(true))
       else if (past < 0 && this.#dice.random() < RELOAD_RATE) start(this.#reload(false))
-      return answer(request, this.#dice, record)
     }
     for (const session of this.#sessions) start(new User(host, session, this.#dice, record).work())
 
     const { code, signal } = await host.exited
     clearTimeout(stalled)
-    host.model.respond = () => undefined
+    Object.assign(host.model, { respond() {}, onRequest() {} })
     await Promise.all(tasks)
     if (signal === 'SIGKILL' && (this.#killed || aim === 'in mid-cut')) record.count('Kills', this.#killed ?? aim)
     else record.problems.push(`The host exited by itself, with ${signal ?? `status ${code}`}:\n${host.output}`)

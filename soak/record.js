@@ -3,6 +3,7 @@
 /**
  * @typedef {'Kills' | 'Trouble made' | 'Prompts' | 'Logs' | 'Work done'} Group
  * @typedef {{ text: string, stored: boolean }} Prompt `stored` once the host has said that it is on disk.
+ * @typedef {{ from: number, to: number }} Span In epoch milliseconds.
  */
 
 export class Record {
@@ -12,7 +13,7 @@ export class Record {
   problems = []
   /** @type {Prompt[]} */
   prompts = []
-  /** When the plugin may have been unloaded, in epoch milliseconds. @type {{ from: number, to: number }[]} */
+  /** When the plugin may have been unloaded. @type {Span[]} */
   reloads = []
 
   /** @param {Group} group @param {string} name @param {number} [more] */

@@ -26,7 +26,7 @@ export class User {
   /** Ends only by throwing, which it does when the host is gone. */
   async work() {
     await this.#host.load(this.#session)
-    const actions = [this.#prompt, this.#prompt, this.#promptTwice, this.#stopTurn, this.#delegate, this.#delegate, this.#compact]
+    const actions = [this.#prompt, this.#promptTwice, this.#stopTurn, this.#delegate, this.#compactChildren, this.#compact]
     for (;;) {
       await this.#dice.pick(actions).call(this)
       await this.#host.run((ctx, _, id) => ctx.agents.get(id).whenIdle(), this.#session)
@@ -35,8 +35,10 @@ export class User {
 
   /** Has the subagents compacted. A child may be at work, and may get a message meanwhile. */
   async #compactChildren() {
-    const child = this.#dice.pick(await this.#children())
-    const message = this.#dice.random() < 0.5 && delay(this.#dice.between(0, 100)).then(() => this.#send(child))
+    const child = await this.#delegate()
+    await delay(this.#dice.between(0, 200))
+    const target = this.#dice.pick([child, ...(await this.#children())])
+    const message = this.#dice.random() < 0.5 && delay(this.#dice.between(0, 100)).then(() => this.#send(target))
     await Promise.all([this.#command('/subagent-compact all'), message])
   }
 
@@ -64,16 +66,14 @@ export class User {
     if (stopped) this.#record.count('Trouble made', 'turns stopped')
   }
 
+  /** Gives work to a new subagent or an old one, and returns its id. */
   async #delegate() {
     const children = await this.#children()
-    if (children.length < MOST_CHILDREN) {
-      const prompt = this.#record.newPrompt()
-      await this.#awaitDisk(await this.#host.spawn(this.#session, { prompt: prompt.text, wait: false }), prompt)
-    } else {
-      await this.#send(this.#dice.pick(children))
-    }
-    await delay(this.#dice.between(0, 400))
-    if (this.#dice.random() < 0.5) await this.#compactChildren()
+    if (children.length >= MOST_CHILDREN) return this.#send(this.#dice.pick(children))
+    const prompt = this.#record.newPrompt()
+    const child = await this.#host.spawn(this.#session, { prompt: prompt.text, wait: false })
+    await this.#awaitDisk(child, prompt)
+    return child
   }
 
   /** @param {string} child */
@@ -81,6 +81,7 @@ export class User {
     const prompt = this.#record.newPrompt()
     await this.#host.send(this.#session, child, prompt.text, { wait: false })
     await this.#awaitDisk(child, prompt)
+    return child
   }
 
   #compact() {
@@ -89,6 +90,7 @@ export class User {
 
   /** A command may be missing, in a reload or on stock DSH, and one in five is cancelled. @param {string} line */
   async #command(line) {
+    this.#record.count('Work done', `commands begun: ${line.replace(/ Keep.*/, '')}`)
     const cancelAfter = this.#dice.random() < 0.2 ? this.#dice.between(1, 100) : 0
     const cancelled = await this.#host.run(
       async (ctx, kit, id, input, milliseconds) => {
