@@ -31,7 +31,10 @@ pub async fn turn_stopping(engine: &Engine, child: &Session) -> Result<()> {
                           well under the limit.";
             (IN_CALL, advice)
         } else if cut_off.reply.as_ref().is_some_and(|reply| has_text(reply)) {
-            ("", "Go on from where the text stopped, without repeating it: your parent gets both parts.")
+            // On the newer host a workflow takes a child's last reply directly, and we cannot add the first part to it.
+            let advice = "Go on from where the text stopped, without repeating it. Open with [continued], so that no \
+                          reader takes the rest for the whole.";
+            ("", advice)
         } else {
             ("", "It ended while you were still thinking. Think more briefly, and go on with the task.")
         }
