@@ -42,11 +42,14 @@ const MARKS = [
 export async function auditLogs(host, headers, record) {
   /** @type {Map<string, Trail>} */
   const trails = new Map()
+  /** @param {Span} span */
+  const isStockAt = (span) => !host.options.plugin || record.reloads.some(({ from, to }) => from <= span.to && span.from <= to)
   for (const { id, parentSession } of headers) {
     try {
       const events = await host.events(id)
       record.count('Logs', parentSession ? 'subagents loaded' : 'sessions loaded')
       follow(id, events, trails)
+      checkTurns(id, events, isStockAt, record)
       countWork(events, Boolean(parentSession), record)
     } catch (error) {
       record.problems.push(`The log of ${id} does not load: ${/** @type {Error} */ (error).message}`)
@@ -54,7 +57,7 @@ export async function auditLogs(host, headers, record) {
   }
   for (const prompt of record.prompts) {
     const trail = trails.get(prompt.text)
-    const fate = fateOf(prompt, trail, (step) => !host.options.plugin || record.reloads.some(({ from, to }) => from <= step.to && step.from <= to))
+    const fate = fateOf(prompt, trail, isStockAt)
     record.count('Prompts', fate)
     if (fate === DELIVERED && trail?.meanwhile?.some((type) => type.startsWith('turn/end'))) {
       record.count('Work done', 'prompts sent again after a kill or a stop had stranded them')
@@ -104,6 +107,20 @@ function follow(session, events, trails) {
   }
 }
 
+/**
+ * A turn may fail of a scripted fault, or for want of the plugin.
+ * @param {string} session @param {SessionEvent[]} events @param {(step: Span) => boolean} isStockAt @param {Record} record
+ */
+function checkTurns(session, events, isStockAt, record) {
+  let stepBegan = 0
+  for (const { type, seq, time, data } of events) {
+    if (type === 'step/start') stepBegan = time
+    if (type !== 'turn/end' || data.reason.kind !== 'error' || data.reason.error.message.includes('Scripted fault')) continue
+    if (isStockAt({ from: stepBegan, to: time })) record.count('Work done', 'turns that failed while the plugin was off or reloading')
+    else record.problems.push(`The turn of ${session} that ends at ${seq} failed: ${data.reason.error.message}`)
+  }
+}
+
 /** @param {SessionEvent[]} events @param {boolean} isChild @param {Record} record */
 function countWork(events, isChild, record) {
   const ended = new Set(events.filter(({ type }) => type === 'compaction/end').map(({ data }) => data.compactionId))
@@ -112,9 +129,6 @@ function countWork(events, isChild, record) {
     if (type === 'compaction/start' && !ended.has(data.compactionId)) record.count('Logs', 'cuts that a kill left unfinished')
     if (type === 'compaction/summary' && isChild) record.count('Work done', 'cuts in subagents, of any kind')
     if (type === 'command/done') for (const [, outcome] of data.text?.matchAll(RECEIPT) ?? []) record.count('Work done', `subagent receipts: ${outcome}`)
-    if (type === 'turn/end' && data.reason.kind === 'error' && !data.reason.error.message.includes('Scripted fault')) {
-      record.count('Work done', `turns that failed with no scripted fault (${data.reason.error.code})`)
-    }
     if (type !== 'user/message' && type !== 'tool/result') continue
     const text = textIn((data.message ?? data).content)
     const mark = MARKS.find(([name, pattern]) => name.startsWith('results') === (type === 'tool/result') && pattern.test(text))

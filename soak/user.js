@@ -26,7 +26,7 @@ export class User {
   /** Ends only by throwing, which it does when the host is gone. */
   async work() {
     await this.#host.load(this.#session)
-    const actions = [this.#prompt, this.#promptTwice, this.#stopTurn, this.#delegate, this.#compactChildren, this.#compact]
+    const actions = [this.#prompt, this.#promptTwice, this.#stopTurn, this.#delegate, this.#delegate, this.#compactChildren, this.#compact]
     for (;;) {
       await this.#dice.pick(actions).call(this)
       await this.#host.run((ctx, _, id) => ctx.agents.get(id).whenIdle(), this.#session)
@@ -35,9 +35,8 @@ export class User {
 
   /** Has the subagents compacted. A child may be at work, and may get a message meanwhile. */
   async #compactChildren() {
-    const child = await this.#delegate()
-    await delay(this.#dice.between(0, 200))
-    const target = this.#dice.pick([child, ...(await this.#children())])
+    if ((await this.#children()).length === 0 || this.#dice.random() < 0.3) await this.#delegate()
+    const target = this.#dice.pick(await this.#children())
     const message = this.#dice.random() < 0.5 && delay(this.#dice.between(0, 100)).then(() => this.#send(target))
     await Promise.all([this.#command('/subagent-compact all'), message])
   }
@@ -66,14 +65,12 @@ export class User {
     if (stopped) this.#record.count('Trouble made', 'turns stopped')
   }
 
-  /** Gives work to a new subagent or an old one, and returns its id. */
+  /** Gives work to a new subagent or an old one. */
   async #delegate() {
     const children = await this.#children()
     if (children.length >= MOST_CHILDREN) return this.#send(this.#dice.pick(children))
     const prompt = this.#record.newPrompt()
-    const child = await this.#host.spawn(this.#session, { prompt: prompt.text, wait: false })
-    await this.#awaitDisk(child, prompt)
-    return child
+    await this.#awaitDisk(await this.#host.spawn(this.#session, { prompt: prompt.text, wait: false }), prompt)
   }
 
   /** @param {string} child */
@@ -81,7 +78,6 @@ export class User {
     const prompt = this.#record.newPrompt()
     await this.#host.send(this.#session, child, prompt.text, { wait: false })
     await this.#awaitDisk(child, prompt)
-    return child
   }
 
   #compact() {
