@@ -18,7 +18,7 @@ test('through errors, reloads and kills, every log loads and no prompt is lost o
 test('the audit blames the plugin for a loss unless the log shows that the host caused it', async () => {
   const inbox = (data) => ({ type: 'agent/inbox/spliced', data: { target: 'next-turn', start: 0, inserted: [], ...data } })
   const [claim, drop] = [inbox({ removedCount: 1 }), inbox({ removedCount: 1, outcome: 'canceled' })]
-  const [turn, reopen] = [{ type: 'turn/start' }, { type: 'session/end-seed' }]
+  const [turn, reopen] = [{ type: 'turn/start', time: 0 }, { type: 'session/end-seed' }]
   const stepAt = (time) => ({ type: 'step/start', time })
 
   async function verdict(eventsFor) {
