@@ -16,7 +16,7 @@ export declare class Keeper {
    * The text to send in place of a tool's result, or `null` to send it whole. It does not reject.
    * This has its own method so that a large result is copied once, and never quoted as JSON.
    */
-  shrink(session: string, tool: string, text: string): Promise<string | null>
+  shrink(session: string, tool: string, text: string): Promise<string | null> | null
   /** Tells of a `Change` to a session. `parent` is given for a subagent. */
   notify(change: string, session: string, parent?: string | undefined | null): void
   /** Cancels every call and all background work. Later calls answer `cancelled`. */

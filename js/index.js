@@ -55,7 +55,7 @@ async function connect(ctx, bridge) {
     ...handoffOperations(ctx),
   })
   ctx.effect(() => () => bridge.close())
-  installHooks(ctx, bridge, compaction)
+  installHooks(ctx, bridge, compaction, reader)
   await registrations.begin()
   serveViews(ctx, (endpoint, payload, signal) => bridge.answer('view', { endpoint, payload }, signal))
 }

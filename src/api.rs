@@ -11,9 +11,10 @@ use crate::doctor::{Survey, TELLTALES};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ladder::{self, StepReply};
+use crate::session::Session;
 use crate::subagents::watchdog;
 use crate::tools::{self, Tool};
-use crate::transcript::{Message, Route, Seq};
+use crate::transcript::{Message, News, Route, Seq};
 use crate::{checkpoint, views};
 
 #[derive(Debug, Deserialize)]
@@ -24,6 +25,7 @@ pub enum Request {
         session: String,
         incoming: Vec<Message>,
         route: Option<Route>,
+        news: Option<Box<News>>,
     },
     TurnStopping {
         session: String,
@@ -71,8 +73,9 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
             engine.surveyed(survey);
             catalog(&engine.config().survey)
         }
-        Request::BeforeStep { session, incoming, route } => {
-            to_value(before_step(engine, &session, &incoming, route).await?)?
+        Request::BeforeStep { session, incoming, route, news } => {
+            let session = engine.sessions.open(&*engine.host, &session, news.map(|news| *news)).await?;
+            to_value(before_step(engine, &session, &incoming, route).await)?
         }
         Request::TurnStopping { session } => {
             let session = engine.session(&session).await?;
@@ -103,15 +106,19 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
     })
 }
 
-async fn before_step(engine: &Arc<Engine>, id: &str, incoming: &[Message], route: Option<Route>) -> Result<StepReply> {
-    let session = engine.session(id).await?;
+async fn before_step(
+    engine: &Arc<Engine>,
+    session: &Arc<Session>,
+    incoming: &[Message],
+    route: Option<Route>,
+) -> StepReply {
     session.state().step_notes = None;
     if session.transcript().check_writable().is_err() {
-        return Ok(StepReply::default());
+        return StepReply::default();
     }
-    let mut notices = watchdog::tell_parent(engine, &session, incoming).await;
+    let mut notices = watchdog::tell_parent(engine, session, incoming).await;
     notices.extend(checkpoint::pins::news(&session.transcript().ledger.pins));
-    Ok(ladder::before_step(engine, &session, incoming, route, notices).await)
+    ladder::before_step(engine, session, incoming, route, notices).await
 }
 
 fn catalog(survey: &Survey) -> Value {

@@ -69,7 +69,7 @@ impl Engine {
 
     /// The session, read up to the end of its log.
     pub async fn session(&self, id: &str) -> Result<Arc<Session>> {
-        self.sessions.open(&*self.host, id).await
+        self.sessions.open(&*self.host, id, None).await
     }
 
     pub fn surveyed(&self, survey: Survey) {

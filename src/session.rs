@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::host::Host;
 use crate::ladder::LadderState;
 use crate::subagents::ChildState;
-use crate::transcript::{Page, Transcript};
+use crate::transcript::{News, Page, Transcript};
 
 /// What is known of a session but is not in its log. None of it has to survive a restart.
 #[derive(Default)]
@@ -65,7 +65,7 @@ pub struct Sessions(Mutex<HashMap<String, Slot>>);
 
 impl Sessions {
     /// The session, read up to the end of its log.
-    pub async fn open(&self, host: &dyn Host, id: &str) -> Result<Arc<Session>> {
+    pub async fn open(&self, host: &dyn Host, id: &str, mut news: Option<News>) -> Result<Arc<Session>> {
         let session = self.get_or_create(id);
         let reading = session.reading.lock().await;
         // Kept before the read and let go after it, so that an unload in between is never missed.
@@ -76,7 +76,11 @@ impl Sessions {
         });
         loop {
             let from = session.transcript().next;
-            let page = host.read(id, from).await?;
+            // News is out of date if another read, or an unload, came between it and us.
+            let page = match news.take().filter(|news| news.from == from && *is_loaded) {
+                Some(news) => news.page,
+                None => host.read(id, from).await?,
+            };
             let mut transcript = session.transcript();
             if page.next < from {
                 // The log is shorter than what was read: the host lost events that it had not yet stored.

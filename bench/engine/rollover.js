@@ -18,8 +18,12 @@ export async function rollover() {
     const session = await longSession(host, 100, { resultBytes: 0.85 * TOKENS * BYTES_PER_TOKEN })
     await host.prompt(session, 'Read on.', { replies: reads(18, 500) })
   }
-  /** @type {number[]} */
-  const plans = await host.run((_, kit) => kit.state.plans)
-  assert.equal(plans.length, ROUNDS)
-  return [{ label: 'rollover planned at 1,000,000 tokens', value: median(plans), unit: 'ms', limit: 5 }]
+  /** @type {import('./inside/planning.js').CutTimes[]} */
+  const cuts = await host.run((_, kit) => kit.state.cuts)
+  assert.equal(cuts.length, ROUNDS)
+  return [
+    { label: 'rollover planned at 1,000,000 tokens', value: median(cuts.map((cut) => cut.planMs)), unit: 'ms', limit: 5 },
+    { label: 'the host lists the subagents', value: median(cuts.map((cut) => cut.listMs)), unit: 'ms' },
+    { label: 'the host writes the cut', value: median(cuts.map((cut) => cut.writeMs)), unit: 'ms' },
+  ]
 }

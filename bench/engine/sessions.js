@@ -3,7 +3,8 @@ import { inside, startBenchHost } from './bench-host.js'
 import { reads } from './long-session.js'
 
 const SESSIONS = 200
-const WARM_UP = 40
+/** Resident memory keeps growing for about this many, with or without the plugin. */
+const WARM_UP = 400
 
 const [READ] = reads(1, 4000)
 const HISTORY_MB = (SESSIONS * READ.calls[0].result.length) / 1e6

@@ -9,7 +9,8 @@ const LINES = 20
 
 /** @param {number} events */
 async function measure(events) {
-  await using host = await startBenchHost({ fakeTools: ['read'] })
+  // With no tool exempt, each result is also looked at for folding.
+  await using host = await startBenchHost({ fakeTools: ['read'], settings: { spillExemptTools: [] } })
   await host.prompt(await host.create(), 'Warm up.', { replies: reads(STEPS, LINES) })
   const session = await longSession(host, LINES, { events })
   // No session is that long without cuts. After one, both have a window of much the same size.

@@ -14,8 +14,9 @@ import { authorOf, mediaIn, neutralMessage, noticeMessage, textBlocks, textOf } 
  * @param {Context} ctx
  * @param {Bridge} bridge
  * @param {Compaction} compaction
+ * @param {import('./reader.js').LogReader} reader
  */
-export function installHooks(ctx, bridge, compaction) {
+export function installHooks(ctx, bridge, compaction, reader) {
   /**
    * @template Result
    * @param {AbortSignal | undefined} signal
@@ -52,7 +53,8 @@ export function installHooks(ctx, bridge, compaction) {
     const reply = await contained(signal, () => {
       const { provider, model } = modelSelection ?? selections.get(agent) ?? {}
       const incoming = messages.map(message => neutralMessage(message, session.header))
-      return bridge.call('beforeStep', { session: session.id, incoming, route: provider && model ? { provider, model } : undefined }, signal)
+      const route = provider && model ? { provider, model } : undefined
+      return bridge.call('beforeStep', { session: session.id, incoming, route, news: reader.news(agent) }, signal)
     })
     compaction.governed[reply?.governed ? 'add' : 'delete'](session)
     const decision = await next()

@@ -5,7 +5,7 @@ import { eventAt } from './access.js'
 import { entriesOf, neutralHeader } from './events.js'
 
 /** @import { Agent, Context, Event, Session, SessionHeader } from './dsh.js' */
-/** @import { EngineState, Entry, Page } from '../protocol/log.js' */
+/** @import { EngineState, Entry, News, Page } from '../protocol/log.js' */
 /** @typedef {{ header: SessionHeader, inherited?: number, length: number, at(seq: number): Event }} Log */
 
 /** A page ends at either limit, so that a long log never holds the thread for long. */
@@ -16,8 +16,9 @@ export class LogReader {
   #ctx
   #engineOf
   /**
-   * The events since each session's last read. `session.events` copies the whole log, which would make each step slower than the last.
-   * @type {WeakMap<Session, Event[]>}
+   * Where each session's last read ended, and the events since. On the older line `session.events` copies
+   * the whole log, which would make each step slower than the last.
+   * @type {WeakMap<Session, { from: number, events: Event[] }>}
    */
   #recent = new WeakMap()
   /**
@@ -33,7 +34,9 @@ export class LogReader {
   constructor(ctx, engineOf) {
     this.#ctx = ctx
     this.#engineOf = engineOf
-    ctx.on('session/event', (session, event) => void this.#recent.get(session)?.push(event))
+    ctx.on('session/event', (session, event) => {
+      if (!session.eventAt) this.#recent.get(session)?.events.push(event)
+    })
   }
 
   /**
@@ -45,33 +48,34 @@ export class LogReader {
     const stored = this.#ctx.agents.get(id) ? undefined : ((from > 0 && this.#stored.get(id)?.deref()) || (await this.#load(id, signal)))
     // It may have been loaded while the store was read.
     const agent = this.#ctx.agents.get(id)
-    const log = agent ? this.#live(agent.session) : /** @type {Log} */ (stored)
-
-    /** @type {Entry[]} */
-    const entries = []
-    let next = Math.min(from, log.length)
-    for (let chars = 0; next < log.length && chars < PAGE_CHARS && next - from < PAGE_EVENTS; next++) {
-      for (const entry of entriesOf(log.at(next), log.header)) {
-        entries.push(entry)
-        chars += sizeOf(entry)
-      }
-    }
-    const more = next < log.length
-    if (more && !agent) this.#stored.set(id, new WeakRef(log))
+    const page = agent ? this.#livePage(agent, from) : { ...pageOf(/** @type {Log} */ (stored), from), live: null }
+    if (page.more && stored) this.#stored.set(id, new WeakRef(stored))
     else this.#stored.delete(id)
-    if (agent && !more && !agent.session.eventAt) this.#recent.set(agent.session, [])
-    const live = agent ? { running: agent.status === 'running', engine: this.#engineOf(agent) } : null
-    return { header: neutralHeader(log.header, log.inherited), entries, next, more, live }
+    return page
   }
 
   /**
-   * @param {Session} session
-   * @returns {Log}
+   * What has been logged since the session was last read to its end.
+   * @param {Agent} agent
+   * @returns {News | undefined}
    */
-  #live(session) {
-    const recent = this.#recent.get(session) ?? []
+  news(agent) {
+    const from = this.#recent.get(agent.session)?.from
+    return from === undefined ? undefined : { from, page: this.#livePage(agent, from) }
+  }
+
+  /**
+   * @param {Agent} agent
+   * @param {number} from
+   * @returns {Page}
+   */
+  #livePage(agent, from) {
+    const { session } = agent
+    const recent = this.#recent.get(session)?.events ?? []
     const at = (/** @type {number} */ seq) => recent[seq - (recent[0]?.seq ?? 0)] ?? eventAt(session, seq)
-    return { header: session.header, inherited: session.inheritedEventCount, length: session.seq, at }
+    const page = pageOf({ header: session.header, inherited: session.inheritedEventCount, length: session.seq, at }, from)
+    if (!page.more) this.#recent.set(session, { from: page.next, events: [] })
+    return { ...page, live: { running: agent.status === 'running', engine: this.#engineOf(agent) } }
   }
 
   /**
@@ -91,6 +95,24 @@ export class LogReader {
     if (!stored) throw new KeeperError('unsupported', 'This host cannot read a session that is not loaded.')
     return { header: stored.meta, length: stored.events.length, at: seq => stored.events[seq] }
   }
+}
+
+/**
+ * @param {Log} log
+ * @param {number} from
+ * @returns {Omit<Page, 'live'>}
+ */
+function pageOf(log, from) {
+  /** @type {Entry[]} */
+  const entries = []
+  let next = Math.min(from, log.length)
+  for (let chars = 0; next < log.length && chars < PAGE_CHARS && next - from < PAGE_EVENTS; next++) {
+    for (const entry of entriesOf(log.at(next), log.header)) {
+      entries.push(entry)
+      chars += sizeOf(entry)
+    }
+  }
+  return { header: neutralHeader(log.header, log.inherited), entries, next, more: next < log.length }
 }
 
 /** @param {Entry} entry */

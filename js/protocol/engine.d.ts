@@ -1,7 +1,7 @@
 // What the host may ask of the engine. Mirrors src/api.rs.
 // `Keeper.call` takes `{ op, ...arguments }` as JSON and answers with an `Answer` as JSON.
 
-import type { Message, Route } from './log.js'
+import type { Message, News, Route } from './log.js'
 import type { Checkpoint, Intent, Notice } from './port.js'
 
 /** The first argument of `new Keeper`. */
@@ -39,7 +39,7 @@ export interface Requests {
   /** Says what the host has. The answer is what to register; send it again whenever any of it changes. */
   survey: [Survey, Catalog]
   beforeStep: [
-    { session: string; incoming: Message[]; route?: Route },
+    { session: string; incoming: Message[]; route?: Route; news?: News },
     {
       /** Whether the ladder looks after this session, so that the stock trigger must stay quiet. */
       governed: boolean

@@ -55,6 +55,9 @@ export interface Header {
  */
 export type EngineState = { kind: 'held' | 'none' } | { kind: 'unheld'; ratio: number; headroom: number } | { kind: 'foreign'; name: string }
 
+/** The page that follows the engine's last read, sent unasked to spare it a call. */
+export interface News { from: number; page: Page }
+
 export interface Page {
   header: Header
   entries: Entry[]

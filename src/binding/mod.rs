@@ -99,20 +99,24 @@ impl Keeper {
 
     /// The text to send in place of a tool's result, or `null` to send it whole. It does not reject.
     /// This has its own method so that a large result is copied once, and never quoted as JSON.
-    #[napi(catch_unwind, ts_return_type = "Promise<string | null>")]
+    #[napi(catch_unwind, ts_return_type = "Promise<string | null> | null")]
     pub fn shrink<'env>(
         &self,
         env: &'env Env,
         session: String,
         tool: String,
         text: String,
-    ) -> napi::Result<PromiseRaw<'env, Option<String>>> {
+    ) -> napi::Result<Option<PromiseRaw<'env, Option<String>>>> {
+        if ladder::let_through(&self.engine, &session, &tool, &text) {
+            return Ok(None);
+        }
         let engine = self.engine.clone();
         env.spawn_future(async move {
             let worker = engine.clone();
             let work = async move { ladder::shrink(&worker, &session, &tool, text).await };
             Ok(engine.run(CancellationToken::new(), work).await.unwrap_or(None))
         })
+        .map(Some)
     }
 
     /// Tells of a `Change` to a session. `parent` is given for a subagent.

@@ -21,7 +21,7 @@ use climb::{Pass, Urgency};
 pub use cut::Cutting;
 pub use limits::Limits;
 use limits::Room;
-pub use shrink::shrink;
+pub use shrink::{let_through, shrink};
 pub use state::{Failure, LadderState, Order, Trouble};
 
 use crate::checkpoint::Intent;

@@ -156,6 +156,13 @@ pub struct Live {
     pub engine: EngineState,
 }
 
+/// The page that follows our last read, sent with a step to spare it a call.
+#[derive(Clone, Debug, Deserialize)]
+pub struct News {
+    pub from: Seq,
+    pub page: Page,
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Page {
     pub header: Header,

@@ -1,12 +1,15 @@
-/** Times the planning of cuts. */
+/** Times the parts of a cut. */
+
+/** @typedef {{ planMs: number, listMs: number, writeMs: number }} CutTimes */
 
 /**
- * Fills `kit.state.plans` with the time from the start of a step until the host's engine is handed a finished checkpoint.
+ * Fills `kit.state.cuts`. Planning runs from the start of a step until the host's engine is handed a finished checkpoint,
+ * less the time that the host takes to list the session's subagents. Writing is the host's engine at work.
  * @param {any} ctx @param {import('../../../harness/inside/kit.js').Kit} kit
  */
 export function timePlanning(ctx, kit) {
-  let stepStart = 0
-  kit.state.plans = []
+  let [stepStart, listMs] = [0, 0]
+  kit.state.cuts = []
   /** @param {unknown} _ @param {() => unknown} next */
   function markStart(_, next) {
     stepStart = performance.now()
@@ -14,10 +17,16 @@ export function timePlanning(ctx, kit) {
   }
   ctx.on('agent/pre-step', markStart, { prepend: true })
 
-  const engines = Object.getPrototypeOf(ctx.get('compaction'))
-  const { compactRegion } = engines
-  engines.compactRegion = function (/** @type {unknown[]} */ ...args) {
-    kit.state.plans.push(performance.now() - stepStart)
-    return compactRegion.apply(this, args)
+  timeMethod(ctx.get('subagents'), 'listChildren', (start, end) => (listMs = end - start))
+  timeMethod(ctx.get('compaction'), 'compactRegion', (start, end) => kit.state.cuts.push({ planMs: start - stepStart - listMs, listMs, writeMs: end - start }))
+}
+
+/** @param {object} service @param {string} name @param {(start: number, end: number) => void} record */
+function timeMethod(service, name, record) {
+  const methods = Object.getPrototypeOf(service)
+  const method = methods[name]
+  methods[name] = function (/** @type {unknown[]} */ ...args) {
+    const start = performance.now()
+    return method.apply(this, args).finally(() => record(start, performance.now()))
   }
 }
