@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::host::{Child, Host, Job};
 use crate::recall::marker::address;
+use crate::session::Session;
 use crate::text::{self, frame::frame};
 use crate::transcript::{Author, Item, Ledger, Role, Transcript};
 
@@ -20,8 +21,14 @@ pub struct Work {
 
 impl Work {
     /// A list that the host cannot give is left empty: a full window is worse than a shorter checkpoint.
-    pub async fn ask(host: &dyn Host, session: &str) -> Self {
-        let (children, jobs) = tokio::join!(host.children(session), host.jobs(session));
+    pub async fn ask(host: &dyn Host, session: &Session) -> Self {
+        // To list children the host reads every stored session's header, which a batch of subagents would repeat.
+        let is_leaf = {
+            let transcript = session.transcript();
+            transcript.header.subagent && !transcript.ledger.has_delegated
+        };
+        let children = async { if is_leaf { Ok(Vec::new()) } else { host.children(&session.id).await } };
+        let (children, jobs) = tokio::join!(children, host.jobs(&session.id));
         Self { children: children.unwrap_or_default(), jobs: jobs.unwrap_or_default() }
     }
 

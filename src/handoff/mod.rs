@@ -61,7 +61,7 @@ pub async fn draft(engine: &Engine, source: &Session, goal: &str) -> Result<Stri
     if goal.chars().count() > MAX_GOAL_CHARS {
         return Err(Code::Invalid.because(format!("A goal holds at most {MAX_GOAL_CHARS} characters.")));
     }
-    let work = Work::ask(&*engine.host, &source.id).await;
+    let work = Work::ask(&*engine.host, source).await;
     let transcript = source.transcript();
     Ok(document::body(
         &transcript,

@@ -79,7 +79,7 @@ impl<'a> Cutting<'a> {
     }
 
     async fn text(&self, closing: Closing<'_>) -> Result<String> {
-        let work = Work::ask(&*self.engine.host, &self.session.id).await;
+        let work = Work::ask(&*self.engine.host, self.session).await;
         // A pin may have been added while the summary was written.
         self.engine.session(&self.session.id).await?;
         let transcript = self.session.transcript();

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use tokio::sync::oneshot;
+use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 
 use super::capacity::CapacityWait;
 use super::receipt::{self, Receipt, Shrunk, Way};
@@ -23,22 +23,25 @@ const INTENT: Intent = Intent::Summary { focus: None };
 /// How often a child may slip from one state to another under us before we give up.
 const MOST_SLIPS: usize = 8;
 const SLIP_PAUSE: Duration = Duration::from_millis(25);
+/// The host keeps the last five logs that it read. Reading only this many at a time lets it open each from that copy.
+const OPENING_AT_ONCE: usize = 4;
 
 pub async fn compact_one(engine: &Engine, parent: &Session, name: &str) -> Result<Receipt> {
     engine.config().settings.require(Feature::Subagents)?;
-    Ok(compact(engine, parent, find(engine, parent, name).await?).await)
+    Ok(compact(engine, parent, find(engine, parent, name).await?, None).await)
 }
 
 /// Every child in one snapshot of the catalog, at once. The report keeps the catalog's order.
 pub async fn compact_all(engine: &Engine, parent: &Session) -> Result<String> {
     engine.config().settings.require(Feature::Subagents)?;
     let children = engine.host.children(&parent.id).await?;
-    receipt::report(&join_all(children.into_iter().map(|child| compact(engine, parent, child))).await)
+    let turns = Semaphore::new(OPENING_AT_ONCE);
+    receipt::report(&join_all(children.into_iter().map(|child| compact(engine, parent, child, Some(&turns)))).await)
 }
 
-async fn compact(engine: &Engine, parent: &Session, child: Child) -> Receipt {
+async fn compact(engine: &Engine, parent: &Session, child: Child, turns: Option<&Semaphore>) -> Receipt {
     let config = engine.config();
-    let mut attempt = Attempt { engine, config: &config, parent, child: &child, way: Way::Live };
+    let mut attempt = Attempt { engine, config: &config, parent, child: &child, way: Way::Live, turn: None };
     let claimed = parent.update(|state| {
         let progress = &mut state.children.entry(child.id.clone()).or_default().progress;
         progress.is_none().then(|| *progress = Some(Progress::Compacting)).is_some()
@@ -51,6 +54,9 @@ async fn compact(engine: &Engine, parent: &Session, child: Child) -> Receipt {
             state.children.insert(child.id.clone(), super::ChildState { outcome: Some(outcome), ..Default::default() })
         });
     });
+    if let Some(turns) = turns.filter(|_| !child.loaded) {
+        attempt.turn = turns.acquire().await.ok();
+    }
     let result = attempt.run().await;
     let receipt = Receipt::new(&child, attempt.way, result);
     *release = receipt.outcome();
@@ -63,6 +69,8 @@ struct Attempt<'a> {
     parent: &'a Session,
     child: &'a Child,
     way: Way,
+    /// Held from reading a settled child's log until the child is open.
+    turn: Option<SemaphorePermit<'a>>,
 }
 
 impl Attempt<'_> {
@@ -119,6 +127,7 @@ impl Attempt<'_> {
             (transcript.live.is_some(), transcript.is_running(), transcript.inbox.has_mail())
         };
         let (host, settings) = (&self.engine.host, &self.config.settings);
+        let turn = self.turn.take().filter(|_| !loaded);
         self.way = Way::Live;
         if running {
             return self.at_next_step(session).await;
@@ -149,8 +158,14 @@ impl Attempt<'_> {
                 ));
             }
             self.way = Way::Quiet;
-            return host.cut_settled(&self.parent.id, &session.id, &INTENT).await;
+            let (mut changes, mut cut) = (session.changes(), host.cut_settled(&self.parent.id, &session.id, &INTENT));
+            tokio::select! {
+                cut = &mut cut => return cut,
+                _ = changes.changed() => drop(turn),
+            }
+            return cut.await;
         }
+        drop(turn);
         // The child will get its parent's engine, and a wake that no cut can follow is two requests wasted.
         self.parent.transcript().check_cuttable()?;
         let body = "You were woken only so that your history could be compacted. If another new message is here, act on \

@@ -134,6 +134,7 @@ impl Transcript {
                 let is_brief = self.header.subagent && own && !std::mem::replace(&mut self.briefed, true);
                 self.ledger.ask(&item, if is_brief { Author::Parent } else { author }, is_brief);
             }
+            Author::Settled => self.ledger.has_delegated = true,
             Author::Goal => self.ledger.host_goal = Some(item),
             Author::Keeper => match Topic::parse(&item.text) {
                 Some((Topic::Handoff, ..)) => self.ledger.inherit(&item, &self.window().id.clone()),

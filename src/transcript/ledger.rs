@@ -46,6 +46,8 @@ pub struct Ledger {
     pub title: Option<String>,
     /// Whether the log sets a sandbox mode or an approval policy.
     pub has_permissions: bool,
+    /// Whether the log shows a subagent: a call to a tool with `agent` in its name, or word that one has stopped.
+    pub has_delegated: bool,
     /// The host's latest reminder of a `/goal`.
     pub host_goal: Option<Arc<Item>>,
     /// The latest summary by any engine, and the checkpoint that holds it.
@@ -83,6 +85,7 @@ impl Ledger {
     }
 
     pub(super) fn call_succeeded(&mut self, item: &Item, Outcome { call, .. }: &Outcome, window: &str) {
+        self.has_delegated |= call.name.contains("agent");
         if let Some((access, path)) = &call.file {
             let file = self.files.entry(path.clone()).or_insert(FileState { touched: item.seq, changed: None });
             file.touched = item.seq;
