@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
-
 use crate::host::{Child, Host, Job};
 use crate::recall::marker::address;
 use crate::session::Session;
-use crate::text::{self, frame::frame};
+use crate::text::{self, frame::framed};
 use crate::transcript::{Author, Item, Ledger, Role, Transcript};
 
 const LINE_CHARS: usize = 300;
@@ -52,11 +50,7 @@ pub(super) fn state(transcript: &Transcript, end: usize, work: &Work, list_bytes
     let in_span = |item: &&Arc<Item>| transcript.position(item.seq).is_none_or(|position| position < end);
     let excerpt = |item: &Item, bytes| text::clip(&item.text, bytes, &address(item.seq)).into_owned();
     let mut out = String::new();
-    let mut add = |tag: &str, by: Option<&str>, body: String| {
-        if !body.trim().is_empty() {
-            out += &frame(tag, &[("by", json!(by))], &body);
-        }
-    };
+    let mut add = |tag: &str, by: Option<&str>, body: String| out += &framed(tag, by, &body);
 
     if ledger.plan_mode {
         add("ck-mode", None, "Plan mode is on, and no plan has been approved.".into());
@@ -88,7 +82,7 @@ pub(super) fn state(transcript: &Transcript, end: usize, work: &Work, list_bytes
 pub(super) fn host_context(span: &[Arc<Item>]) -> String {
     let by = |author| span.iter().filter(move |item| item.author() == Some(author));
     let messages = by(Author::Instructions).chain(by(Author::Runtime).next_back());
-    messages.map(|item| frame("ck-context", &[("by", "host".into())], &item.text)).collect()
+    messages.map(|item| framed("ck-context", Some("host"), &item.text)).collect()
 }
 
 /// The files that were changed, or only read, one a line and the latest first.

@@ -1,4 +1,4 @@
-//! Writing the handoff document, and reading back what the new session inherits from it.
+//! Writing the handoff document.
 
 use serde_json::json;
 
@@ -8,7 +8,7 @@ use crate::checkpoint::notes::Note;
 use crate::checkpoint::pins::Pin;
 use crate::checkpoint::{Goal, Reading, Work, path_list, requests};
 use crate::notice::{Notice, Topic};
-use crate::text::frame::{self, frame};
+use crate::text::frame::{self, frame, framed};
 use crate::text::{self, bytes_in};
 use crate::transcript::{Author, Ledger, Seq, Todo, Transcript};
 
@@ -25,80 +25,16 @@ struct Request {
 }
 
 pub(super) fn body(transcript: &Transcript, project: &Project, work: &Work, goal: &str, words: &Wording) -> String {
-    let ledger = &transcript.ledger;
-    let by_model = |tag: &str, body: &str| {
-        if body.trim().is_empty() { String::new() } else { frame(tag, &[("by", "model".into())], body) }
-    };
-    let titled = |title: &str, body: String| if body.is_empty() { body } else { format!("{title}\n{body}") };
-    let all_todos = todos_of(ledger);
-    let todos = |wanted: fn(&str) -> bool| all_todos.iter().filter(move |todo| wanted(&todo.status));
-    let list = |todos: &[&Todo], hidden: usize, chars| {
-        let lines = todos.iter().map(|todo| format!("- [{}] {}", todo.status, text::line(&todo.content, chars)));
-        by_model(
-            "ck-todos",
-            &lines.chain((hidden > 0).then(|| format!("{} {hidden}", words.more))).collect::<Vec<_>>().join("\n"),
-        )
-    };
-
-    let mut now = String::new();
-    if ledger.plan_mode {
-        now += &format!("{}\n", words.plan_mode);
-    }
-    // A goal counts until the user asks for something else. The host repeats its own for as long as it holds.
-    let last_ask = ledger.asks.last().map_or(0, |ask| ask.item.seq);
-    if let Some(goal) = ledger.host_goal.as_ref().filter(|goal| goal.seq > last_ask) {
-        now += &frame("ck-round", &[("by", "host".into())], &text::clip(&goal.text, 900, &at(goal.seq)));
-    }
-    if let Some((seq, goal)) = goal_of_window(transcript, last_ask) {
-        now += &frame("ck-window-goal", &[("by", json!(goal.by))], &text::clip(&goal.text, 600, &at(seq)));
-    }
-    now += &list(&todos(|status| status == "in_progress").take(3).collect::<Vec<_>>(), 0, 200);
-    if let Some(reply) = &transcript.last_reply {
-        now += &by_model("ck-last-reply", &text::clip(&reply.text, 900, &at(reply.seq)));
-        let results = &transcript.surface[transcript.unseen_start()..];
-        let answered =
-            |id: &str| results.iter().any(|item| item.outcome().is_some_and(|outcome| outcome.call.id == id));
-        if let Some(call) = reply.calls().iter().find(|call| transcript.is_running() && !answered(&call.id)) {
-            now += &titled(
-                words.waiting,
-                by_model("ck-call", &format!("{} {}", call.name, text::clip(&call.arguments, 600, &at(reply.seq)))),
-            );
-        }
-    }
-
-    let finished: Vec<_> = todos(|status| status == "completed").collect();
-    let hidden = finished.len().saturating_sub(5);
-    let summary = ledger.summary.as_ref().map(|(seq, summary)| text::clip(summary, 1400, &at(*seq)));
-    let done = list(&finished[hidden..], hidden, 100) + &by_model("ck-progress", &summary.unwrap_or_default());
-
-    let open: Vec<_> = todos(|status| status != "completed").collect();
+    let todos = todos_of(&transcript.ledger);
+    let (finished, open): (Vec<_>, Vec<_>) = todos.iter().partition(|todo| todo.status == "completed");
     let shown = open.len().min(project.todo_limit());
-    let next = list(&open[..shown], open.len() - shown, 200);
 
-    let mut turns: Vec<_> = ledger
-        .asks
-        .iter()
-        .filter_map(|ask| Some((&ask.item, ask.answer.as_ref().filter(|_| ask.author == Author::User)?)))
-        .collect();
-    turns.dedup_by_key(|(_, answer)| answer.seq);
-    let turns = turns[turns.len().saturating_sub(project.recent_turns())..].iter();
-    let turns =
-        turns.map(|(ask, answer)| format!("- {} → {}", text::line(&ask.text, 60), text::line(&answer.text, 100)));
-    let plain = |tag: &str, body: String| if body.is_empty() { body } else { frame(tag, &[], &body) };
-    let facts = [
-        transcript
-            .header
-            .cwd
-            .as_ref()
-            .map(|cwd| format!("{} {}\n", words.directory, frame::escape(cwd)))
-            .unwrap_or_default(),
-        titled(words.changed, plain("ck-files-changed", changed_files(ledger))),
-        titled(words.running, plain("ck-running", work.lines().into_iter().take(5).collect::<Vec<_>>().join("\n"))),
-        titled(words.recent, by_model("ck-turns", &turns.collect::<Vec<_>>().join("\n"))),
-    ]
-    .concat();
+    let now = now(transcript, &open, words);
+    let done = done(&transcript.ledger, &finished, words);
+    let next = todo_list(&open[..shown], open.len() - shown, 200, words);
+    let facts = facts(transcript, project, work, words);
 
-    let goal = if goal.is_empty() { String::new() } else { frame("ck-aim", &[("by", "user".into())], goal) };
+    let goal = framed("ck-aim", Some("user"), goal);
     let used = [&now, &done, &next, &facts].iter().map(|part| part.len()).sum();
     let (standing, latest) =
         framed_requests(transcript, bytes_in(BODY_TOKENS).saturating_sub(used).max(LEAST_REQUEST_BYTES), words);
@@ -107,6 +43,67 @@ pub(super) fn body(transcript: &Transcript, project: &Project, work: &Work, goal
         format!("## {title}\n{}\n", if body.is_empty() { words.none } else { body.trim_end() })
     };
     words.sections.iter().zip(sections).map(section).collect::<Vec<_>>().join("\n")
+}
+
+fn now(transcript: &Transcript, open: &[&Todo], words: &Wording) -> String {
+    let ledger = &transcript.ledger;
+    let mut now = if ledger.plan_mode { format!("{}\n", words.plan_mode) } else { String::new() };
+    // A goal counts until the user asks for something else. The host repeats its own for as long as it holds.
+    let last_ask = ledger.asks.last().map_or(0, |ask| ask.item.seq);
+    if let Some(goal) = ledger.host_goal.as_ref().filter(|goal| goal.seq > last_ask) {
+        now += &framed("ck-round", Some("host"), &text::clip(&goal.text, 900, &at(goal.seq)));
+    }
+    if let Some((seq, goal)) = goal_of_window(transcript, last_ask) {
+        now += &frame("ck-window-goal", &[("by", json!(goal.by))], &text::clip(&goal.text, 600, &at(seq)));
+    }
+    let under_way: Vec<_> = open.iter().copied().filter(|todo| todo.status == "in_progress").take(3).collect();
+    now += &todo_list(&under_way, 0, 200, words);
+
+    let Some(reply) = &transcript.last_reply else { return now };
+    now += &framed("ck-last-reply", Some("model"), &text::clip(&reply.text, 900, &at(reply.seq)));
+    let results = &transcript.surface[transcript.unseen_start()..];
+    let answered = |id: &str| results.iter().any(|item| item.outcome().is_some_and(|outcome| outcome.call.id == id));
+    if let Some(call) = reply.calls().iter().find(|call| transcript.is_running() && !answered(&call.id)) {
+        let call = format!("{} {}", call.name, text::clip(&call.arguments, 600, &at(reply.seq)));
+        now += &titled(words.waiting, framed("ck-call", Some("model"), &call));
+    }
+    now
+}
+
+fn done(ledger: &Ledger, finished: &[&Todo], words: &Wording) -> String {
+    let hidden = finished.len().saturating_sub(5);
+    let summary = ledger.summary.as_ref().map(|(seq, summary)| text::clip(summary, 1400, &at(*seq)));
+    todo_list(&finished[hidden..], hidden, 100, words)
+        + &framed("ck-progress", Some("model"), &summary.unwrap_or_default())
+}
+
+fn facts(transcript: &Transcript, project: &Project, work: &Work, words: &Wording) -> String {
+    let asks = transcript.ledger.asks.iter().filter(|ask| ask.author == Author::User);
+    let mut turns: Vec<_> = asks.filter_map(|ask| Some((&ask.item, ask.answer.as_ref()?))).collect();
+    turns.dedup_by_key(|(_, answer)| answer.seq);
+    let turns: Vec<_> = turns[turns.len().saturating_sub(project.recent_turns())..]
+        .iter()
+        .map(|(ask, answer)| format!("- {} → {}", text::line(&ask.text, 60), text::line(&answer.text, 100)))
+        .collect();
+    let running: Vec<_> = work.lines().into_iter().take(5).collect();
+    let directory = transcript.header.cwd.as_ref().map(|cwd| format!("{} {}\n", words.directory, frame::escape(cwd)));
+    [
+        directory.unwrap_or_default(),
+        titled(words.changed, framed("ck-files-changed", None, &changed_files(&transcript.ledger))),
+        titled(words.running, framed("ck-running", None, &running.join("\n"))),
+        titled(words.recent, framed("ck-turns", Some("model"), &turns.join("\n"))),
+    ]
+    .concat()
+}
+
+fn todo_list(todos: &[&Todo], hidden: usize, chars: usize, words: &Wording) -> String {
+    let lines = todos.iter().map(|todo| format!("- [{}] {}", todo.status, text::line(&todo.content, chars)));
+    let lines: Vec<_> = lines.chain((hidden > 0).then(|| format!("{} {hidden}", words.more))).collect();
+    framed("ck-todos", Some("model"), &lines.join("\n"))
+}
+
+fn titled(title: &str, body: String) -> String {
+    if body.is_empty() { body } else { format!("{title}\n{body}") }
 }
 
 fn at(seq: Seq) -> String {
@@ -199,42 +196,4 @@ pub(super) fn whole(source: &str, transcript: &Transcript, body: &str, words: &W
         ledger.pins.all.iter().map(Pin::framed).chain(ledger.notes.all.iter().map(Note::framed)).collect();
     let inherited = if inherited.is_empty() { inherited } else { format!("\n## {}\n{inherited}", words.inherited) };
     Topic::Handoff.notice(words.caption, &format!("{origin}\n{}\n{inherited}", body.trim_end()))
-}
-
-/// What a session takes over from the document that it began with.
-pub struct Inheritance {
-    pub source: Option<String>,
-    pub pins: Vec<Pin>,
-    pub notes: Vec<Note>,
-}
-
-impl Inheritance {
-    pub fn read(document: &str) -> Self {
-        Self {
-            source: frame::find(document, "ck-origin").next().and_then(|origin| origin.attribute("session")),
-            pins: frame::find(document, "ck-pin").map(|pin| Pin::unframed(&pin)).collect(),
-            notes: frame::find(document, "ck-note").filter_map(|note| Note::unframed(&note)).collect(),
-        }
-    }
-}
-
-/// The document less its pins and notes, which a checkpoint carries as they now are.
-pub fn without_inheritance(document: &str) -> String {
-    let mut text = Topic::parse(document).map_or(document, |(.., body)| body).to_owned();
-    for tag in ["ck-pin", "ck-note"] {
-        let spans: Vec<_> = frame::find(&text, tag).map(|found| found.span).collect();
-        for span in spans.into_iter().rev() {
-            text.replace_range(span, "");
-        }
-    }
-    text
-}
-
-/// The document inside a checkpoint. Whole, it keeps its own frames; clipped, they could be left open, so they are escaped.
-pub fn carried(document: &str, bytes: usize, at: &str) -> String {
-    let attributes = [("at", json!(at))];
-    if document.len() > bytes {
-        return frame("ck-handoff", &attributes, &text::clip(document, bytes, at));
-    }
-    format!("{}\n{}\n</ck-handoff>\n", frame::open("ck-handoff", &attributes), document.trim_end())
 }

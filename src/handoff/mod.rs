@@ -2,12 +2,13 @@
 
 mod bus;
 mod document;
+mod inheritance;
 mod project;
 mod wording;
 
 use std::path::Path;
 
-pub use document::{Inheritance, carried, without_inheritance};
+pub use inheritance::{Inheritance, carried, without_inheritance};
 pub use project::Project;
 
 use crate::checkpoint::Work;

@@ -44,6 +44,11 @@ pub fn frame(tag: &str, attributes: &[(&str, Value)], body: &str) -> String {
     format!("{}\n{}\n</{tag}>\n", open(tag, attributes), escape(body))
 }
 
+/// A frame that names its writer, or nothing for a blank body.
+pub fn framed(tag: &str, by: Option<&str>, body: &str) -> String {
+    if body.trim().is_empty() { String::new() } else { frame(tag, &[("by", by.into())], body) }
+}
+
 /// A frame read back from text that we wrote.
 pub struct Found<'a> {
     attributes: &'a str,
