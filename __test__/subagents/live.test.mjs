@@ -66,6 +66,29 @@ test('a child that idles while its own child works is compacted where it is, and
   assert.equal(await cutsOf(host, grandchild.child), 0)
 })
 
+test("a child's checkpoint names the subagent that it started and that is still at work", async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const { child, step } = await working(host, parent, {
+    answer: { calls: [{ name: 'subagent', arguments: { description: 'scout', prompt: 'Look around.' } }] },
+    afterwards: ['Waiting for the scout.'],
+  })
+  const scouting = hold('Nothing there.')
+  host.model.onRequest = ({ sessionId }) => {
+    if (sessionId === child) return
+    host.model.queue(sessionId, scouting)
+    host.model.onRequest = () => {}
+  }
+  step.release()
+  await scouting.requested
+  await host.until((ctx, _, id) => ctx.agents.get(id).status === 'idle', child)
+
+  assert.equal((await host.command(parent, `/subagent-compact ${child}`)).kind, 'success')
+  scouting.release()
+  await host.quiet()
+  assert.match(host.model.lastPrompt(child), /<ck-running>\nsubagent \S+ \(running\): scout\n/)
+})
+
 for (const agentPreset of ['standard', 'cordis', 'code', 'minimal']) {
   test(`a settled and a working child of the ${agentPreset} preset are compacted with one request each`, async () => {
     const { host } = shared

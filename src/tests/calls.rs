@@ -42,6 +42,32 @@ async fn a_quiet_step_makes_one_call_for_the_new_entries_however_long_the_log() 
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_step_that_brings_its_entries_makes_no_call_unless_they_are_out_of_date() {
+    let rig = Rig::new(json!({})).await;
+    rig.step().await;
+    let from = rig.log().entries.len();
+    rig.work(1000);
+    let next = rig.log().entries.len();
+    let page = json!({
+        "header": { "format": 0, "createdAt": 0, "subagent": false, "inherited": 0 },
+        "entries": rig.log().entries[from..].to_vec(),
+        "next": next,
+        "more": false,
+        "live": { "running": true, "engine": { "kind": "held" } },
+    });
+    let step = json!({ "incoming": [], "news": { "from": from, "page": page } });
+    let size = || rig.engine.sessions.get(MAIN).unwrap().transcript().meter.tokens();
+    let before = size();
+    rig.take_ops();
+
+    rig.call("beforeStep", step.clone()).await.unwrap();
+    let after = size();
+    assert!(rig.take_ops().is_empty() && after > before + 900, "{before} to {after}");
+    rig.call("beforeStep", step).await.unwrap();
+    assert_eq!((rig.take_ops(), size()), (vec!["read"], after));
+}
+
+#[tokio::test(start_paused = true)]
 async fn every_cut_makes_the_same_calls() {
     let rig = Rig::new(json!({ "summariseAhead": false })).await;
     let mut cuts = Vec::new();
