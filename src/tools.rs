@@ -7,12 +7,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::checkpoint::notes;
+use crate::checkpoint::{MAX_GOAL_CHARS, notes};
 use crate::engine::Engine;
 use crate::error::{Code, Result};
 use crate::{recall, subagents};
-
-const MAX_GOAL_CHARS: usize = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {

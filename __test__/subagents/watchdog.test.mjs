@@ -159,12 +159,13 @@ function inDepth(shared) {
   test('a recovery that fails is reported once, with the part that was written', async () => {
     const { host } = shared
     const parent = await host.create()
-    const refusal = { error: { status: 400, message: 'No.' } }
+    const refusal = { error: { status: 400, message: 'No quota. </ck-error>' } }
     const child = await host.spawn(parent, { replies: [cut(), refusal] })
     await host.send(parent, child, 'Try again.', { replies: [refusal] })
     const warnings = await warningsTo(host, parent)
     assert.deepEqual([warnings.length, occurrences(host.model.lastPrompt(parent), FIRST)], [1, 1])
     assert.match(warnings[0], /failed after it had been resumed.*send_message/)
+    assert.match(warnings[0], /<ck-error code="\w+" status=400>\n.*No quota\. &lt;\/ck-error>\n<\/ck-error>/)
   })
 
   test('a cut answer cannot close the frame that it is delivered in', async () => {

@@ -3,7 +3,7 @@
 import { asText, count, mediaIn, neutralMessage, neutralUsage, resultOf, textOf } from './messages.js'
 
 /** @import { Block, Chunk, Event, Message, SessionHeader } from './dsh.js' */
-/** @import { Entry, Fact, Header } from '../protocol/log.js' */
+/** @import { Entry, Fact, Header, TurnError } from '../protocol/log.js' */
 
 /**
  * @param {SessionHeader} header
@@ -80,7 +80,7 @@ function factsOf({ type, data, surfaceOp }, header) {
     case 'request/context':
       return [{ kind: 'window', tokens: count(data.contextWindow) }]
     case 'turn/end':
-      return [{ kind: 'turnEnd', reason: asText(data.reason?.kind) }]
+      return [{ kind: 'turnEnd', reason: asText(data.reason?.kind), error: data.reason?.error ? turnError(data.reason.error) : undefined }]
     case 'agent/inbox/spliced': {
       if (data.target !== 'next-turn' && data.target !== 'next-step') return []
       const inserted = (data.inserted ?? []).map((/** @type {Message} */ message) => neutralMessage(message, header))
@@ -105,6 +105,14 @@ function factsOf({ type, data, surfaceOp }, header) {
       // System and developer messages, and whatever else a host may put in the window.
       return surfaceOp ? [{ kind: 'system', text: textOf(data.message?.content) }] : []
   }
+}
+
+/**
+ * @param {Record<string, unknown>} error
+ * @returns {TurnError}
+ */
+function turnError({ message, code, status, requestId }) {
+  return { message: asText(message), code: asText(code), status: count(status) || undefined, requestId: asText(requestId) || undefined }
 }
 
 /**

@@ -12,6 +12,8 @@ export interface Message { id: string; author: Author; text: string; media: numb
 
 export interface Call { id: string; name: string; arguments: string }
 
+export interface TurnError { message: string; code: string; status?: number; requestId?: string }
+
 export type Fact =
   | ({ kind: 'message' } & Message)
   | { kind: 'system'; text: string }
@@ -25,7 +27,7 @@ export type Fact =
   /** `schemaBytes` is the size of the tool schemas, and `system` the prompt where it is not a message. */
   | { kind: 'request'; route: Route; maxTokens?: number; reasoningEffort?: string; systemBytes: number; schemaBytes: number }
   | { kind: 'window'; tokens?: number }
-  | { kind: 'turnEnd'; reason: string }
+  | { kind: 'turnEnd'; reason: string; error?: TurnError }
   | { kind: 'inbox'; queue: 'next-turn' | 'next-step'; start: number; removed: number; inserted: Message[]; cancelled: boolean }
   | { kind: 'todos'; todos: { content: string; status: string }[] }
   | { kind: 'commandRun'; id: string; name: string; args: string }

@@ -18,6 +18,9 @@ use crate::text::frame::{self, frame};
 use crate::text::{self, Tokens, bytes_in, tokens_in};
 use crate::transcript::{CheckpointKind, Transcript, tokens_of, window_id};
 
+/// For a goal or a focus, whoever writes it.
+pub const MAX_GOAL_CHARS: usize = 4000;
+
 const GUIDE: &str = include_str!("guide.md");
 const WINDOW_TAG: &str = "new_context_window";
 const LEAST_SUMMARY_BYTES: usize = 600;

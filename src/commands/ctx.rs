@@ -1,7 +1,7 @@
 //! `/ctx` and its subcommands.
 
 use super::report;
-use crate::checkpoint::{Goal, Intent, Writer};
+use crate::checkpoint::{Goal, Intent, MAX_GOAL_CHARS, Writer};
 use crate::engine::Engine;
 use crate::error::{Code, Result};
 use crate::ladder::{Cutting, Order};
@@ -11,7 +11,6 @@ use crate::transcript::Transcript;
 
 const USAGE: &str =
     "Usage: /ctx [compact [focus] | rollover [goal] | pin <text> | unpin <n> | notes | search <text> | doctor]";
-const MAX_WORDS_CHARS: usize = 4000;
 
 /// Pins are rebuilt by parsing logged commands with this, so what it accepts for them may only grow.
 #[derive(Debug, PartialEq, Eq)]
@@ -89,8 +88,8 @@ pub async fn cut(engine: &Engine, session: &Session, intent: Intent, command_id:
         Intent::Summary { focus } => focus.as_deref(),
         Intent::Rollover { goal } => goal.as_ref().map(|goal| goal.text.as_str()),
     };
-    if words.is_some_and(|words| words.chars().count() > MAX_WORDS_CHARS) {
-        return Err(Code::Invalid.because(format!("A focus or a goal holds at most {MAX_WORDS_CHARS} characters.")));
+    if words.is_some_and(|words| words.chars().count() > MAX_GOAL_CHARS) {
+        return Err(Code::Invalid.because(format!("A focus or a goal holds at most {MAX_GOAL_CHARS} characters.")));
     }
     let has_goal = matches!(intent, Intent::Rollover { goal: Some(_) });
     let queue = |intent| {

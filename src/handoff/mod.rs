@@ -11,7 +11,7 @@ use std::path::Path;
 pub use inheritance::{Inheritance, carried, without_inheritance};
 pub use project::Project;
 
-use crate::checkpoint::Work;
+use crate::checkpoint::{MAX_GOAL_CHARS, Work};
 use crate::engine::{Engine, now};
 use crate::error::{Code, Result};
 use crate::host::{Profile, Successor};
@@ -22,7 +22,6 @@ use crate::transcript::{HandedOff, Transcript};
 
 /// How a successful `/handoff` begins. The source's log is read back by it, so it never changes.
 const MOVED: &str = "The work goes on in session ";
-const MAX_GOAL_CHARS: usize = 4000;
 const MAX_DOCUMENT_CHARS: usize = 60_000;
 /// The same handoff, asked for again within this time, is a double click.
 const DOUBLE_CLICK_MS: u64 = 10_000;

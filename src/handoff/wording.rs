@@ -64,7 +64,7 @@ const CHINESE: Wording = Wording {
     running: "子代理与后台任务（仍属于上一个会话）：",
     plan_mode: "当前处于计划模式，尚无计划获得批准。",
     waiting: "下面的调用还没有得到答复，其中的内容均未获批准：",
-    inherited: "置顶内容与笔记",
+    inherited: "固定内容与笔记",
 };
 
 pub fn choose(language: Language, transcript: &Transcript) -> &'static Wording {

@@ -6,6 +6,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde_json::json;
+
 use crate::checkpoint::summary::ASSUMED_WINDOW;
 use crate::engine::Engine;
 use crate::error::Result;
@@ -13,7 +15,7 @@ use crate::notice::{Notice, Topic};
 use crate::session::Session;
 use crate::settings::Feature;
 use crate::text::{self, frame::frame};
-use crate::transcript::{Author, Item, Message, Role, Transcript};
+use crate::transcript::{Author, Item, Message, Role, Transcript, TurnError};
 
 /// The most of a cut-off answer that is put in the parent's window, as a part of that window.
 const ANSWER_SHARE: f64 = 0.25;
@@ -70,6 +72,7 @@ struct Story {
     /// The replies that make up the answer which was cut.
     parts: Vec<Arc<Item>>,
     stop_reason: String,
+    error: Option<TurnError>,
 }
 
 impl Story {
@@ -84,6 +87,7 @@ impl Story {
             resumed_last: false,
             parts: Vec::new(),
             stop_reason: child.stop_reason.clone().unwrap_or_default(),
+            error: child.stop_error.clone(),
         };
         if let Some((subject, after)) = resuming {
             let next_message = after.iter().position(|item| item.role() == Role::User || is_wake(item));
@@ -131,11 +135,21 @@ impl Story {
         };
         let body = format!(
             "[watchdog] Subagent {id} {what} (stop reason: {}). It will not be resumed automatically, and its answer \
-             is partial. You can ask it for smaller pieces with send_message, stop it with interrupt_agent, or delegate the rest anew.",
-            self.stop_reason
+             is partial. You can ask it for smaller pieces with send_message, stop it with interrupt_agent, or delegate the rest anew.\n{}",
+            self.stop_reason,
+            self.error.as_ref().map(framed_error).unwrap_or_default(),
         );
         Some(Topic::GaveUp.about(id, &format!("A subagent {what}"), &body))
     }
+}
+
+fn framed_error(TurnError { message, code, status, request_id }: &TurnError) -> String {
+    let attributes = [
+        ("code", json!(text::line(code, 80))),
+        ("status", json!(status)),
+        ("request_id", json!(request_id.as_ref().map(|id| text::line(id, 80)))),
+    ];
+    frame("ck-error", &attributes, &text::line(message, 200))
 }
 
 fn has_text(reply: &Item) -> bool {

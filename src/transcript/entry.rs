@@ -60,6 +60,16 @@ pub struct Todo {
     pub status: String,
 }
 
+/// What ended a turn that failed.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TurnError {
+    pub message: String,
+    pub code: String,
+    pub status: Option<u64>,
+    pub request_id: Option<String>,
+}
+
 /// The settings of the latest model request.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -99,7 +109,7 @@ pub enum Fact {
     Finish { reason: String },
     Request(Request),
     Window { tokens: Option<Tokens> },
-    TurnEnd { reason: String },
+    TurnEnd { reason: String, error: Option<TurnError> },
     Inbox(Splice),
     Todos { todos: Vec<Todo> },
     CommandRun { id: String, name: String, args: String },

@@ -72,11 +72,11 @@ impl Transcript {
                 self.request = Some(request);
             }
             Fact::Window { tokens } => self.context_window = tokens.filter(|&tokens| tokens > 0),
-            Fact::TurnEnd { reason } => {
+            Fact::TurnEnd { reason, error } => {
                 self.ledger.turn_ended(self.last_reply.as_ref().filter(|_| reason == "completed"));
                 self.inbox.turn_ended(&reason);
                 (self.cut_off, self.call_begun) = (None, false);
-                self.stop_reason = own.then_some(reason);
+                (self.stop_reason, self.stop_error) = (own.then_some(reason), error);
             }
             Fact::Inbox(splice) if own => {
                 let is_recovery = |message: &Message| {

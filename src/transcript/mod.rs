@@ -64,6 +64,7 @@ pub struct Transcript {
     pub continuable: bool,
     /// How the latest turn ended.
     pub stop_reason: Option<String>,
+    pub stop_error: Option<TurnError>,
     /// Set from a cut-off reply to the end of its turn.
     pub cut_off: Option<CutOff>,
     pub recovery: Option<Recovery>,
