@@ -51,7 +51,7 @@ async function connect(ctx, bridge) {
     read: (request, signal) => reader.read(request, signal),
     ...modelOperations(ctx),
     ...compaction.operations(),
-    ...subagentOperations(ctx, compaction),
+    ...subagentOperations(ctx, bridge, compaction),
     ...handoffOperations(ctx),
   })
   ctx.effect(() => () => bridge.close())

@@ -30,6 +30,9 @@ pub enum Request {
     TurnStopping {
         session: String,
     },
+    CatchUp {
+        session: String,
+    },
     Overflow {
         session: String,
     },
@@ -83,6 +86,7 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
             watchdog::turn_stopping(engine, &session).await?;
             Value::Null
         }
+        Request::CatchUp { session } => engine.session(&session).await.map(|_| Value::Null)?,
         Request::Overflow { session } => ladder::overflow(engine, &engine.session(&session).await?).await?.into(),
         Request::Checkpoint { session, through, intent } => {
             to_value(ladder::checkpoint_for_host(engine, &*engine.session(&session).await?, through, intent).await?)?

@@ -170,6 +170,7 @@ type Assembly = { variables?: { provider?: string; model?: string } }
 export interface Events {
   'agent/created'(payload: { agent: Agent }): void
   'agent/status'(payload: { agent: Agent }): void
+  'tools/change'(): void
   'agent/pre-step'(
     payload: { agent: Agent; messages: Message[]; step: number; signal: AbortSignal; modelSelection?: Partial<CallConfig> },
     next: () => Promise<StepDecision>,

@@ -23,6 +23,8 @@ export class Registrations {
   #held = new Map()
   /** @type {Set<string>} */
   #taken = new Set()
+  /** The host rebuilds its whole tool table for each lookup, so an answer is kept for the turn. @type {WeakMap<Agent, string | undefined>} */
+  #rivals = new WeakMap()
   #stale = false
   #following = false
 
@@ -33,6 +35,8 @@ export class Registrations {
   constructor(ctx, bridge) {
     this.#ctx = ctx
     this.#bridge = bridge
+    ctx.on('agent/status', ({ agent }) => void this.#rivals.delete(agent))
+    ctx.on('tools/change', () => void (this.#rivals = new WeakMap()))
   }
 
   /** Fetches the names while the host still loads, so that they are in place before a one-shot run's first request. */
@@ -52,7 +56,8 @@ export class Registrations {
    */
   rivalOf(agent) {
     const isHidden = (/** @type {string} */ name) => ![undefined, this.#held.get(name)?.value].includes(this.#ctx.tools.get(name, agent))
-    const tool = this.#catalog.telltales.find(name => this.#held.has(name) && isHidden(name))
+    const tool = this.#rivals.has(agent) ? this.#rivals.get(agent) : this.#catalog.telltales.find(name => this.#held.has(name) && isHidden(name))
+    if (agent.status === 'running') this.#rivals.set(agent, tool)
     return tool === undefined ? undefined : { kind: 'foreign', name: tool }
   }
 

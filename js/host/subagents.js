@@ -6,17 +6,18 @@ import { explain } from './errors.js'
 import { noticeMessage } from './messages.js'
 import { ChildGate } from './reach.js'
 
-/** @import { Port } from '../bridge.js' */
+/** @import { Bridge, Port } from '../bridge.js' */
 /** @import { Compaction } from './compaction.js' */
 /** @import { CatalogRow, Context } from './dsh.js' */
 /** @import { Operations } from '../protocol/port.js' */
 
 /**
  * @param {Context} ctx
+ * @param {Bridge} bridge
  * @param {Compaction} compaction
  * @returns {Pick<Port, 'children' | 'jobs' | 'send' | 'cutSettled' | 'cutWaking'>}
  */
-export function subagentOperations(ctx, compaction) {
+export function subagentOperations(ctx, bridge, compaction) {
   const gate = new ChildGate(ctx)
 
   /** @param {string} id */
@@ -57,7 +58,9 @@ export function subagentOperations(ctx, compaction) {
       const handle = await ctx.agents.resume({ resumeSessionId: session, signal, setup })
       try {
         await compaction.prepare(handle.agent)
-        return await compaction.cutIdle(handle.agent, intent, signal)
+        const cut = await compaction.cutIdle(handle.agent, intent, signal)
+        await bridge.answer('catchUp', { session }, signal)
+        return cut
       } finally {
         await handle.dispose()
       }

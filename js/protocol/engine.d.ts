@@ -51,6 +51,8 @@ export interface Requests {
     },
   ]
   turnStopping: [{ session: string }, null]
+  /** Reads a session that is about to be closed. Afterwards the same few events would cost its whole stored log. */
+  catchUp: [{ session: string }, null]
   /** The provider refused a prompt as too large. The answer says whether to send it again. */
   overflow: [{ session: string }, boolean]
   /** The host's engine wants the text for a span. With no `intent` it is the host's own wish, and `null` leaves it to the host. */

@@ -49,7 +49,8 @@ impl Archive {
         if size > self.max_bytes {
             return Err(io::Error::other("the result is larger than archiveMaxBytes"));
         }
-        if fs::read(&place.path).is_ok_and(|stored| stored == text.as_bytes()) {
+        let is_stored = || fs::read(&place.path).is_ok_and(|stored| stored == text.as_bytes());
+        if is_stored() {
             touch(&place.path);
             return Ok(());
         }
@@ -61,8 +62,8 @@ impl Archive {
         let mut file = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(&self.folder)?;
         file.write_all(text.as_bytes())?;
         file.as_file().sync_data()?;
-        file.persist(&place.path)?;
-        Ok(())
+        // Windows will not replace an open file, which this is when another call has just stored the same text.
+        file.persist(&place.path).map(drop).or_else(|failed| if is_stored() { Ok(()) } else { Err(failed.error) })
     }
 
     /// The checked text of a file. Only the path's last part counts, so nothing outside the folder can be named,

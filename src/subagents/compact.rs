@@ -109,11 +109,18 @@ impl Attempt<'_> {
             }
             self.engine.session(&session.id).await?;
         };
-        self.engine.session(&session.id).await?;
-        let transcript = session.transcript();
-        let opening =
-            transcript.windows.iter().filter_map(|window| window.opening).find(|opening| opening.seq > cut.summary_seq);
-        Ok(Shrunk { cut, tokens: opening.map_or((0, 0), |opening| (opening.tokens_before, opening.tokens_after)) })
+        let opening = || {
+            session
+                .transcript()
+                .windows
+                .iter()
+                .filter_map(|window| window.opening)
+                .find(|new| new.seq > cut.summary_seq)
+        };
+        if opening().is_none() {
+            self.engine.session(&session.id).await?;
+        }
+        Ok(Shrunk { cut, tokens: opening().map_or((0, 0), |opening| (opening.tokens_before, opening.tokens_after)) })
     }
 
     /// One try. `Resident` means that the child was not in the state that it seemed to be in.
