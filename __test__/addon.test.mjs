@@ -7,7 +7,7 @@ import { appendFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSy
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { after, describe, test } from 'node:test'
-import { startHost } from '../harness/index.js'
+import { startHost } from './harness/index.js'
 import { addonPath, currentPlatform, findStamp, formatStamp, packageRoot } from '../js/addon.js'
 import { stagePackage } from '../scripts/lib/stage.mjs'
 import { currentStamp } from '../scripts/lib/stamp.mjs'

@@ -4,12 +4,12 @@ import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
-import { readSessions } from '../bench/replay/dsh-sessions.js'
-import { Scorecard } from '../bench/replay/scorecard.js'
-import { readTraces } from '../bench/replay/trace.js'
-import { toTurns } from '../bench/replay/turns.js'
-import { generateWorkload } from '../bench/replay/workload.js'
-import { CHECKOUT, scratchFolder, startHost } from '../harness/index.js'
+import { readSessions } from './bench/replay/dsh-sessions.js'
+import { Scorecard } from './bench/replay/scorecard.js'
+import { readTraces } from './bench/replay/trace.js'
+import { toTurns } from './bench/replay/turns.js'
+import { generateWorkload } from './bench/replay/workload.js'
+import { CHECKOUT, scratchFolder, startHost } from './harness/index.js'
 
 const ROWS = [
   { kind: 'meta', source: 'test' },
@@ -24,7 +24,7 @@ function save(content) {
   return file
 }
 
-const bench = (...args) => promisify(execFile)(process.execPath, ['bench/replay/index.js', ...args], { cwd: CHECKOUT })
+const bench = (...args) => promisify(execFile)(process.execPath, ['__test__/bench/replay/index.js', ...args], { cwd: CHECKOUT })
 
 test('a trace reads the same with a BOM, CRLF or blank lines', () => {
   const read = { id: 'call_1', name: 'read', arguments: { file_path: 'a.js' }, result: 'one\ntwo', fails: false }

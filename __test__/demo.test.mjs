@@ -4,8 +4,8 @@ import { once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import { test } from 'node:test'
-import { startDemo } from '../demo/demo.js'
-import { CHECKOUT, ScriptedModel, scratchFolder } from '../harness/index.js'
+import { startDemo } from './demo/demo.js'
+import { CHECKOUT, ScriptedModel, scratchFolder } from './harness/index.js'
 import { launchChromium, skip } from './browser/support/chromium.mjs'
 import { openTab, region, shows, type } from './browser/support/page.mjs'
 
@@ -38,7 +38,7 @@ test('the prepared session shows every feature, and goes on with the model that 
 test('the demo prints an address that opens on the session, and leaves nothing behind on Ctrl-C', { skip }, async (t) => {
   const temporary = scratchFolder('demo')
   const env = { ...process.env, DEEPSEEK_API_KEY: '', PORT: '', TMPDIR: temporary }
-  const demo = spawn(process.execPath, ['demo/index.js'], { cwd: CHECKOUT, env, stdio: ['ignore', 'pipe', 'inherit'] })
+  const demo = spawn(process.execPath, ['__test__/demo/index.js'], { cwd: CHECKOUT, env, stdio: ['ignore', 'pipe', 'inherit'] })
   t.after(() => demo.kill())
   const closed = once(demo, 'exit')
 

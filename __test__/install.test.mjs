@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { globSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { CHECKOUT, DEFAULT_SUMMARY, assertContinuesWithoutPlugin, packageSource, startHost } from '../harness/index.js'
-import { SyntheticText } from '../harness/synthetic-text.js'
+import { CHECKOUT, DEFAULT_SUMMARY, assertContinuesWithoutPlugin, packageSource, startHost } from './harness/index.js'
+import { SyntheticText } from './harness/synthetic-text.js'
 import { currentPlatform } from '../js/addon.js'
 
 const binaries = (folder) => globSync('npm/*/*.node', { cwd: folder }).toSorted()

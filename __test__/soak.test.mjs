@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { DELIVERED, auditLogs } from '../soak/audit.js'
-import { Record } from '../soak/record.js'
-import { soak } from '../soak/soak.js'
+import { DELIVERED, auditLogs } from './soak/audit.js'
+import { Record } from './soak/record.js'
+import { soak } from './soak/soak.js'
 
 test('through errors, reloads and kills, every log loads and no prompt is lost or doubled', async () => {
   const { figures, problems } = await soak({ sessions: 3, kills: 6, seed: 1 })

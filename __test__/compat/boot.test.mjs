@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { assertContinuesWithoutPlugin, scratchFolder, startHost } from '../../harness/index.js'
-import { dshScript } from '../../harness/locations.js'
+import { assertContinuesWithoutPlugin, scratchFolder, startHost } from '../harness/index.js'
+import { dshScript } from '../harness/locations.js'
 import { TOOLS, call, problems, reads, toolsIn, untilDoctor, warnings } from './support.mjs'
 
 const disabled = (...ids) => ids.map((id) => ({ id, disabled: true }))

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { scratchFolder } from '../../harness/index.js'
+import { scratchFolder } from '../harness/index.js'
 import { loadAddon } from '../../js/addon.js'
 import { Bridge } from '../../js/bridge.js'
 import { explain } from '../../js/host/errors.js'

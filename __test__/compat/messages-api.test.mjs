@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { startHost } from '../../harness/index.js'
+import { startHost } from '../harness/index.js'
 import { TOOLS, call, toolsIn } from './support.mjs'
 
 // The pinned host's DeepSeek adapter speaks the chat API, so its adapter for other providers is the client here.

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, test } from 'node:test'
-import { DEFAULT_SUMMARY, assertContinuesWithoutPlugin, startHost } from '../../harness/index.js'
+import { DEFAULT_SUMMARY, assertContinuesWithoutPlugin, startHost } from '../harness/index.js'
 import { withPool } from '../subagents/fixtures/with-pool.js'
 import { Format4Log } from './fixtures/format-4.js'
 import { breaches } from './reload-rules.mjs'

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
-import { scratchFolder, startHost } from '../../harness/index.js'
+import { scratchFolder, startHost } from '../harness/index.js'
 import { LONG_OUTPUT, TOOLS, call, problems, reads, toolsIn, untilDoctor, warnings } from './support.mjs'
 
 const STAND_IN = import.meta.resolve('./fixtures/stand-in.js')

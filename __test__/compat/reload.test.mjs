@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { after, before, test } from 'node:test'
-import { DEFAULT_SUMMARY, assertContinuesWithoutPlugin, startHost } from '../../harness/index.js'
+import { DEFAULT_SUMMARY, assertContinuesWithoutPlugin, startHost } from '../harness/index.js'
 import { TOOLS, reads, toolsIn, untilDoctor, warnings } from './support.mjs'
 
 let host, standard, minimal

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
-import { DEFAULT_SUMMARY, startHost } from '../../harness/index.js'
+import { DEFAULT_SUMMARY, startHost } from '../harness/index.js'
 import { LONG_OUTPUT, call, problems, reads, untilDoctor, warnings } from './support.mjs'
 
 let host

@@ -1,5 +1,5 @@
 /** What the compatibility tests share. */
-import { SyntheticText } from '../../harness/synthetic-text.js'
+import { SyntheticText } from '../harness/synthetic-text.js'
 
 export const TOOLS = ['compact_subagent', 'lookup_raw_history', 'new_context', 'note_action', 'tiered_restore']
 

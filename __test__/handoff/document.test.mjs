@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { countTokens, hold } from '../../harness/index.js'
+import { countTokens, hold } from '../harness/index.js'
 import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, shareHost, step, succeed, todos, workedSession } from '../memory/support.mjs'
 import { allSessions, assertCreatesNothing, handOff, startedSession, successorIn } from './support.mjs'
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { assertContinuesWithoutPlugin } from '../../harness/index.js'
+import { assertContinuesWithoutPlugin } from '../harness/index.js'
 import { call, refuse, resultsIn, shareHost, step, succeed } from '../memory/support.mjs'
 import { assertCreatesNothing, handOff, newProject, startedSession } from './support.mjs'
 

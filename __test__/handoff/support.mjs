@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { messageText } from '../../harness/index.js'
+import { messageText } from '../harness/index.js'
 import { refuse, succeed } from '../memory/support.mjs'
 
 export const successorIn = (text) => /session-[\w-]+/.exec(text)[0]

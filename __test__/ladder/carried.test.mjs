@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../../harness/index.js'
+import { hold } from '../harness/index.js'
 import { Workshop, bash, checkpointOf, code, framed, occurrences, read, windowOf } from './support.js'
 
 const shop = await Workshop.open({ fakeTools: ['bash', 'read', 'edit'] })

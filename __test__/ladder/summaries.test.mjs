@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { DEFAULT_SUMMARY, hold, messageText, scratchFolder } from '../../harness/index.js'
+import { DEFAULT_SUMMARY, hold, messageText, scratchFolder } from '../harness/index.js'
 import { FLASH, PRO, Workshop, bash, catalog, checkpointOf, code, continues, framed, occurrences, size, toolResults, windowOf } from './support.js'
 
 const shop = await Workshop.open({ patches: [catalog({ [FLASH]: 40_000, [PRO]: 12_000 })] })

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../../harness/index.js'
+import { hold } from '../harness/index.js'
 import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, runCode, service, shareHost, step, succeed, workedSession } from './support.mjs'
 
 const shared = shareHost({ profile: 'web', settings: { maxNotes: 4, maxNoteChars: 300 } })

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { assertContinuesWithoutPlugin, countTokens, hold, messageText } from '../../harness/index.js'
+import { assertContinuesWithoutPlugin, countTokens, hold, messageText } from '../harness/index.js'
 import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, service, shareHost, step, succeed, todos, workedSession } from './support.mjs'
 
 const SEED = 'Pick the work up where it stopped.'

@@ -1,7 +1,7 @@
 // Scripted steps, and ways to read what the model was sent.
 import assert from 'node:assert/strict'
 import { after, before } from 'node:test'
-import { messageText, startHost } from '../../harness/index.js'
+import { messageText, startHost } from '../harness/index.js'
 
 /** One host for all the tests of a file. */
 export function shareHost(options, prepare) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { assertContinuesWithoutPlugin } from '../../harness/index.js'
+import { assertContinuesWithoutPlugin } from '../harness/index.js'
 import { OLD_OUTPUT, assertOnCheckpoint, cutsOf, family, holdSummary, messagesWith, sharedHost, startCommand, watchForMessage, working } from './support.js'
 
 const shared = sharedHost()

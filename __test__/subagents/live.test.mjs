@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../../harness/index.js'
+import { hold } from '../harness/index.js'
 import {
   assertOnCheckpoint, callTool, cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, startCommand, unloaded, withRequests, work, working,
 } from './support.js'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { assertContinuesWithoutPlugin, hold } from '../../harness/index.js'
+import { assertContinuesWithoutPlugin, hold } from '../harness/index.js'
 import {
   assertOnCheckpoint, callTool, cutsOf, family, holdSummary, lastToolResult, messagesWith, sharedHost, unloaded, watchForMessage, withRequests, work,
 } from './support.js'

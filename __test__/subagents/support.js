@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict'
 import { after, before } from 'node:test'
 import { setTimeout as delay } from 'node:timers/promises'
-import { hold, messageText, startHost } from '../../harness/index.js'
-import { SyntheticText } from '../../harness/synthetic-text.js'
+import { hold, messageText, startHost } from '../harness/index.js'
+import { SyntheticText } from '../harness/synthetic-text.js'
 
 /** Stands in the output of a child's first step, and nowhere else. */
 export const OLD_OUTPUT = 'first-step-output'

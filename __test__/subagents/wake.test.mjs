@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { assertContinuesWithoutPlugin, hold } from '../../harness/index.js'
+import { assertContinuesWithoutPlugin, hold } from '../harness/index.js'
 import { withPool } from './fixtures/with-pool.js'
 import {
   assertOnCheckpoint, callTool, cutsOf, family, holdSummary, messagesWith, reaches, sharedHost, startCommand, watchForMessage, withRequests, work, working,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { assertContinuesWithoutPlugin, hold } from '../../harness/index.js'
+import { assertContinuesWithoutPlugin, hold } from '../harness/index.js'
 import { withPool } from './fixtures/with-pool.js'
 import { cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, unloaded, work, working } from './support.js'
 

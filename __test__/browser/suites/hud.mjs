@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../../../harness/index.js'
+import { hold } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
 import { eventually, focused, gone, hud, region, shows } from '../support/page.mjs'
 import { bash, filler, steps } from '../support/work.mjs'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../../../harness/index.js'
+import { hold } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
 import { button, eventually, hud, openTab, region, shows } from '../support/page.mjs'
 import { bash, steps } from '../support/work.mjs'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../../../harness/index.js'
+import { hold } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
 import { button, focused, gone, hud, openTab, region, search, shows } from '../support/page.mjs'
 import { bash, filler, note, read, steps } from '../support/work.mjs'

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { after, afterEach, before, describe } from 'node:test'
 import { isDeepStrictEqual } from 'node:util'
-import { startHost } from '../../../harness/index.js'
+import { startHost } from '../../harness/index.js'
 import { launchChromium, skip } from './chromium.mjs'
 import { button, gone, selectedSession, shows } from './page.mjs'
 

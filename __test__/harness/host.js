@@ -8,7 +8,7 @@ import { ROW } from './locations.js'
 import { ScriptedModel } from './model.js'
 
 /**
- * @import { Queries } from '../js/protocol/views.js'
+ * @import { Queries } from '../../js/protocol/views.js'
  * @import { Kit } from './inside/kit.js'
  * @import { Step } from './model.js'
  */

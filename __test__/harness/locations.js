@@ -3,8 +3,8 @@ import { realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-export const CHECKOUT = fileURLToPath(new URL('..', import.meta.url))
-export const PINNED_HOST = join(CHECKOUT, 'harness', 'dsh')
+export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
+export const PINNED_HOST = join(CHECKOUT, '__test__', 'harness', 'dsh')
 export const PACKAGE = 'dsh-context-keeper'
 export const ROW = 'context-keeper'
 

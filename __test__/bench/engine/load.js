@@ -9,7 +9,7 @@ export async function load() {
   const runs = []
   for (let round = 0; round < ROUNDS; round++) {
     await using host = await startBenchHost({ plugin: false })
-    runs.push(await inside(host, 'loadPlugin', import.meta.resolve('../../js/index.js')))
+    runs.push(await inside(host, 'loadPlugin', import.meta.resolve('../../../js/index.js')))
   }
   return [
     { label: 'time to load', value: median(runs.map((run) => run.ms)), unit: 'ms', limit: 50 },

@@ -1,7 +1,7 @@
 /** The harness's plugin in the host: runs the functions it is sent, taps the logger, and serves the fake tools. */
 import { format } from 'node:util'
 import { runInThisContext } from 'node:vm'
-import { rootOf } from '../../js/host/access.js'
+import { rootOf } from '../../../js/host/access.js'
 import { Channel } from '../channel.js'
 import { createKit } from './kit.js'
 
