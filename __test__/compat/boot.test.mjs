@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { assertContinuesWithoutPlugin, scratchFolder, startHost } from '../harness/index.js'
-import { dshScript } from '../harness/locations.js'
+import { pinnedFile } from '../harness/executable.js'
 import { TOOLS, call, problems, reads, toolsIn, untilDoctor, warnings } from './support.mjs'
 
 const disabled = (...ids) => ids.map((id) => ({ id, disabled: true }))
@@ -18,7 +18,7 @@ test("a one-shot run's first request has the tools, and the host exits when the 
 
 test('DSH_BIN decides which host is started', async (t) => {
   const script = join(scratchFolder('other-dsh'), 'bin.mjs')
-  writeFileSync(script, `console.log('The other DSH.')\nawait import('${pathToFileURL(dshScript())}')`)
+  writeFileSync(script, `console.log('The other DSH.')\nawait import('${pathToFileURL(pinnedFile('0.1'))}')`)
   t.mock.property(process, 'env', { ...process.env, DSH_BIN: script })
   await using host = await startHost({ task: 'Say that it is done.' })
   await host.exited

@@ -1,4 +1,4 @@
-/** Calls in both directions over Node's IPC channel, between the harness and the host. */
+/** Calls in both directions between the harness and the host: lines of JSON on a socket, which also crosses into Wine. */
 
 /**
  * @typedef {{ id: number, method: string, args: unknown[] } | { id: number, value?: unknown, failure?: string }} Packet
@@ -11,13 +11,35 @@ export class Channel {
   #nextId = 0
   /** @type {Error | undefined} */
   #closedBy
-  #send
+  /** @type {import('node:net').Socket | undefined} */
+  #socket
   #methods
+  /** Resolves once all that the other side sent before it went has been read. @type {Promise<unknown>} */
+  drained = Promise.resolve()
 
-  /** @param {(packet: Packet) => void} send @param {Methods} methods What the other side may call. */
-  constructor(send, methods) {
-    this.#send = send
+  /** @param {Methods} methods What the other side may call. */
+  constructor(methods) {
     this.#methods = methods
+  }
+
+  /** @param {import('node:net').Socket} socket */
+  attach(socket) {
+    this.#socket = socket.setNoDelay()
+    this.drained = new Promise((resolve) => socket.on('close', resolve))
+    // A killed peer resets the connection, and `close` follows.
+    socket.on('error', () => {})
+    let unfinished = ''
+    socket.setEncoding('utf8').on('data', (/** @type {string} */ text) => {
+      const lines = text.split('\n')
+      lines[0] = unfinished + lines[0]
+      unfinished = lines.pop() ?? ''
+      for (const line of lines) void this.#receive(JSON.parse(line))
+    })
+  }
+
+  /** @param {Packet} packet */
+  #send(packet) {
+    this.#socket?.write(`${JSON.stringify(packet)}\n`)
   }
 
   /** @param {string} method @param {...unknown} args @returns {Promise<any>} */
@@ -30,9 +52,8 @@ export class Channel {
     return answer.promise
   }
 
-  /** The listener for `message` events. @param {unknown} message */
-  receive = async (message) => {
-    const packet = /** @type {Packet} */ (message)
+  /** @param {Packet} packet */
+  async #receive(packet) {
     const { id } = packet
     if ('method' in packet) {
       try {

@@ -3,7 +3,8 @@ import { execFile } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { CHECKOUT, PACKAGE, ROW, dshScript } from './locations.js'
+import { executableFor } from './executable.js'
+import { CHECKOUT, PACKAGE, ROW } from './locations.js'
 import { packageSource } from './package-source.js'
 import { removeFolder, scratchFolder } from './scratch.js'
 
@@ -38,17 +39,17 @@ export class Home {
   tmp = join(this.root, 'tmp')
   /** @type {PluginSource} */
   #source = false
-  #profile
+  #options
 
-  /** @param {string} profile */
-  constructor(profile) {
-    this.#profile = profile
+  /** @param {import('./launch.js').LaunchOptions} options Read at each use, since a restart may change them. */
+  constructor(options) {
+    this.#options = options
     for (const folder of [this.dsh, this.project, this.tmp]) mkdirSync(folder)
   }
 
   /** Where the host finds the package. */
   get packageFolder() {
-    return join(this.dsh, 'profiles', this.#source === 'tree' ? '' : this.#profile, 'node_modules', PACKAGE)
+    return join(this.dsh, 'profiles', this.#source === 'tree' ? '' : this.#options.profile, 'node_modules', PACKAGE)
   }
 
   /** Installs, replaces or removes the plugin. @param {PluginSource} source */
@@ -83,9 +84,10 @@ export class Home {
 
   /** @param {...string} args */
   async #pluginCommand(...args) {
-    const env = { ...process.env, PATH: pathWithoutRust(), DSH_HOME: this.dsh, DSH_TELEMETRY_DISABLED: '1' }
-    const command = [dshScript(), 'plugin', '--profile', this.#profile, ...args]
-    await promisify(execFile)(process.execPath, command, { cwd: this.project, env }).catch((error) => {
+    const { command, hostPath } = executableFor(this.#options)
+    const env = { ...process.env, PATH: pathWithoutRust(), DSH_HOME: hostPath(this.dsh), DSH_TELEMETRY_DISABLED: '1' }
+    const [program, ...rest] = [...command, 'plugin', '--profile', this.#options.profile, ...args]
+    await promisify(execFile)(program, rest, { cwd: this.project, env }).catch((error) => {
       throw new Error(`dsh plugin ${args.join(' ')} failed:\n${error.stdout}${error.stderr}`)
     })
   }

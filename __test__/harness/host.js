@@ -2,8 +2,10 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
+import { executableFor } from './executable.js'
 import { Home } from './home.js'
 import { launch } from './launch.js'
+import { LINE } from './lines.js'
 import { ROW } from './locations.js'
 import { ScriptedModel } from './model.js'
 
@@ -22,6 +24,7 @@ import { ScriptedModel } from './model.js'
 
 /** @type {HostOptions} */
 const DEFAULTS = {
+  line: LINE,
   profile: 'headless',
   plugin: 'tree',
   window: 1_000_000,
@@ -59,7 +62,7 @@ export class Host {
   constructor(model, options) {
     this.model = model
     this.options = options
-    this.home = new Home(options.profile)
+    this.home = new Home(options)
   }
 
   get #process() {
@@ -67,9 +70,29 @@ export class Host {
     return this.#launched
   }
 
-  /** The web UI's address. */
+  get #web() {
+    const { web } = this.#process
+    if (!web) throw new Error('only the web profile serves HTTP')
+    return web
+  }
+
+  get line() {
+    return this.options.line
+  }
+
+  /** The web UI's origin. Empty on the headless profile. */
   get url() {
-    return this.#process.url
+    return this.#process.web?.url ?? ''
+  }
+
+  /** The address that the host printed. On 0.2 it carries the token that lets a browser in. */
+  get loginUrl() {
+    return this.#web.loginUrl
+  }
+
+  /** The `cookie` header that a request to 0.2 needs. Empty on 0.1. */
+  get cookie() {
+    return this.#web.cookie
   }
 
   get pid() {
@@ -165,9 +188,12 @@ export class Host {
     throw new Error(`waited ${this.options.timeoutMs} ms for ${fn}`)
   }
 
-  /** Calls the web profile's HTTP API. @param {string} method @param {object} [payload] */
+  /**
+   * Calls the web profile's HTTP API. `area.method` with its request works on both lines; `area/method` is sent as it is.
+   * @param {string} method @param {object} [payload]
+   */
   api(method, payload = {}) {
-    return this.#post('api', method, payload)
+    return this.#web.call(method, payload)
   }
 
   /**
@@ -177,7 +203,7 @@ export class Host {
    * @returns {Promise<Queries[E][1]>}
    */
   async query(endpoint, payload) {
-    const answer = await this.#post(ROW, endpoint, payload)
+    const answer = await this.#web.query(endpoint, payload)
     if (answer.error) throw Object.assign(new Error(answer.error.message), { code: answer.error.code })
     return answer.ok
   }
@@ -192,7 +218,8 @@ export class Host {
    * @returns {Promise<string>} The new session's id.
    */
   async create(where = {}) {
-    const place = where.workspaceId ? where : { cwd: this.home.project, ...where }
+    const cwd = executableFor(this.options).hostPath(this.home.project)
+    const place = where.workspaceId ? where : { cwd, ...where }
     if (this.url) return (await this.api('session.create', place)).sessionId
     const id = `session-${randomUUID()}`
     await this.run(
@@ -218,7 +245,7 @@ export class Host {
    */
   async command(sessionId, line) {
     const execution = this.url
-      ? await this.api('commands/execute', { args: { agentId: sessionId, line, images: [] } })
+      ? await this.#web.command(sessionId, line)
       : await this.run(async (ctx, kit, id, input) => ctx.commands.execute(await kit.agent(id), input, [], kit.signal), sessionId, line)
     if (!execution) throw new Error(`the host has no command for ${line}`)
     return execution.result
@@ -237,7 +264,7 @@ export class Host {
         const request = { parent: ctx.agents.get(child.parentId), prompt: kit.blocks(child.prompt) }
         const spec = { provider: 'spawn', label: child.label, signal: kit.signal }
         const { subagents } = ctx
-        const started = subagents.startContinuable?.({ ...spec, request }) ?? subagents.startActivation({ ...spec, ...request, delivery: 'parent' })
+        const started = subagents.startContinuable?.({ ...spec, request }) ?? subagents.startActivation({ ...spec, request, delivery: 'parent' })
         return (await started).childId
       },
       { parentId, label, prompt },
@@ -285,19 +312,6 @@ export class Host {
       sessionId,
       type,
     )
-  }
-
-  /** @param {string} channel @param {string} method @param {object} payload @returns {Promise<any>} */
-  async #post(channel, method, payload) {
-    const response = await fetch(new URL(`/${channel}/${method}`, this.url), {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
-    })
-    const text = await response.text()
-    const result = response.ok ? JSON.parse(text).result : undefined
-    if (!result?.ok) throw new Error(`${method} answered ${response.status}: ${text}`)
-    return result.value
   }
 
   /** Edits the user's patch file and waits until the host has acted on it. @param {boolean} disabled */

@@ -1,13 +1,19 @@
 /** One run of the `dsh` command as a child process. */
-import { fork } from 'node:child_process'
-import { existsSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
 import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { Channel } from './channel.js'
-import { dshScript } from './locations.js'
+import { executableFor } from './executable.js'
+import { overlay } from './overlay.js'
+import { WebApi } from './web-api.js'
 
 /**
  * @typedef {object} LaunchOptions
+ * @property {import('./lines.js').Line} line
+ * @property {import('./executable.js').Executable} [executable] Another `dsh` of that line than the pinned one.
  * @property {'headless' | 'web'} profile
  * @property {number | null} window The models' context window. `null` leaves the host's model catalog alone.
  * @property {number} maxOutput Their output allowance.
@@ -18,40 +24,59 @@ import { dshScript } from './locations.js'
  * @property {string[]} without Services that `patches` take out of the profile, so that the harness does not wait for them.
  * @property {string} [task] Has the headless profile run this one task and exit, as it does for a user.
  * @property {Record<string, string | undefined>} env
- * @property {string[]} nodeArgs
+ * @property {string[]} nodeArgs Those that `NODE_OPTIONS` allows.
  * @property {number} port For the web profile; 0 takes a free one.
  * @property {number} timeoutMs The longest that a boot, a stop or a wait may take.
  *
  * @typedef {{ code: number | null, signal: string | null }} Exit
  */
 
-const MODELS = ['deepseek-v4-flash', 'deepseek-v4-pro']
-const CHECKED = ['agent-loop', 'compaction', 'llm', 'session', 'subagent', 'tools']
-const LOG_CHECKS = [
-  { id: 'log-checks', name: '@deepseek-ai/dsh-invariants' },
-  ...CHECKED.map((part) => ({ id: `log-checks-${part}`, name: `@deepseek-ai/dsh-${part}/invariant` })),
-]
 /** What a process needs to start at all. Nothing else is inherited, so no real key or proxy reaches the host by accident. */
 const INHERITED = ['PATH', 'SystemRoot', 'ComSpec', 'PATHEXT', 'NODE_V8_COVERAGE']
+const DIRECTORY_PICKER = fileURLToPath(new URL('inside/directory-picker.cjs', import.meta.url))
+const PRINTED_ADDRESS = /http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/
 
-/** DSH 0.2 no longer has them. */
-function hasLogChecks() {
-  const folders = createRequire(dshScript()).resolve.paths(LOG_CHECKS[0].name) ?? []
-  return !process.env.DSH_BIN || folders.some((folder) => existsSync(join(folder, LOG_CHECKS[0].name)))
+/** @param {import('./home.js').Home} home @param {string} modelUrl @param {LaunchOptions} options */
+function environment(home, modelUrl, options) {
+  const { hostPath } = executableFor(options)
+  const isPinnedWheel = options.line === '0.2' && !options.executable && !process.env.DSH_BIN
+  const needsPicker = isPinnedWheel && options.profile === 'web'
+  const preloads = needsPicker ? ['--require', JSON.stringify(hostPath(DIRECTORY_PICKER))] : []
+  return {
+    ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    HOME: home.root,
+    USERPROFILE: hostPath(home.root),
+    TMPDIR: home.tmp,
+    TEMP: hostPath(home.tmp),
+    NODE_OPTIONS: [...preloads, ...options.nodeArgs].join(' '),
+    DSH_HOME: hostPath(home.dsh),
+    DSH_TELEMETRY_DISABLED: '1',
+    DEEPSEEK_API_KEY: 'scripted',
+    DEEPSEEK_BASE_URL: modelUrl,
+    DEEPSEEK_SEARCH_BASE_URL: modelUrl,
+    ...options.env,
+  }
 }
 
-/** @param {LaunchOptions} options */
-function overlay({ profile, window, maxOutput, checks, fakeTools, without, task, timeoutMs, rows, patches }) {
-  const unwanted = ['session-title-llm', ...(profile === 'headless' && !task ? ['headless-startup', 'headless-runner'] : [])]
-  const bridge = { id: 'harness-bridge', name: import.meta.resolve('./inside/bridge.js'), config: { fakeTools, without, timeoutMs } }
-  const catalog = { maxTokens: maxOutput, models: MODELS.map((id) => ({ id, contextWindow: window })) }
-  return [
-    ...unwanted.map((id) => ({ id, disabled: true })),
-    ...(window === null ? [] : [{ id: 'llm-deepseek', config: catalog }]),
-    { id: 'agent-default-model', config: { provider: 'deepseek-official', model: MODELS[0] } },
-    { insert: [bridge, ...(checks && hasLogChecks() ? LOG_CHECKS : []), ...rows] },
-    ...patches,
-  ]
+/** @param {import('./home.js').Home} home @param {number} harnessPort @param {LaunchOptions} options */
+function commandLine(home, harnessPort, options) {
+  const { command, hostPath } = executableFor(options)
+  const patchFile = join(home.root, 'overlay.yml')
+  writeFileSync(patchFile, JSON.stringify(overlay(options, harnessPort, hostPath)))
+  const serving = options.profile === 'web' ? ['--no-open', '--port', `${options.port}`] : []
+  const task = options.task ? [options.task] : []
+  return [...command, '--profile', options.profile, '--patch', hostPath(patchFile), ...serving, ...task]
+}
+
+/** Listens for the one bridge that a channel is to. @param {Channel} channel */
+async function awaitBridge(channel) {
+  const server = createServer((socket) => {
+    channel.attach(socket)
+    server.close()
+  })
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening')
+  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
+  return { port, close: () => void server.close() }
 }
 
 /**
@@ -62,47 +87,33 @@ function overlay({ profile, window, maxOutput, checks, fakeTools, without, task,
  * @param {import('./channel.js').Methods} methods What the bridge may call.
  */
 export async function launch(home, modelUrl, options, methods) {
-  const web = options.profile === 'web'
-  const patchFile = join(home.root, 'overlay.yml')
-  writeFileSync(patchFile, JSON.stringify(overlay(options)))
-  const args = ['--profile', options.profile, '--patch', patchFile, ...(web ? ['--no-open', '--port', `${options.port}`] : [])]
-  const child = fork(dshScript(), options.task ? [...args, options.task] : args, {
-    cwd: home.project,
-    execArgv: options.nodeArgs,
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-    env: {
-      ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
-      ...Object.fromEntries(['HOME', 'USERPROFILE'].map((name) => [name, home.root])),
-      ...Object.fromEntries(['TMPDIR', 'TEMP'].map((name) => [name, home.tmp])),
-      DSH_HOME: home.dsh,
-      DSH_TELEMETRY_DISABLED: '1',
-      DEEPSEEK_API_KEY: 'scripted',
-      DEEPSEEK_BASE_URL: modelUrl,
-      DEEPSEEK_SEARCH_BASE_URL: modelUrl,
-      ...options.env,
-    },
-  })
+  const loaded = Promise.withResolvers()
+  const channel = new Channel({ ...methods, ready: loaded.resolve })
+  const listener = await awaitBridge(channel)
+  const [program, ...args] = commandLine(home, listener.port, options)
+  const env = environment(home, modelUrl, options)
+  const child = spawn(program, args, { cwd: home.project, stdio: ['ignore', 'pipe', 'pipe'], env })
   const kill = () => void child.kill('SIGKILL')
   process.prependListener('exit', kill)
 
   /** @type {PromiseWithResolvers<string>} */
   const address = Promise.withResolvers()
   let output = ''
+  child.on('error', (error) => (output += error.message))
   for (const pipe of [child.stdout, child.stderr]) {
-    pipe?.setEncoding('utf8').on('data', (text) => {
+    pipe.setEncoding('utf8').on('data', (text) => {
       output += text
-      const url = /http:\/\/127\.0\.0\.1:\d+(?=\D)/.exec(output)?.[0]
+      const url = PRINTED_ADDRESS.exec(output)?.[0]
       if (url) address.resolve(url)
     })
   }
 
-  const loaded = Promise.withResolvers()
-  const channel = new Channel((packet) => child.send(packet, () => {}), { ...methods, ready: loaded.resolve })
-  child.on('message', channel.receive)
   /** @type {Promise<Exit>} */
   const exited = new Promise((resolve) => {
-    child.on('close', (code, signal) => {
+    child.on('close', async (code, signal) => {
       process.off('exit', kill)
+      listener.close()
+      await channel.drained
       const reason = new Error(`the host exited with ${signal ?? `status ${code}`}\n${output}`)
       channel.close(reason)
       loaded.reject(reason)
@@ -117,11 +128,11 @@ export async function launch(home, modelUrl, options, methods) {
     return promise.finally(() => clearTimeout(timer))
   }
 
-  if (!web) address.resolve('')
-  const [url] = await orKill(Promise.all([address.promise, loaded.promise]))
+  if (options.profile !== 'web') address.resolve('')
+  const [loginUrl] = await orKill(Promise.all([address.promise, loaded.promise]))
   return {
     pid: child.pid,
-    url,
+    web: loginUrl ? await WebApi.logIn(options.line, loginUrl) : undefined,
     channel,
     exited,
     output: () => output,

@@ -1,8 +1,13 @@
-/** Installs what a fresh clone lacks: the development tools, then the pinned host. Runs on Node 20. */
+/**
+ * Installs what a fresh clone lacks: the development tools, then the pinned host of the line under test. Runs on Node 20.
+ * `--both` installs both lines. `--either` settles for DSH 0.1 where 0.2 cannot be had and `DSH_LINE` does not ask for it.
+ */
 import { execSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { CHECKOUT, PINNED_HOST } from './locations.js'
+import { LINE } from './lines.js'
+import { CHECKOUT, OLDER_HOST } from './locations.js'
+import { fetchWheel } from './wheel.js'
 
 const tools = join(CHECKOUT, 'node_modules')
 const env = { ...process.env, PATH: join(tools, '.bin') + delimiter + process.env.PATH }
@@ -10,15 +15,36 @@ const env = { ...process.env, PATH: join(tools, '.bin') + delimiter + process.en
 /** Progress goes to stderr, so that the command which follows owns stdout. @type {import('node:child_process').StdioOptions} */
 const stdio = ['ignore', 2, 2]
 
-/** pnpm keeps a copy of the lock file that it last installed from. */
-function hostIsCurrent() {
-  const installed = join(PINNED_HOST, 'node_modules/.pnpm/lock.yaml')
-  return existsSync(installed) && readFileSync(installed).equals(readFileSync(join(PINNED_HOST, 'pnpm-lock.yaml')))
-}
-
-if (!['node', 'pnpm'].every((name) => existsSync(join(tools, name)))) {
+function installTools() {
+  if (['node', 'pnpm'].every((name) => existsSync(join(tools, name)))) return
   execSync('npm ci --include=dev', { cwd: CHECKOUT, stdio })
 }
-if (!process.env.DSH_BIN && !hostIsCurrent()) {
-  execSync('pnpm install --frozen-lockfile', { cwd: PINNED_HOST, env, stdio })
+
+/** pnpm keeps a copy of the lock file that it last installed from. */
+function olderHostIsCurrent() {
+  const installed = join(OLDER_HOST, 'node_modules/.pnpm/lock.yaml')
+  return existsSync(installed) && readFileSync(installed).equals(readFileSync(join(OLDER_HOST, 'pnpm-lock.yaml')))
+}
+
+function installOlderHost() {
+  if (!olderHostIsCurrent()) execSync('pnpm install --frozen-lockfile', { cwd: OLDER_HOST, env, stdio })
+}
+
+function installNewerHost() {
+  try {
+    fetchWheel()
+  } catch (error) {
+    console.error(error instanceof Error ? error.message : error)
+    const olderWillDo = process.argv.includes('--either') && !process.env.DSH_LINE
+    if (olderWillDo) installOlderHost()
+    else process.exitCode = 1
+  }
+}
+
+const INSTALLERS = { 0.1: installOlderHost, 0.2: installNewerHost }
+
+installTools()
+for (const [line, install] of Object.entries(INSTALLERS)) {
+  const needed = line === LINE ? !process.env.DSH_BIN : process.argv.includes('--both')
+  if (needed) install()
 }

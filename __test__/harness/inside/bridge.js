@@ -1,4 +1,5 @@
 /** The harness's plugin in the host: runs the functions it is sent, taps the logger, and serves the fake tools. */
+import { connect } from 'node:net'
 import { format } from 'node:util'
 import { runInThisContext } from 'node:vm'
 import { rootOf } from '../../../js/host/access.js'
@@ -10,15 +11,17 @@ export const name = 'harness-bridge'
 const SERVICES = ['agents', 'commands', 'llm', 'sessionPersistence', 'sessions', 'subagents', 'tokenMeter', 'tools']
 const DEBUG_LEVEL = 3
 
-/** @param {any} root @param {{ fakeTools: string[], without: string[], timeoutMs: number }} config */
-export function apply(root, { fakeTools, without, timeoutMs }) {
+/** @param {any} root @param {{ harnessPort: number, fakeTools: string[], without: string[], timeoutMs: number }} config */
+export function apply(root, { harnessPort, fakeTools, without, timeoutMs }) {
   /** @type {import('../channel.js').Methods} */
   const methods = {}
-  const channel = new Channel((packet) => process.send?.(packet, () => {}), methods)
+  const channel = new Channel(methods)
+  const socket = connect(harnessPort, '127.0.0.1')
+  channel.attach(socket)
   const orphaned = () => process.exit(1)
   root.effect(() => {
-    process.on('message', channel.receive).on('disconnect', orphaned)
-    return () => process.off('message', channel.receive).off('disconnect', orphaned)
+    socket.on('close', orphaned)
+    return () => socket.off('close', orphaned).unref()
   })
 
   // Before any service is up, so that what a plugin logs while it loads is heard.

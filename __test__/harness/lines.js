@@ -1,0 +1,32 @@
+/** The two lines of DSH, and which of them is under test. Runs on Node 20. */
+
+/** @typedef {'0.1' | '0.2'} Line */
+
+/** @returns {Line} */
+function chosenLine() {
+  const line = process.env.DSH_LINE || '0.2'
+  if (line === '0.1' || line === '0.2') return line
+  throw new Error(`DSH_LINE must be 0.1 or 0.2, not "${line}".`)
+}
+
+/** The line that `startHost` boots unless it is told otherwise. */
+export const LINE = chosenLine()
+
+/**
+ * Picks the value that is right for the line under test.
+ * @template T
+ * @param {Record<Line, T>} values
+ */
+export const byLine = (values) => values[LINE]
+
+/** Each line's own catalog, the default model first. @type {Record<Line, { id: string, [trait: string]: unknown }[]>} */
+export const MODELS = {
+  0.1: [{ id: 'deepseek-v4-flash' }, { id: 'deepseek-v4-pro' }],
+  0.2: [
+    { id: 'deepseek-flash', inputModalities: ['text', 'image'], systemPromptUpdate: 'in-history', toolUpdate: 'addition-only' },
+    { id: 'deepseek-v4-pro' },
+  ],
+}
+
+/** The ids of the default model and of the other one, on the line under test. */
+export const [FLASH, PRO] = MODELS[LINE].map((model) => model.id)
