@@ -13,6 +13,7 @@ import { modelOperations } from './host/model.js'
 import { LogReader } from './host/reader.js'
 import { Registrations } from './host/registrations.js'
 import { subagentOperations } from './host/subagents.js'
+import { SummaryFailures } from './host/summary-failures.js'
 
 export const name = 'context-keeper'
 
@@ -44,12 +45,13 @@ export async function apply(ctx, config) {
  * @param {Bridge} bridge
  */
 async function connect(ctx, bridge) {
-  const compaction = new Compaction(ctx, bridge)
+  const failures = new SummaryFailures(ctx)
+  const compaction = new Compaction(ctx, bridge, failures)
   const registrations = new Registrations(ctx, bridge)
   const reader = new LogReader(ctx, agent => registrations.rivalOf(agent) ?? compaction.stateOf(agent))
   bridge.serve({
     read: (request, signal) => reader.read(request, signal),
-    ...modelOperations(ctx),
+    ...modelOperations(ctx, failures),
     ...compaction.operations(),
     ...subagentOperations(ctx, bridge, compaction),
     ...handoffOperations(ctx),

@@ -29,6 +29,8 @@ pub enum Request {
     },
     TurnStopping {
         session: String,
+        #[serde(default)]
+        awaited: bool,
     },
     CatchUp {
         session: String,
@@ -80,10 +82,10 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
             let session = engine.sessions.open(&*engine.host, &session, news.map(|news| *news)).await?;
             to_value(before_step(engine, &session, &incoming, route).await)?
         }
-        Request::TurnStopping { session } => {
+        Request::TurnStopping { session, awaited } => {
             let session = engine.session(&session).await?;
             ladder::turn_stopping(engine, &session).await;
-            watchdog::turn_stopping(engine, &session).await?;
+            watchdog::turn_stopping(engine, &session, awaited).await?;
             Value::Null
         }
         Request::CatchUp { session } => engine.session(&session).await.map(|_| Value::Null)?,
@@ -120,7 +122,9 @@ async fn before_step(
     if session.transcript().check_writable().is_err() {
         return StepReply::default();
     }
-    let mut notices = watchdog::tell_parent(engine, session, incoming).await;
+    let stranded = session.transcript().inbox.stranded.clone();
+    let arriving: Vec<_> = stranded.iter().map(|queued| &*queued.message).chain(incoming).collect();
+    let mut notices = watchdog::tell_parent(engine, session, &arriving).await;
     notices.extend(checkpoint::pins::news(&session.transcript().ledger.pins));
     ladder::before_step(engine, session, incoming, route, notices).await
 }

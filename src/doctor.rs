@@ -48,7 +48,7 @@ const CAPABILITIES: [(&str, &str, &[Feature]); 7] = [
     ("children", "list a session's subagents", &[Feature::Subagents]),
     ("messageChild", "resume a subagent with a message", &[]),
     ("resumeAgent", "open a stored session", &[]),
-    ("quietResume", "be trusted to open a settled subagent without waking it", &[]),
+    ("quietResume", "open a settled subagent without waking it", &[]),
     ("createAgent", "create sessions", &[Feature::Handoff]),
     ("permissionPresets", "copy permissions to a new session", &[]),
     ("browser", "serve the browser half", &[]),
@@ -95,6 +95,10 @@ pub struct Survey {
 
 impl Survey {
     pub fn has(&self, capability: &str) -> bool {
+        // A message to a child that we have open must wait, and only a way of sending that we know can be made to.
+        if capability == "quietResume" {
+            return self.has("resumeAgent") && self.has("messageChild");
+        }
         self.capabilities.get(capability) == Some(&true)
     }
 

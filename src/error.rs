@@ -13,6 +13,8 @@ pub enum Code {
     CapacityTimeout,
     /// The span was rewritten while it was being summarised.
     Changed,
+    /// The request holds too many images. The host's engine, which asked for the summary, can take some out.
+    Images,
     /// A bad argument or file.
     Invalid,
     Missing,
@@ -21,6 +23,8 @@ pub enum Code {
     NotResumable,
     /// The provider refused a request as too large.
     Overflow,
+    /// A summary request failed, and the host has since removed the cause.
+    Recovered,
     /// The caller may not reach that session.
     Refused,
     /// A child that was taken to be settled is loaded.

@@ -1,5 +1,7 @@
 //! The port: all that the engine may ask of DSH. Dropping one of these futures aborts the host's work.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
@@ -20,13 +22,25 @@ pub trait Host: Send + Sync {
     /// Has an idle agent's engine choose the span. The host then asks us for the checkpoint, with `intent`.
     async fn cut_idle(&self, session: &str, intent: &Intent, command_id: Option<&str>) -> Result<Cut>;
     /// As [`Host::cut_idle`], for an unloaded child, which is opened for it and closed again with no turn.
-    async fn cut_settled(&self, parent: &str, session: &str, intent: &Intent) -> Result<Cut>;
-    /// As [`Host::cut_idle`], while `notice` resumes the child. An outer error means that no message was delivered.
-    async fn cut_waking(&self, parent: &str, session: &str, intent: &Intent, notice: &Notice) -> Result<Result<Cut>>;
+    /// It gives way, with `Resident`, to a message from the user that has waited for `patience`.
+    async fn cut_settled(&self, parent: &str, session: &str, intent: &Intent, patience: Duration) -> Result<Cut>;
+    /// As [`Host::cut_settled`], while `notice` resumes the child. An outer error means that no message was delivered.
+    async fn cut_waking(
+        &self,
+        parent: &str,
+        session: &str,
+        intent: &Intent,
+        notice: &Notice,
+        patience: Duration,
+    ) -> Result<Result<Cut>>;
+    /// Inside a step, puts copies of these messages of the host's at the end of the window.
+    async fn restate(&self, session: &str, messages: &[Seq]) -> Result<()>;
     /// Inside a turn, gives tool results new text.
     async fn rewrite(&self, session: &str, results: &[Rewrite]) -> Result<()>;
     /// The direct subagents, in catalog order.
     async fn children(&self, session: &str) -> Result<Vec<Child>>;
+    /// The pool of active subagents that this session's children draw on.
+    async fn pool(&self, session: &str) -> Result<Pool>;
     async fn jobs(&self, session: &str) -> Result<Vec<Job>>;
     /// Queues a turn, and returns once the message is on disk.
     async fn send(&self, session: &str, notice: &Notice) -> Result<()>;
@@ -94,6 +108,14 @@ pub struct Child {
     pub loaded: bool,
     pub running: bool,
     pub unreadable: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Pool {
+    /// `None` if the host has no limit, or does not tell it.
+    pub size: Option<usize>,
+    /// The subagents that hold a place.
+    pub holders: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -10,7 +10,7 @@ use crate::checkpoint::notes::Notes;
 use crate::error::Result;
 use crate::host::Host;
 use crate::ladder::LadderState;
-use crate::subagents::ChildState;
+use crate::subagents::{ChildState, Wakes};
 use crate::transcript::{News, Page, Transcript};
 
 /// What is known of a session but is not in its log. None of it has to survive a restart.
@@ -20,6 +20,7 @@ pub struct State {
     /// The notes as this step's calls have left them. Calls from `run_code` reach the log late.
     pub step_notes: Option<Notes>,
     pub children: HashMap<String, ChildState>,
+    pub wakes: Wakes,
 }
 
 pub struct Session {

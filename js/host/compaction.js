@@ -3,7 +3,7 @@
 import { KeeperError } from '../bridge.js'
 import { eventAt, loadedAgent, messageAt, serviceFor, unwrapped } from './access.js'
 import { resultOf, textBlocks } from './messages.js'
-import { EngineGrip } from './reach.js'
+import { EngineGrip, repeatMessages } from './reach.js'
 
 /** @import { Bridge, Port } from '../bridge.js' */
 /** @import { Agent, CompactionEngine, CompactionResult, Context, Message, Pruner, Session, Summarize, SummaryResult } from './dsh.js' */
@@ -13,6 +13,7 @@ import { EngineGrip } from './reach.js'
 export class Compaction {
   #ctx
   #bridge
+  #failures
   #grip
   /** @type {Promise<Context> | undefined} */
   #borrowing
@@ -27,10 +28,12 @@ export class Compaction {
   /**
    * @param {Context} ctx
    * @param {Bridge} bridge
+   * @param {import('./summary-failures.js').SummaryFailures} failures
    */
-  constructor(ctx, bridge) {
+  constructor(ctx, bridge, failures) {
     this.#ctx = ctx
     this.#bridge = bridge
+    this.#failures = failures
     this.#grip = new EngineGrip(ctx, (input, agent, signal) => this.#checkpoint(input, agent, signal), agent => this.governed.has(agent.session))
   }
 
@@ -68,7 +71,7 @@ export class Compaction {
     return receipt(await this.#engineWith(agent, summarize).compactNow(agent, signal, commandId))
   }
 
-  /** @returns {Pick<Port, 'cut' | 'cutIdle' | 'rewrite'>} */
+  /** @returns {Pick<Port, 'cut' | 'cutIdle' | 'restate' | 'rewrite'>} */
   operations() {
     return {
       cut: async ({ session, through, checkpoint }, signal) => {
@@ -85,6 +88,12 @@ export class Compaction {
         const agent = loadedAgent(this.#ctx, session)
         await this.prepare(agent)
         return this.cutIdle(agent, intent, signal, commandId ?? undefined)
+      },
+
+      restate: async ({ session, messages }, signal) => {
+        signal.throwIfAborted()
+        repeatMessages(loadedAgent(this.#ctx, session), messages)
+        return null
       },
 
       rewrite: async ({ session, results }, signal) => {
@@ -128,7 +137,8 @@ export class Compaction {
    */
   async #checkpoint({ messages }, { session }, signal, intent) {
     const through = required(session.surface.nodes.findLast(seq => messageAt(session, seq)?.id === messages.at(-1)?.id))
-    const checkpoint = await this.#bridge.call('checkpoint', { session: session.id, through, intent }, signal)
+    const ask = () => this.#bridge.call('checkpoint', { session: session.id, through, intent }, signal)
+    const checkpoint = await this.#failures.forEngine(session, ask)
     return checkpoint && summaryResult(checkpoint)
   }
 

@@ -33,7 +33,9 @@ export interface Chunk {
   reason?: { kind: string; failure?: Failure }
 }
 
-export interface Failure { code: string; message: string; status?: number }
+export interface Failure { code: string; message: string; status?: number; offloadImages?: number }
+
+export type LlmErrorClass = new (message: string, code: string, facts: Failure & { cause?: Error }) => Error
 
 export interface Event {
   type: string
@@ -63,6 +65,7 @@ export interface Session {
   surface: { nodes: readonly number[] }
   requestHeader(): { config: CallConfig; system?: string; tools?: object[] } | undefined
   deriveEventMessage(event: Event): Message | null
+  append(type: 'user/message', data: Message, options: { surfaceOp: 'append' }): unknown
   events?: readonly Event[]
   eventAt?(seq: number): Event | undefined
   inheritedEventCount?: number
@@ -109,7 +112,15 @@ export type Deliver = (
 
 export interface CatalogRow { id: string; kind?: string; mode?: string; label?: string; name?: string; reason?: string }
 
+/** A subagent that holds a place in a pool. */
+export interface Activation { pool: object; delivery: 'parent' | 'caller' }
+
 export interface Subagents {
+  [name: symbol]: ((...args: any[]) => Promise<unknown>) | undefined
+  config?: { maxActiveSubagents?: { get?(): number } }
+  /** Private to the host. */
+  manager?: { resident?: Map<string, Activation>; rootPools?: WeakMap<Agent, object> }
+  startActivation?: unknown
   listChildren?(parentId: string, signal?: AbortSignal): Promise<CatalogRow[]>
   followup?: Deliver
   sendMessage?: Deliver
@@ -147,12 +158,13 @@ export interface Services {
   loader: {
     await(): Promise<void>
     entries(): Iterable<{ disabled: boolean; options: { name: string } }>
-    import(name: string): Promise<{ default: unknown }>
+    import(name: string): Promise<Record<string, unknown>>
   }
   permissionPresets: { current(log: Session | readonly Event[]): string; set(session: Session, name: string): unknown }
   planMode: { get(agent: Agent): { active: boolean; pending?: boolean }; set(agent: Agent, active: boolean): unknown }
   sandboxPolicy: { resolve(request: { session: Session }): { mode: string; workspaceRoot: string } }
   sessionPersistence: { inspect?(id: string, signal?: AbortSignal): Promise<{ meta: SessionHeader; events: readonly Event[] }> }
+  sessionProjections: { stateOf?(session: Session, key: 'modelSelection'): { pending: CallConfig | null } | undefined }
   sessionQuery: { observeSession?(id: string, options: { signal: AbortSignal; projectionMode?: 'none' }): Promise<Observation> }
   sessionTitle: { rename(session: Session, title: string): unknown }
   subagents: Subagents
@@ -192,7 +204,7 @@ export interface Context {
   agents: {
     get(id: string): Agent | undefined
     list(): Agent[]
-    resume(options: { resumeSessionId: string; signal: AbortSignal; setup: Setup }): Promise<AgentHandle>
+    resume(options: { resumeSessionId: string; parentAgent: Agent; signal: AbortSignal; setup: Setup }): Promise<AgentHandle>
     create(options: { sessionId: string; meta: object; agentOptions: object; setup: Setup }): Promise<AgentHandle>
   }
   sessions: { flush(session: Session): Promise<unknown> }
@@ -203,6 +215,11 @@ export interface Context {
   }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend?: boolean; global?: boolean }): () => void
+  waterfall(
+    name: 'compaction/summary-error',
+    payload: { session: Session; sourceEventSeqs: readonly number[]; error: Error; signal: AbortSignal },
+    fallback: () => boolean,
+  ): boolean
   effect(setUp: () => () => unknown): unknown
   inject(services: string[], setUp: (scope: Context) => void): unknown
   isolate(name: string): Context

@@ -27,7 +27,8 @@ export function handoffOperations(ctx) {
       // Through the root, or the new agent would be disposed with the plugin. With no seed, which would spoil a format-4 log.
       const handle = await (rootOf(ctx).get('agents') ?? ctx.agents).create({
         sessionId,
-        meta: { parentSession: sourceId, ...(cwd && { cwd }), ...(profile.agentPreset && { agentPreset: profile.agentPreset }) },
+        // With no `parentSession`, which marks a fork: the headless runner and ACP refuse to drive one.
+        meta: { ...(cwd && { cwd }), ...(profile.agentPreset && { agentPreset: profile.agentPreset }) },
         agentOptions: { provider: selection.provider, model: selection.model },
         // The preset as the source has it. Mounting it by name would read its definition again, which may have gained tools.
         setup: agentCtx => void ctx.get('agentPresets')?.composeFrom(agentCtx, source.ctx),
@@ -101,12 +102,14 @@ async function match(ctx, agent, source, { permissionPreset, planMode }) {
 }
 
 /**
- * The model that the source would use next. The user may have picked it since the last request, and only the newer line logs that.
+ * The model that the source would use next. The user may have picked it since the last request, and each host keeps that pick elsewhere.
  * @param {Context} ctx
  * @param {Agent} source
  */
 async function selectionOf(ctx, source) {
   if (source.model) return source.model.current()
+  const picked = ctx.get('sessionProjections')?.stateOf?.(source.session, 'modelSelection')?.pending
+  if (picked) return picked
   const answer = await ctx.get('apiProxy')?.sessions.models({ rpcId: randomUUID(), payload: { sessionId: source.id } })
   return answer?.result.value?.current
 }

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { eventAt } from './access.js'
 import { explain, isOverflow } from './errors.js'
 import { authorOf, mediaIn, neutralMessage, noticeMessage, textBlocks, textOf } from './messages.js'
+import { isAwaited } from './reach.js'
 
 /** @import { Bridge } from '../bridge.js' */
 /** @import { Compaction } from './compaction.js' */
@@ -64,7 +65,7 @@ export function installHooks(ctx, bridge, compaction, reader) {
   }, { prepend: true })
 
   ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
-    await contained(signal, () => bridge.call('turnStopping', { session: agent.id }, signal))
+    await contained(signal, () => bridge.call('turnStopping', { session: agent.id, awaited: isAwaited(ctx, agent) }, signal))
   })
 
   ctx.on('agent/request-error', async ({ agent, failure, signal }, next) => {

@@ -21,6 +21,7 @@ const AUTHORS = {
   'plugin:compact': 'checkpoint',
   [`plugin:${PLUGIN}`]: 'keeper',
   'runtime-context': 'runtime',
+  'skill-catalog': 'skills',
   'subagent-settled': 'settled',
   user: 'user',
 }

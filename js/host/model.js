@@ -3,7 +3,6 @@
 import { randomUUID } from 'node:crypto'
 import { KeeperError } from '../bridge.js'
 import { loadedAgent, messageAt } from './access.js'
-import { isOverflow } from './errors.js'
 import { count, neutralUsage, pluginSource, textBlocks, textOf } from './messages.js'
 
 /** @import { Port } from '../bridge.js' */
@@ -11,9 +10,10 @@ import { count, neutralUsage, pluginSource, textBlocks, textOf } from './message
 
 /**
  * @param {Context} ctx
+ * @param {import('./summary-failures.js').SummaryFailures} failures
  * @returns {Pick<Port, 'model' | 'complete'>}
  */
-export function modelOperations(ctx) {
+export function modelOperations(ctx, failures) {
   return {
     async model({ route }, signal) {
       const info = await ctx.llm.resolveModelInfo(route.provider, route.model, signal)
@@ -22,7 +22,8 @@ export function modelOperations(ctx) {
 
     async complete({ session: id, route, maxTokens, through, prompt }, signal) {
       const { session } = loadedAgent(ctx, id)
-      const { messages, ...envelope } = through === null ? { messages: [] } : ownPrompt(session, through)
+      const span = through === null ? [] : spanThrough(session, through)
+      const { messages, ...envelope } = through === null ? { messages: [] } : ownPrompt(session, span)
       const closing = { id: randomUUID(), role: 'user', content: textBlocks(prompt), source: pluginSource(session.header) }
       const request = { ...envelope, ...route, messages: [...messages, closing], maxTokens, sessionId: id, purpose: 'compaction', signal }
 
@@ -35,7 +36,7 @@ export function modelOperations(ctx) {
         if (chunk.type !== 'finish') continue
         const failure = chunk.reason?.failure
         signal.throwIfAborted()
-        if (failure) throw new KeeperError(isOverflow(failure) ? 'overflow' : 'failed', failure.message)
+        if (failure) throw await failures.errorOf(session, span, failure, signal)
         finish = String(chunk.reason?.kind)
       }
       return { text: textOf(blocks), finish, usage }
@@ -44,17 +45,26 @@ export function modelOperations(ctx) {
 }
 
 /**
- * The session's latest request up to one item, exactly as it was sent, so that the provider's cache serves it.
+ * The window up to one item.
  * @param {Session} session
  * @param {number} through
  */
-function ownPrompt(session, through) {
+function spanThrough(session, through) {
   const { nodes } = session.surface
   if (!nodes.includes(through)) throw new KeeperError('changed', 'The history changed before it was summarised.')
+  return nodes.slice(0, nodes.indexOf(through) + 1)
+}
+
+/**
+ * The start of the session's latest request, exactly as it was sent, so that the provider's cache serves it.
+ * @param {Session} session
+ * @param {number[]} span
+ */
+function ownPrompt(session, span) {
   const header = session.requestHeader()
   const envelope = { system: header?.system, tools: header?.tools, reasoningEffort: header?.config.reasoningEffort, toolHistory: session.toolHistory?.() }
   return {
     ...Object.fromEntries(Object.entries(envelope).filter(([, value]) => value !== undefined)),
-    messages: nodes.slice(0, nodes.indexOf(through) + 1).flatMap(seq => messageAt(session, seq) ?? []),
+    messages: span.flatMap(seq => messageAt(session, seq) ?? []),
   }
 }

@@ -1,16 +1,19 @@
-// The only places where the plugin reaches into the host's objects. All three are undone on unload:
+// The only places where the plugin reaches into the host's objects. Three are overrides, which are undone on unload:
 // a stock engine's `summarize` hook, its automatic triggers, and the delivery of a message to a child that we have open.
+// It also reads the subagent manager's records, and repeats messages of the host's after an overflow.
 
+import { randomUUID } from 'node:crypto'
 import { KeeperError } from '../bridge.js'
-import { unwrapped } from './access.js'
+import { eventAt, unwrapped } from './access.js'
 
 /** @import { Agent, CompactionEngine, Context, Deliver, Subagents, Summarize, SummaryResult } from './dsh.js' */
+/** @import { Pool } from '../protocol/port.js' */
 
 /**
  * Puts a method in front of an object's own. If another plugin has since put one in front of ours,
  * undoing leaves ours in place, passing every call through.
  * @template {object} Target
- * @template {keyof Target & string} Name
+ * @template {keyof Target} Name
  * @param {Target} target
  * @param {Name} name
  * @param {(original: NonNullable<Target[Name]>) => Target[Name]} wrap
@@ -89,27 +92,88 @@ export class EngineGrip {
   }
 }
 
-/** The browser gives up on a request after 30 s, and the child has to be closed and resumed within that time too. */
-const BROWSER_PATIENCE_MS = 20_000
+/**
+ * Appends copies of the host's own messages, each as the host wrote it but for its id. Within a step the host has no
+ * way to take a message, and it knows its instructions and catalogs by their source, so it will not send them again.
+ * @param {Agent} agent
+ * @param {number[]} seqs
+ */
+export function repeatMessages({ session, status }, seqs) {
+  if (status !== 'running') throw new KeeperError('changed', 'The turn has ended.')
+  const events = seqs.map(seq => eventAt(session, seq))
+  if (events.some(event => event.type !== 'user/message')) throw new KeeperError('changed', 'Only a message can be repeated.')
+  for (const { data } of events) session.append('user/message', { ...data, id: randomUUID() }, { surfaceOp: 'append' })
+}
+
+/**
+ * @param {Context} ctx
+ * @returns {Subagents}
+ */
+function subagentsOf(ctx) {
+  return unwrapped(ctx.get('subagents') ?? {})
+}
+
+/**
+ * Whether a caller takes this child's last reply, with no notice to the parent. On a host that has such children and
+ * does not show which they are, any child may be one.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ */
+export function isAwaited(ctx, agent) {
+  const subagents = subagentsOf(ctx)
+  if (agent.session.header.origin !== 'subagent' || !subagents.startActivation) return false
+  return subagents.manager?.resident?.get(agent.id)?.delivery !== 'parent'
+}
+
+/**
+ * The pool that this agent's children draw on, which a whole tree of agents shares.
+ * @param {Context} ctx
+ * @param {Agent} parent
+ * @returns {Pool}
+ */
+export function poolOf(ctx, parent) {
+  const { config, manager } = subagentsOf(ctx)
+  const size = config?.maxActiveSubagents?.get?.() ?? null
+  if (!manager?.resident || !manager.rootPools) {
+    const children = ctx.agents.list().filter(({ session: { header } }) => header.origin === 'subagent' && header.parentSession === parent.id)
+    return { size, holders: children.map(child => child.id) }
+  }
+  const pool = manager.resident.get(parent.id)?.pool ?? manager.rootPools.get(parent)
+  const holders = [...manager.resident].filter(([, activation]) => activation.pool === pool)
+  return { size, holders: holders.map(([id]) => id) }
+}
 
 /** @typedef {{ childId: string, signal?: AbortSignal, fromBrowser: boolean }} Addressed */
 
 /** @type {(...args: Parameters<Deliver>) => Addressed} */
 const addressOfMessage = (_sender, childId, _content, options) => ({ childId, signal: options?.signal, fromBrowser: options?.source?.kind === 'user' })
 
+/** @type {(request: { childSessionId: string }, signal: AbortSignal) => Addressed} */
+const addressOfRequest = (request, signal) => ({ childId: request?.childSessionId, signal, fromBrowser: true })
+
+/** @type {(parent: Agent, childId: string, content: unknown, source: { kind: string }, signal: AbortSignal) => Addressed} */
+const addressOfPrompt = (_parent, childId, _content, source, signal) => ({ childId, signal, fromBrowser: source?.kind === 'user' })
+
+/** The host's own plugins, such as Agent Teams, deliver through the method of this name. */
+const DELIVER_PROMPT = Symbol.for('dsh.subagent.deliverPrompt')
+
 /**
  * Every method of the subagent service that delivers to a child, on either line of the host.
- * @type {[keyof Subagents, (...args: any[]) => Addressed][]}
+ * @param {Subagents} subagents
+ * @returns {['followup' | 'sendMessage' | 'prompt' | typeof DELIVER_PROMPT, (...args: any[]) => Addressed][]}
  */
-const ENTRANCES = [
-  ['followup', addressOfMessage],
-  ['sendMessage', addressOfMessage],
-  ['prompt', (request, signal) => ({ childId: request?.childSessionId, signal, fromBrowser: true })],
-]
+function entrancesOf(subagents) {
+  // `prompt` calls that method where there is one. A message that was held at both would wait for itself.
+  return [
+    ['followup', addressOfMessage],
+    ['sendMessage', addressOfMessage],
+    subagents[DELIVER_PROMPT] ? [DELIVER_PROMPT, addressOfPrompt] : ['prompt', addressOfRequest],
+  ]
+}
 
 /** The host refuses a message to a child that someone else has open. This makes the message wait instead. */
 export class ChildGate {
-  /** @type {Map<string, { released: Promise<void>, giveWay(): void }>} */
+  /** @type {Map<string, { released: Promise<void>, patienceMs: number, giveWay(): void }>} */
   #held = new Map()
   /** @type {Set<{ childId: string, done: Promise<unknown> }>} */
   #deliveries = new Set()
@@ -122,9 +186,9 @@ export class ChildGate {
   /** @param {Context} ctx */
   constructor(ctx) {
     ctx.inject(['subagents'], scope => {
-      const subagents = unwrapped(scope.get('subagents') ?? {})
+      const subagents = subagentsOf(scope)
       scope.effect(() => {
-        const undo = ENTRANCES.map(([name, address]) => override(subagents, name, deliver => this.#gated(deliver, address)))
+        const undo = entrancesOf(subagents).map(([name, address]) => override(subagents, name, deliver => this.#gated(deliver, address)))
         // A child that is open at unload takes a moment to close, and the host would refuse a message in that moment.
         return () => void Promise.all([...this.#held.values()].map(hold => hold.released)).then(() => undo.forEach(step => step?.()))
       })
@@ -135,15 +199,16 @@ export class ChildGate {
    * Runs `work` once the messages already on their way have arrived. Later ones wait until it ends or lets go.
    * @template Result
    * @param {string} childId
+   * @param {number} patienceMs How long a message from the browser can wait.
    * @param {AbortSignal} signal
    * @param {(signal: AbortSignal, letGo: () => void) => Promise<Result>} work Its signal also aborts when a message can wait no longer.
    */
-  async hold(childId, signal, work) {
+  async hold(childId, patienceMs, signal, work) {
     // A compaction that was cancelled may still be closing the child.
     for (let earlier; (earlier = this.#held.get(childId)); ) await unlessAborted(earlier.released, signal)
     const { promise: released, resolve } = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers())
     const yielding = new AbortController()
-    const hold = { released, giveWay: () => yielding.abort(new KeeperError('resident', 'It gave way to a message from the user.')) }
+    const hold = { released, patienceMs, giveWay: () => yielding.abort(new KeeperError('resident', 'It gave way to a message from the user.')) }
     const letGo = () => {
       if (this.#held.get(childId) === hold) this.#held.delete(childId)
       resolve()
@@ -173,7 +238,7 @@ export class ChildGate {
       const { childId, signal, fromBrowser } = address(...args)
       if (signal && ours.has(signal)) return deliver.apply(this, args)
       for (let hold; (hold = held.get(childId)); ) {
-        const patience = fromBrowser ? setTimeout(hold.giveWay, BROWSER_PATIENCE_MS) : undefined
+        const patience = fromBrowser ? setTimeout(hold.giveWay, hold.patienceMs) : undefined
         await unlessAborted(hold.released, signal).finally(() => clearTimeout(patience))
       }
       const delivery = { childId, done: deliver.apply(this, args) }

@@ -134,13 +134,10 @@ export class Registrations {
  */
 function capabilitiesOf(ctx) {
   const subagents = ctx.get('subagents')
-  const resumeAgent = typeof ctx.agents.resume === 'function'
   return {
     children: Boolean(subagents && (subagents.listChildren ?? ctx.get('sessionQuery')?.observeSession)),
     messageChild: Boolean(subagents?.sendMessage ?? subagents?.followup),
-    resumeAgent,
-    // `sendMessage` came with the activation pool, where opening a child behind the pool's back has not been run.
-    quietResume: resumeAgent && Boolean(subagents?.followup) && !subagents?.sendMessage,
+    resumeAgent: typeof ctx.agents.resume === 'function',
     createAgent: typeof ctx.agents.create === 'function',
     permissionPresets: Boolean(ctx.get('permissionPresets')),
     browser: Boolean(ctx.get('connection')),

@@ -4,7 +4,7 @@ import { KeeperError } from '../bridge.js'
 import { loadedAgent, serviceFor } from './access.js'
 import { explain } from './errors.js'
 import { noticeMessage } from './messages.js'
-import { ChildGate } from './reach.js'
+import { ChildGate, poolOf } from './reach.js'
 
 /** @import { Bridge, Port } from '../bridge.js' */
 /** @import { Compaction } from './compaction.js' */
@@ -15,7 +15,7 @@ import { ChildGate } from './reach.js'
  * @param {Context} ctx
  * @param {Bridge} bridge
  * @param {Compaction} compaction
- * @returns {Pick<Port, 'children' | 'jobs' | 'send' | 'cutSettled' | 'cutWaking'>}
+ * @returns {Pick<Port, 'children' | 'pool' | 'jobs' | 'send' | 'cutSettled' | 'cutWaking'>}
  */
 export function subagentOperations(ctx, bridge, compaction) {
   const gate = new ChildGate(ctx)
@@ -35,6 +35,8 @@ export function subagentOperations(ctx, bridge, compaction) {
       })
     },
 
+    pool: async ({ session }) => poolOf(ctx, loadedAgent(ctx, session)),
+
     async jobs({ session }) {
       const agent = loadedAgent(ctx, session)
       const jobs = serviceFor(ctx, agent, 'jobs')
@@ -51,11 +53,11 @@ export function subagentOperations(ctx, bridge, compaction) {
       return null
     },
 
-    cutSettled: ({ parent: parentId, session, intent }, outer) => gate.hold(session, outer, async signal => {
+    cutSettled: ({ parent: parentId, session, intent, patienceMs }, outer) => gate.hold(session, patienceMs, outer, async signal => {
       const parent = loadedAgent(ctx, parentId)
       requireSettled(session)
       const setup = (/** @type {Context} */ agentCtx) => void ctx.get('agentPresets')?.composeFrom(agentCtx, parent.ctx)
-      const handle = await ctx.agents.resume({ resumeSessionId: session, signal, setup })
+      const handle = await ctx.agents.resume({ resumeSessionId: session, parentAgent: parent, signal, setup })
       try {
         await compaction.prepare(handle.agent)
         const cut = await compaction.cutIdle(handle.agent, intent, signal)
@@ -66,7 +68,7 @@ export function subagentOperations(ctx, bridge, compaction) {
       }
     }),
 
-    cutWaking: ({ parent: parentId, session, intent, notice }, outer) => gate.hold(session, outer, async (signal, letGo) => {
+    cutWaking: ({ parent: parentId, session, intent, notice, patienceMs }, outer) => gate.hold(session, patienceMs, outer, async (signal, letGo) => {
       const [parent, subagents] = [loadedAgent(ctx, parentId), ctx.get('subagents')]
       const deliver = subagents?.sendMessage ?? subagents?.followup
       if (!deliver) throw new KeeperError('unsupported', 'This host cannot message a subagent.')

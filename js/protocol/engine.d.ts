@@ -15,7 +15,7 @@ export interface Setup {
 /** What the host has, and who else is installed. */
 export interface Survey {
   /** Empty while it still loads. */
-  capabilities: Partial<Record<'children' | 'messageChild' | 'quietResume' | 'resumeAgent' | 'createAgent' | 'permissionPresets' | 'browser', boolean>>
+  capabilities: Partial<Record<'children' | 'messageChild' | 'resumeAgent' | 'createAgent' | 'permissionPresets' | 'browser', boolean>>
   /** The package names of all enabled plugin rows. */
   plugins: string[]
   /** Our commands, tools and services that someone else registered first. */
@@ -50,7 +50,8 @@ export interface Requests {
       notices: Notice[]
     },
   ]
-  turnStopping: [{ session: string }, null]
+  /** `awaited`: a caller, such as a workflow, takes this subagent's last reply, and its parent gets no notice. */
+  turnStopping: [{ session: string; awaited: boolean }, null]
   /** Reads a session that is about to be closed. Afterwards the same few events would cost its whole stored log. */
   catchUp: [{ session: string }, null]
   /** The provider refused a prompt as too large. The answer says whether to send it again. */

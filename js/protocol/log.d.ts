@@ -6,7 +6,7 @@ export interface Route { provider: string; model: string }
 export interface Usage { input: number; cached: number; output: number }
 
 /** Who wrote a message in the user role. `settled` is the host's notice that a subagent has stopped. */
-export type Author = 'user' | 'parent' | 'keeper' | 'checkpoint' | 'runtime' | 'instructions' | 'goal' | 'settled' | 'other'
+export type Author = 'user' | 'parent' | 'keeper' | 'checkpoint' | 'runtime' | 'instructions' | 'skills' | 'goal' | 'settled' | 'other'
 
 export interface Message { id: string; author: Author; text: string; media: number; sender?: string }
 

@@ -27,6 +27,13 @@ export interface Child {
   unreadable?: string
 }
 
+export interface Pool {
+  /** `null` if the host has no limit, or does not tell it. */
+  size: number | null
+  /** The subagents that hold a place. */
+  holders: string[]
+}
+
 export interface Profile {
   agentPreset: string | null
   /** `custom` when the session's permissions match no preset; `null` when the host has no presets. */
@@ -46,7 +53,7 @@ export interface Successor {
 
 /**
  * Each operation's arguments and answer. The engine tells these error codes apart: `busy`, `cancelled`, `capacity`,
- * `changed`, `missing`, `nothing`, `not-resumable`, `overflow`, `resident`, `summary`, `unsupported`.
+ * `changed`, `images`, `missing`, `nothing`, `not-resumable`, `overflow`, `recovered`, `resident`, `summary`, `unsupported`.
  */
 export interface Operations {
   read: [{ session: string; from: number }, Page]
@@ -60,13 +67,23 @@ export interface Operations {
   cut: [{ session: string; through: number; checkpoint: Checkpoint }, Cut]
   /** Has an idle agent's engine choose the span and ask for a checkpoint. */
   cutIdle: [{ session: string; intent: Intent; commandId: string | null }, Cut]
-  /** The same for an unloaded child, which is opened for it and closed again, with no turn. */
-  cutSettled: [{ parent: string; session: string; intent: Intent }, Cut]
+  /**
+   * The same for an unloaded child, which is opened for it and closed again, with no turn.
+   * It gives way, with `resident`, to a message from the user that has waited for `patienceMs`.
+   */
+  cutSettled: [{ parent: string; session: string; intent: Intent; patienceMs: number }, Cut]
   /** The same as the child is resumed by a message. The inner answer is the cut's; an outer error means no message went. */
-  cutWaking: [{ parent: string; session: string; intent: Intent; notice: Notice }, { ok: Cut } | { error: { code: string; message: string } }]
+  cutWaking: [
+    { parent: string; session: string; intent: Intent; notice: Notice; patienceMs: number },
+    { ok: Cut } | { error: { code: string; message: string } },
+  ]
+  /** Inside a step, puts copies of these messages of the host's at the end of the window. */
+  restate: [{ session: string; messages: number[] }, null]
   /** Inside a turn, gives tool results new text. */
   rewrite: [{ session: string; results: { seq: number; text: string }[] }, null]
   children: [{ session: string }, Child[]]
+  /** The pool of active subagents that this session's children draw on. */
+  pool: [{ session: string }, Pool]
   jobs: [{ session: string }, { id: string; label: string; status: string }[]]
   /** Queues a turn, and returns once the message is on disk. */
   send: [{ session: string; notice: Notice }, null]

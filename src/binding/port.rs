@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use napi::bindgen_prelude::Promise;
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use super::Callback;
 use crate::checkpoint::Intent;
 use crate::error::{Answer, Code, Result};
-use crate::host::{Checkpoint, Child, Completed, Completion, Cut, Host, Job, Model, Profile, Rewrite, Successor};
+use crate::host::{Checkpoint, Child, Completed, Completion, Cut, Host, Job, Model, Pool, Profile, Rewrite, Successor};
 use crate::notice::Notice;
 use crate::transcript::{Page, Route, Seq};
 
@@ -65,13 +66,28 @@ impl Host for Port {
         self.ask("cutIdle", json!({ "session": session, "intent": intent, "commandId": command_id })).await
     }
 
-    async fn cut_settled(&self, parent: &str, session: &str, intent: &Intent) -> Result<Cut> {
-        self.ask("cutSettled", json!({ "parent": parent, "session": session, "intent": intent })).await
+    async fn cut_settled(&self, parent: &str, session: &str, intent: &Intent, patience: Duration) -> Result<Cut> {
+        let patience = patience.as_millis();
+        let request = json!({ "parent": parent, "session": session, "intent": intent, "patienceMs": patience });
+        self.ask("cutSettled", request).await
     }
 
-    async fn cut_waking(&self, parent: &str, session: &str, intent: &Intent, notice: &Notice) -> Result<Result<Cut>> {
-        let request = json!({ "parent": parent, "session": session, "intent": intent, "notice": notice });
+    async fn cut_waking(
+        &self,
+        parent: &str,
+        session: &str,
+        intent: &Intent,
+        notice: &Notice,
+        patience: Duration,
+    ) -> Result<Result<Cut>> {
+        let patience = patience.as_millis();
+        let request =
+            json!({ "parent": parent, "session": session, "intent": intent, "notice": notice, "patienceMs": patience });
         Ok(self.ask::<Answer<Cut>>("cutWaking", request).await?.into())
+    }
+
+    async fn restate(&self, session: &str, messages: &[Seq]) -> Result<()> {
+        self.ask("restate", json!({ "session": session, "messages": messages })).await
     }
 
     async fn rewrite(&self, session: &str, results: &[Rewrite]) -> Result<()> {
@@ -80,6 +96,10 @@ impl Host for Port {
 
     async fn children(&self, session: &str) -> Result<Vec<Child>> {
         self.ask("children", json!({ "session": session })).await
+    }
+
+    async fn pool(&self, session: &str) -> Result<Pool> {
+        self.ask("pool", json!({ "session": session })).await
     }
 
     async fn jobs(&self, session: &str) -> Result<Vec<Job>> {

@@ -78,13 +78,6 @@ pub(super) fn state(transcript: &Transcript, end: usize, work: &Work, list_bytes
     out
 }
 
-/// The project instructions and runtime context in the span.
-pub(super) fn host_context(span: &[Arc<Item>]) -> String {
-    let by = |author| span.iter().filter(move |item| item.author() == Some(author));
-    let messages = by(Author::Instructions).chain(by(Author::Runtime).next_back());
-    messages.map(|item| framed("ck-context", Some("host"), &item.text)).collect()
-}
-
 /// The files that were changed, or only read, one a line and the latest first.
 pub fn path_list(ledger: &Ledger, changed: bool, bytes: usize) -> String {
     let mut files: Vec<_> = ledger.files.iter().filter(|(_, file)| file.changed.is_some() == changed).collect();

@@ -96,8 +96,6 @@ pub struct Draft<'a> {
     pub end: usize,
     pub budget: Budget,
     pub work: &'a Work,
-    /// Whether to carry the host's own standing messages, because the host will not send them again in time.
-    pub with_host_context: bool,
     pub closing: Closing<'a>,
 }
 
@@ -139,9 +137,6 @@ fn compose(transcript: &Transcript, draft: &Draft) -> String {
     ];
     let mut out = format!("{}\n{GUIDE}", frame::open(WINDOW_TAG, &attributes));
 
-    if draft.with_host_context {
-        out += &carried::host_context(span);
-    }
     out.extend(ledger.pins.all.iter().map(pins::Pin::framed));
     out += &requests::carry(&ledger.asks, tail, bytes_in(budget.requests));
     out += &carried::state(transcript, draft.end, draft.work, bytes_in(budget.lists));

@@ -20,6 +20,8 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// Assumed of a model that does not state its window.
 pub const ASSUMED_WINDOW: Tokens = 128_000;
 const LEAST_PART_TOKENS: Tokens = 500;
+/// How often the host may remove the cause of a failure before that counts as one.
+const MOST_RECOVERIES: usize = 4;
 const CUT_OFF: &str = "it was cut off at the output limit.";
 
 #[derive(Clone, Debug)]
@@ -91,13 +93,18 @@ pub async fn summarise(
     let mut job = Job { host, session: &session.id, route, span, max_tokens, instruction };
 
     let (mut retries, mut words) = (settings.policy(own_route.as_ref()).compaction_retries, (max_tokens / 5).min(1200));
+    let mut recoveries = 0;
     loop {
         let error = match job.attempt(form, words).await {
             Ok(summary) => return Ok(summary),
             Err(error) => error,
         };
         form = match (error.code, form) {
-            (Code::Cancelled | Code::Changed, _) => return Err(error),
+            (Code::Cancelled | Code::Changed | Code::Images, _) => return Err(error),
+            (Code::Recovered, _) if recoveries < MOST_RECOVERIES => {
+                recoveries += 1;
+                form
+            }
             (Code::Overflow, Form::Warm) => Form::Parts(part_tokens),
             (Code::Overflow, Form::Parts(tokens)) if tokens > part_tokens / 8 => Form::Parts(tokens / 2),
             _ if retries == 0 => return Err(Code::Summary.because(format!("The summary failed: {error}"))),

@@ -200,7 +200,7 @@ impl Pass<'_> {
             return Ok(true);
         }
         let Some(summary) = ahead.summary().await else { return Ok(false) };
-        let cutting = self.cutting(through, urgency);
+        let cutting = self.cutting(through);
         cutting.commit(&cutting.with_summary(summary).await?).await?;
         Ok(true)
     }
@@ -212,7 +212,7 @@ impl Pass<'_> {
         let Some(through) = through(&self.session.transcript(), self.strategy == Strategy::Summary) else {
             return Ok(());
         };
-        let cutting = self.cutting(through, urgency);
+        let cutting = self.cutting(through);
         let intent = match self.strategy {
             Strategy::Summary => Intent::Summary { focus: None },
             Strategy::Rollover => Intent::Rollover { goal: None },
@@ -231,9 +231,8 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn cutting(&self, through: Seq, urgency: Urgency) -> Cutting<'_> {
-        let with_host_context = urgency == Urgency::Overflowed;
-        Cutting { engine: self.engine, session: self.session, through, room: self.room, with_host_context }
+    fn cutting(&self, through: Seq) -> Cutting<'_> {
+        Cutting { engine: self.engine, session: self.session, through, room: self.room }
     }
 
     fn say_stuck(&mut self, floor: Tokens) {

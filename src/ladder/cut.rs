@@ -23,8 +23,6 @@ pub struct Cutting<'a> {
     pub session: &'a Session,
     pub through: Seq,
     pub room: Room,
-    /// See [`Draft::with_host_context`].
-    pub with_host_context: bool,
 }
 
 impl<'a> Cutting<'a> {
@@ -38,7 +36,7 @@ impl<'a> Cutting<'a> {
         let (transcript, config) = (session.transcript(), engine.config());
         let (end, room) = (end(&transcript), resting_room(&config.settings, &transcript));
         check_worthwhile(&transcript, end, room, matches!(intent, Intent::Summary { .. }))?;
-        Ok(Self { engine, session, through: transcript.surface[end - 1].seq, room, with_host_context: false })
+        Ok(Self { engine, session, through: transcript.surface[end - 1].seq, room })
     }
 
     pub async fn checkpoint(&self, intent: &Intent) -> Result<Checkpoint> {
@@ -85,8 +83,7 @@ impl<'a> Cutting<'a> {
         let transcript = self.session.transcript();
         let changed = || Code::Changed.because("The history changed while it was being summarised.");
         let end = transcript.position(self.through).ok_or_else(changed)? + 1;
-        let draft =
-            Draft { end, budget: self.room.budget(), work: &work, with_host_context: self.with_host_context, closing };
+        let draft = Draft { end, budget: self.room.budget(), work: &work, closing };
         let text = checkpoint::render(&transcript, &draft);
         check_smaller(&transcript, end, &text, 0)?;
         Ok(text)
@@ -126,7 +123,7 @@ pub fn check_worthwhile(transcript: &Transcript, end: usize, room: Room, with_su
     let comes_back = |item: &Item| match item.author() {
         // One that was written for a larger window is written again for this one.
         Some(Author::Checkpoint) => item.tokens <= room.line / 3,
-        author => matches!(author, Some(Author::Runtime | Author::Instructions)),
+        author => matches!(author, Some(Author::Runtime | Author::Instructions | Author::Skills)),
     };
     let fresh: Tokens = span.iter().filter(|item| !comes_back(item)).map(|item| item.tokens).sum();
     let margin = if with_summary { LEAST_SUMMARY } else { 0 };
@@ -134,7 +131,7 @@ pub fn check_worthwhile(transcript: &Transcript, end: usize, room: Room, with_su
         return Err(nothing());
     }
     let closing = if with_summary { Closing::Summary("") } else { Closing::Rollover { goal: None, prompt: "" } };
-    let draft = Draft { end, budget: room.budget(), work: &Work::default(), with_host_context: false, closing };
+    let draft = Draft { end, budget: room.budget(), work: &Work::default(), closing };
     check_smaller(transcript, end, &checkpoint::render(transcript, &draft), margin)
 }
 

@@ -32,7 +32,7 @@ use crate::notice::{Notice, Topic};
 use crate::session::Session;
 use crate::settings::{Feature, Settings};
 use crate::text::{self, Tokens, share};
-use crate::transcript::{Author, Message, Queued, Route, Seq, Transcript, message_tokens};
+use crate::transcript::{Author, Item, Message, Queued, Route, Seq, Transcript, message_tokens};
 
 /// After the provider refuses a prompt, whatever our count says, the next try is at most this part of it.
 const AFTER_OVERFLOW: f64 = 0.75;
@@ -69,7 +69,7 @@ pub async fn before_step(
     if governed && config.settings.auto {
         let incoming: Tokens = (incoming.iter().map(|message| message_tokens(message.text.len(), message.media)))
             .chain(notices.iter().map(|notice| message_tokens(notice.text.len(), 0)))
-            .chain(resend.iter().map(|queued| queued.tokens))
+            .chain(resend.iter().map(|queued| queued.item.tokens))
             .sum();
         let (route, model) = next_model(engine, session, route).await;
         let policy = config.settings.policy(route.as_ref());
@@ -121,7 +121,14 @@ pub async fn overflow(engine: &Arc<Engine>, session: &Arc<Session>) -> Result<bo
     };
     if tries <= policy.max_overflow_retries {
         let mut pass = Pass { engine, session, config: &config, strategy: policy.strategy, room, notices: Vec::new() };
+        let before = session.transcript().surface.clone();
         pass.relieve(Urgency::Overflowed).await?;
+        let removed = removed_host_context(&before, &session.transcript());
+        if !removed.is_empty()
+            && let Err(error) = engine.host.restate(&session.id, &removed).await
+        {
+            tracing::warn!("The host's instructions could not be repeated after the cut: {error}");
+        }
     }
     let shrunk = session.transcript().generation != generation;
     if !shrunk {
@@ -229,4 +236,19 @@ async fn next_model(engine: &Engine, session: &Session, announced: Option<Route>
 fn removed_runtime_context(transcript: &Transcript) -> Option<Seq> {
     let latest = transcript.items.iter().rfind(|item| item.author() == Some(Author::Runtime))?;
     transcript.position(latest.seq).is_none().then_some(latest.seq)
+}
+
+/// The host's standing messages that were in the window `before` a cut and have to be said again. The host does that
+/// itself only before a step, and a refused request is sent again within its step.
+fn removed_host_context(before: &[Arc<Item>], transcript: &Transcript) -> Vec<Seq> {
+    let by = |author| before.iter().filter(move |item| item.author() == Some(author)).map(|item| item.seq);
+    let is_removed = |seq: &Seq| transcript.position(*seq).is_none();
+    let mut removed = Vec::new();
+    // Later instructions amend earlier ones, so they keep their order.
+    if by(Author::Instructions).any(|seq| is_removed(&seq)) {
+        removed.extend(by(Author::Instructions));
+    }
+    removed.extend(by(Author::Skills).next_back().filter(is_removed));
+    removed.extend(by(Author::Runtime).next_back().filter(is_removed));
+    removed
 }

@@ -82,8 +82,7 @@ impl Planner<'_> {
             Strategy::Summary => Closing::Summary(&summary),
             Strategy::Rollover => Closing::Rollover { goal: None, prompt: &self.settings.seed_goal_prompt },
         };
-        let draft =
-            Draft { end, budget: self.room.budget(), work: &Work::default(), with_host_context: false, closing };
+        let draft = Draft { end, budget: self.room.budget(), work: &Work::default(), closing };
         self.room.fixed + tokens_in(checkpoint::render(self.transcript, &draft).len())
     }
 

@@ -52,10 +52,11 @@ pub async fn search(engine: &Engine, session: &Session, search: Search) -> Resul
                 && item.outcome().is_none_or(|outcome| outcome.original.is_none())
         };
         (
-            transcript.items.iter().filter(wanted).cloned().collect(),
+            transcript.items.iter().chain(transcript.inbox.stranded_items()).filter(wanted).cloned().collect(),
             transcript.surface.iter().map(|item| item.seq).collect(),
         )
     };
+    items.sort_by_key(|item| item.seq);
     if search.newest_first {
         items.reverse();
     }

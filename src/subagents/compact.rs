@@ -25,6 +25,9 @@ const MOST_SLIPS: usize = 8;
 const SLIP_PAUSE: Duration = Duration::from_millis(25);
 /// The host keeps the last five logs that it read. Reading only this many at a time lets it open each from that copy.
 const OPENING_AT_ONCE: usize = 4;
+/// How long a message from the user waits for a child that we have open. The browser gives up on a request after 30 s,
+/// and the child has to be closed and resumed within that time too.
+const USERS_PATIENCE: Duration = Duration::from_secs(20);
 
 pub async fn compact_one(engine: &Engine, parent: &Session, name: &str) -> Result<Receipt> {
     engine.config().settings.require(Feature::Subagents)?;
@@ -41,7 +44,8 @@ pub async fn compact_all(engine: &Engine, parent: &Session) -> Result<String> {
 
 async fn compact(engine: &Engine, parent: &Session, child: Child, turns: Option<&Semaphore>) -> Receipt {
     let config = engine.config();
-    let mut attempt = Attempt { engine, config: &config, parent, child: &child, way: Way::Live, turn: None };
+    let in_batch = turns.is_some();
+    let mut attempt = Attempt { engine, config: &config, parent, child: &child, in_batch, way: Way::Live, turn: None };
     let claimed = parent.update(|state| {
         let progress = &mut state.children.entry(child.id.clone()).or_default().progress;
         progress.is_none().then(|| *progress = Some(Progress::Compacting)).is_some()
@@ -68,6 +72,7 @@ struct Attempt<'a> {
     config: &'a Config,
     parent: &'a Session,
     child: &'a Child,
+    in_batch: bool,
     way: Way,
     /// Held from reading a settled child's log until the child is open.
     turn: Option<SemaphorePermit<'a>>,
@@ -91,11 +96,13 @@ impl Attempt<'_> {
                 Ok(cut) => break cut,
                 Err(error) if error.code == Code::Capacity => {
                     self.show(Progress::WaitingCapacity);
+                    let pool = self.engine.host.pool(&self.parent.id).await?;
+                    let behind_own_wakes = self.parent.state().wakes.load_pool(&pool);
                     // A stored log is slow to read, so it is read again only when someone else has restored the child.
                     tokio::select! {
                         biased;
                         _ = changes.changed() => {}
-                        waited = capacity.after(&error) => {
+                        waited = capacity.after(&error, behind_own_wakes) => {
                             waited?;
                             continue;
                         }
@@ -165,7 +172,8 @@ impl Attempt<'_> {
                 ));
             }
             self.way = Way::Quiet;
-            let (mut changes, mut cut) = (session.changes(), host.cut_settled(&self.parent.id, &session.id, &INTENT));
+            let mut changes = session.changes();
+            let mut cut = host.cut_settled(&self.parent.id, &session.id, &INTENT, USERS_PATIENCE);
             tokio::select! {
                 cut = &mut cut => return cut,
                 _ = changes.changed() => drop(turn),
@@ -173,13 +181,22 @@ impl Attempt<'_> {
             return cut.await;
         }
         drop(turn);
+        self.waking(session).await
+    }
+
+    /// Cuts a settled child as a message wakes it, which takes a place in the host's pool.
+    async fn waking(&mut self, session: &Session) -> Result<Cut> {
+        let (host, parent) = (&self.engine.host, self.parent);
         // The child will get its parent's engine, and a wake that no cut can follow is two requests wasted.
-        self.parent.transcript().check_cuttable()?;
+        parent.transcript().check_cuttable()?;
+        let pool = host.pool(&parent.id).await?;
+        parent.state().wakes.admit(&session.id, &pool, self.in_batch)?;
+        let mut woken = scopeguard::guard(false, |woken| parent.state().wakes.cut_ended(&session.id, woken));
         let body = "You were woken only so that your history could be compacted. If another new message is here, act on \
                     that one. Otherwise start no work, and reply with the one word OK.";
-        let cut = host
-            .cut_waking(&self.parent.id, &session.id, &INTENT, &Topic::Wake.notice("Woken for compaction", body))
-            .await?;
+        let notice = Topic::Wake.notice("Woken for compaction", body);
+        let cut = host.cut_waking(&parent.id, &session.id, &INTENT, &notice, USERS_PATIENCE).await?;
+        *woken = true;
         self.way = Way::Woken;
         cut
     }

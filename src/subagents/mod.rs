@@ -8,6 +8,7 @@ pub mod watchdog;
 
 use serde::Serialize;
 
+pub use capacity::Wakes;
 pub use compact::{compact_all, compact_one};
 pub use roster::{Subagent, find, listing, roster};
 

@@ -74,7 +74,7 @@ impl Receipt {
             Code::Unsupported => Outcome::Unsupported,
             Code::Capacity | Code::CapacityTimeout => Outcome::CapacityTimeout,
             Code::Cancelled => Outcome::Cancelled,
-            Code::Summary | Code::Overflow => Outcome::Summary,
+            Code::Summary | Code::Overflow | Code::Images | Code::Recovered => Outcome::Summary,
             Code::Changed => Outcome::Changed,
             Code::Invalid | Code::Refused | Code::Failed => Outcome::Failed,
         }

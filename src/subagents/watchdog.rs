@@ -22,7 +22,8 @@ const ANSWER_SHARE: f64 = 0.25;
 /// The subject of the resuming message when the cut reply was a tool call, and so no part of an answer.
 const IN_CALL: &str = "call";
 
-pub async fn turn_stopping(engine: &Engine, child: &Session) -> Result<()> {
+/// `awaited` says that a caller, such as a workflow, takes the child's last reply in place of a notice to the parent.
+pub async fn turn_stopping(engine: &Engine, child: &Session, awaited: bool) -> Result<()> {
     let (subject, advice) = {
         let transcript = child.transcript();
         let on = engine.config().settings.has(Feature::Watchdog) && transcript.check_writable().is_ok();
@@ -33,7 +34,10 @@ pub async fn turn_stopping(engine: &Engine, child: &Session) -> Result<()> {
                           well under the limit.";
             (IN_CALL, advice)
         } else if cut_off.reply.as_ref().is_some_and(|reply| has_text(reply)) {
-            // On the newer host a workflow takes a child's last reply directly, and we cannot add the first part to it.
+            // We can add the first part only to a notice. A caller would take the rest for the whole.
+            if awaited {
+                return Ok(());
+            }
             let advice = "Go on from where the text stopped, without repeating it. Open with [continued], so that no \
                           reader takes the rest for the whole.";
             ("", advice)
@@ -47,12 +51,12 @@ pub async fn turn_stopping(engine: &Engine, child: &Session) -> Result<()> {
 }
 
 /// What to add to the host's notices of settled children, in the step that delivers them.
-pub async fn tell_parent(engine: &Engine, parent: &Session, incoming: &[Message]) -> Vec<Notice> {
+pub async fn tell_parent(engine: &Engine, parent: &Session, incoming: &[&Message]) -> Vec<Notice> {
     let mut notices = Vec::new();
     if !engine.config().settings.has(Feature::Watchdog) {
         return notices;
     }
-    let settled = || incoming.iter().filter(|message| message.author == Author::Settled);
+    let settled = || incoming.iter().copied().filter(|message| message.author == Author::Settled);
     for id in settled().flat_map(|message| &message.sender).collect::<BTreeSet<_>>() {
         let Ok(child) = engine.session(id).await else { continue };
         let Some(story) = Story::of(&child.transcript()) else { continue };

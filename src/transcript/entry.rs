@@ -32,6 +32,8 @@ pub enum Author {
     Checkpoint,
     Runtime,
     Instructions,
+    /// The host's catalog of skills.
+    Skills,
     Goal,
     /// The host, saying that a subagent has stopped.
     Settled,

@@ -87,7 +87,7 @@ impl Transcript {
                     let first_part = self.cut_off.as_ref().and_then(|cut| cut.reply.clone());
                     self.recovery = Some(Recovery { first_part });
                 }
-                self.inbox.splice(seq, splice);
+                self.inbox.splice(seq, time, splice);
             }
             Fact::Todos { todos } => self.ledger.todos = todos,
             Fact::CommandRun { id, name, args } if own || name == "ctx" => self.ledger.command_began(id, name, args),

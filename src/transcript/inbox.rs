@@ -1,21 +1,45 @@
 //! The agent's inbox, followed through the log.
 //!
-//! The host takes a prompt out of the inbox before a step and logs it only after. A summary runs in between, so a
-//! stop or a crash during one would lose the prompt. Such prompts are remembered here, to be sent again.
+//! The host takes a message out of the inbox before a step and logs it only after. A summary runs in between, so a
+//! stop or a crash during one would lose the message. Such messages are remembered here, to be sent again.
+
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Author, Seq, Splice};
+use super::{Author, Item, Kind, Message, Seq, Splice};
+use crate::notice::Topic;
 
 /// A message, by its id and the event that queued it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Queued {
     pub seq: Seq,
     pub id: String,
     #[serde(skip)]
-    author: Author,
+    pub message: Arc<Message>,
+    /// The message as a search finds it.
     #[serde(skip)]
-    pub tokens: usize,
+    pub item: Arc<Item>,
+}
+
+impl Queued {
+    fn new(seq: Seq, time: u64, message: Message) -> Self {
+        let item = Item::new(seq, time, Kind::Message(message.author), message.text.clone(), message.media);
+        Self { seq, id: message.id.clone(), message: Arc::new(message), item: Arc::new(item) }
+    }
+
+    /// Whether it still has to reach the model after its turn was stopped.
+    fn outlives_its_turn(&self) -> bool {
+        let Message { author, text, .. } = &*self.message;
+        match author {
+            // The host writes these anew whenever they are due.
+            Author::Runtime | Author::Instructions | Author::Skills | Author::Goal | Author::Checkpoint => false,
+            // Our other messages only start the turn that was stopped.
+            Author::Keeper => matches!(Topic::parse(text), Some((Topic::Handoff, ..))),
+            Author::Parent => !text.contains(&Topic::Wake.notice("", "").text),
+            Author::User | Author::Settled | Author::Other => true,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -30,21 +54,25 @@ impl Inbox {
         self.queues.iter().any(|queue| !queue.is_empty())
     }
 
-    pub fn splice(&mut self, seq: Seq, splice: Splice) {
+    pub fn splice(&mut self, seq: Seq, time: u64, splice: Splice) {
+        // A message that was put back in the inbox is the host's to deliver again.
+        let is_back = |queued: &Queued| splice.inserted.iter().any(|message| message.id == queued.id);
+        self.claimed.retain(|queued| !is_back(queued));
+        self.stranded.retain(|queued| !is_back(queued));
+
         let queue = &mut self.queues[splice.queue as usize];
         let start = splice.start.min(queue.len());
         let end = (start + splice.removed).min(queue.len());
-        let inserted = splice.inserted.into_iter().map(|message| Queued {
-            seq,
-            tokens: super::message_tokens(message.text.len(), message.media),
-            id: message.id,
-            author: message.author,
-        });
+        let inserted = splice.inserted.into_iter().map(|message| Queued::new(seq, time, message));
         let removed: Vec<_> = queue.splice(start..end, inserted).collect();
         if !splice.cancelled {
-            let wanted = |queued: &Queued| matches!(queued.author, Author::User | Author::Parent | Author::Settled);
-            self.claimed.extend(removed.into_iter().filter(wanted));
+            self.claimed.extend(removed.into_iter().filter(Queued::outlives_its_turn));
         }
+    }
+
+    /// The stranded messages, which are history although no event has put them in the window.
+    pub fn stranded_items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.stranded.iter().map(|queued| &queued.item)
     }
 
     /// A step began, so whatever was meant to reach the model has.

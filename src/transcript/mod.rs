@@ -80,7 +80,10 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn item(&self, seq: Seq) -> Option<&Arc<Item>> {
-        self.items.binary_search_by_key(&seq, |item| item.seq).ok().map(|index| &self.items[index])
+        match self.items.binary_search_by_key(&seq, |item| item.seq) {
+            Ok(index) => Some(&self.items[index]),
+            Err(_) => self.inbox.stranded_items().find(|item| item.seq == seq),
+        }
     }
 
     /// The item as it first was, before any eviction.

@@ -14,7 +14,7 @@ use crate::api;
 use crate::checkpoint::Intent;
 use crate::engine::Engine;
 use crate::error::{Code, Result};
-use crate::host::{Checkpoint, Child, Completed, Completion, Cut, Host, Job, Model, Profile, Rewrite, Successor};
+use crate::host::{Checkpoint, Child, Completed, Completion, Cut, Host, Job, Model, Pool, Profile, Rewrite, Successor};
 use crate::notice::Notice;
 use crate::transcript::{Page, Route, Seq};
 
@@ -147,12 +147,19 @@ impl Host for FakeHost {
         self.cut_chosen_span(session, intent).await
     }
 
-    async fn cut_settled(&self, _: &str, session: &str, intent: &Intent) -> Result<Cut> {
+    async fn cut_settled(&self, _: &str, session: &str, intent: &Intent, _: Duration) -> Result<Cut> {
         self.record("cutSettled", json!({ "session": session }));
         self.cut_chosen_span(session, intent).await
     }
 
-    async fn cut_waking(&self, _: &str, session: &str, intent: &Intent, _: &Notice) -> Result<Result<Cut>> {
+    async fn cut_waking(
+        &self,
+        _: &str,
+        session: &str,
+        intent: &Intent,
+        _: &Notice,
+        _: Duration,
+    ) -> Result<Result<Cut>> {
         self.record("cutWaking", json!({ "session": session }));
         let (refusal, delay) = {
             let world = self.0.lock();
@@ -164,6 +171,11 @@ impl Host for FakeHost {
         }
         self.0.lock().woken.push(session.into());
         Ok(self.cut_chosen_span(session, intent).await)
+    }
+
+    async fn restate(&self, _: &str, messages: &[Seq]) -> Result<()> {
+        self.record("restate", json!(messages));
+        Ok(())
     }
 
     async fn rewrite(&self, session: &str, results: &[Rewrite]) -> Result<()> {
@@ -180,6 +192,10 @@ impl Host for FakeHost {
         let children = world.logs.iter().filter(|(_, log)| log.parent.as_deref() == Some(session));
         let row = |(id, log): (_, &Log)| json!({ "id": id, "label": "", "continuable": true, "loaded": log.loaded, "running": log.running });
         Ok(from_value(children.map(row).collect())?)
+    }
+
+    async fn pool(&self, _: &str) -> Result<Pool> {
+        Ok(Pool::default())
     }
 
     async fn jobs(&self, _: &str) -> Result<Vec<Job>> {
