@@ -90,7 +90,7 @@ pub async fn before_step(
         health::check(&session.id, &transcript, &mut session.state().ladder, &config.settings);
     }
     let restate = (transcript.generation != generation).then(|| removed_runtime_context(&transcript)).flatten();
-    StepReply { governed, resend: if governed { resend } else { Vec::new() }, restate, notices }
+    StepReply { governed, resend, restate, notices }
 }
 
 /// The last chance in this turn for a cut that was queued during it.

@@ -112,6 +112,7 @@ async fn a_call_that_is_cancelled_already_asks_nothing_of_the_host() {
 async fn closing_ends_every_wait_and_frees_the_engine() {
     let (mut rig, cancel) = (due_for_a_cut(Summariser::Hangs).await, CancellationToken::new());
     rig.add_child("child");
+    rig.engine.save_settings(serde_json::from_value(json!({ "resumeMode": "wake" })).unwrap()).unwrap();
     rig.world().refusal = Some(Code::Capacity);
     let compact = json!({ "op": "command", "session": MAIN, "name": "subagent-compact-all", "input": "" });
     let calls = [rig.start(step(), &cancel), rig.start(compact, &cancel)];
