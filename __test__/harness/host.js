@@ -8,6 +8,8 @@ import { launch } from './launch.js'
 import { LINE } from './lines.js'
 import { ROW } from './locations.js'
 import { ScriptedModel } from './model.js'
+import { reopen } from './reopen.js'
+import { storedLogs } from './stored-logs.js'
 
 /**
  * @import { Queries } from '../../js/protocol/views.js'
@@ -16,11 +18,19 @@ import { ScriptedModel } from './model.js'
  */
 
 /**
- * @typedef {import('./launch.js').LaunchOptions & { plugin: import('./home.js').PluginSource, settings?: object }} HostOptions
+ * @typedef {object} PluginOptions
+ * @property {import('./home.js').PluginSource} plugin
+ * @property {object} [settings]
+ * @property {boolean} [disabled] Boots with the plugin installed and switched off.
+ *
+ * @typedef {import('./launch.js').LaunchOptions & PluginOptions} HostOptions
  * @typedef {{ name: string, level: 'error' | 'warn' | 'info' | 'debug', text: string }} LogLine
  * @typedef {{ seq: number, type: string, data: any, [field: string]: any }} SessionEvent
  * @typedef {{ replies?: Step[], wait?: boolean }} TurnOptions `wait: false` returns while the turn still runs.
  */
+
+const POLL_MS = 15
+const POLLS_PER_EDIT = 40
 
 /** @type {HostOptions} */
 const DEFAULTS = {
@@ -30,6 +40,7 @@ const DEFAULTS = {
   window: 1_000_000,
   maxOutput: 4096,
   checks: true,
+  appendChecks: true,
   fakeTools: [],
   rows: [],
   patches: [],
@@ -46,7 +57,7 @@ export async function startHost(options = {}) {
   try {
     await host.start()
   } catch (error) {
-    await host.close()
+    await host.discard()
     throw error
   }
   return host
@@ -57,6 +68,8 @@ export class Host {
   logs = []
   /** @type {Awaited<ReturnType<typeof launch>> | undefined} */
   #launched
+  /** @type {Set<string>} */
+  #damaged = new Set()
 
   /** @param {ScriptedModel} model @param {HostOptions} options */
   constructor(model, options) {
@@ -116,7 +129,7 @@ export class Host {
   async start(changes = {}) {
     const options = Object.assign(this.options, changes)
     await this.home.setPlugin(options.plugin)
-    this.home.writeRow({ config: options.settings, disabled: false })
+    this.home.writeRow({ config: options.settings, disabled: options.disabled ?? false })
     this.model.window = options.window ?? Infinity
     this.logs = []
     this.#launched = await launch(this.home, this.model.url, options, {
@@ -136,11 +149,29 @@ export class Host {
     await this.start(changes)
   }
 
-  /** Ends the host and the model, and deletes the home. */
+  /** Ends the host, has every log in its home reopened unless `checks` is off, and deletes the home. */
   async close() {
-    await this.#launched?.stop('SIGTERM')
+    try {
+      await this.#launched?.stop('SIGTERM')
+      if (this.options.checks) await this.#reopenLogs()
+    } finally {
+      await this.discard()
+    }
+  }
+
+  /** Ends the host and the model, and deletes the home unchecked. */
+  async discard() {
+    await this.#launched?.stop('SIGKILL')
     this.model.close()
     this.home.remove()
+  }
+
+  /** The file of a log that the test is about to damage, which `close` then leaves unchecked. @param {string} sessionId */
+  logToDamage(sessionId) {
+    const log = storedLogs(this.home).find(({ id, line }) => id === sessionId && line === this.line)
+    if (!log) throw new Error(`${sessionId} has no stored log`)
+    this.#damaged.add(sessionId)
+    return log.path
   }
 
   [Symbol.asyncDispose]() {
@@ -181,7 +212,7 @@ export class Host {
    * @param {A} args
    */
   async until(fn, ...args) {
-    for (const deadline = Date.now() + this.options.timeoutMs; Date.now() < deadline; await delay(10)) {
+    for (const deadline = Date.now() + this.options.timeoutMs; Date.now() < deadline; await delay(POLL_MS)) {
       const value = await this.run(fn, ...args)
       if (value) return value
     }
@@ -254,20 +285,20 @@ export class Host {
   /**
    * Starts a continuable subagent.
    * @param {string} parentId
-   * @param {TurnOptions & { label?: string, prompt?: string }} [options]
+   * @param {TurnOptions & { label?: string, prompt?: string, provider?: 'spawn' | 'fork', request?: object }} [options]
+   *   `request` adds to the host's request for a child, such as `persona` or `agentOptions`.
    * @returns {Promise<string>} The child's session id.
    */
-  async spawn(parentId, { label = 'child', prompt = 'Do your part.', replies = [], wait = true } = {}) {
+  async spawn(parentId, { label = 'child', prompt = 'Do your part.', provider = 'spawn', request = {}, replies = [], wait = true } = {}) {
     await this.load(parentId)
     const childId = this.run(
       async (ctx, kit, child) => {
-        const request = { parent: ctx.agents.get(child.parentId), prompt: kit.blocks(child.prompt) }
-        const spec = { provider: 'spawn', label: child.label, signal: kit.signal }
-        const { subagents } = ctx
-        const started = subagents.startContinuable?.({ ...spec, request }) ?? subagents.startActivation({ ...spec, request, delivery: 'parent' })
+        const asked = { ...child.request, parent: ctx.agents.get(child.parentId), prompt: kit.blocks(child.prompt) }
+        const spec = { provider: child.provider, label: child.label, request: asked, signal: kit.signal }
+        const started = ctx.subagents.startContinuable?.(spec) ?? ctx.subagents.startActivation({ ...spec, delivery: 'parent' })
         return (await started).childId
       },
-      { parentId, label, prompt },
+      { parentId, label, prompt, provider, request },
     )
     this.model.queueOnceNamed(childId, ...replies)
     await childId
@@ -314,13 +345,24 @@ export class Host {
     )
   }
 
+  /** Each log goes to the line that wrote it. One boot serves all of that line's. */
+  async #reopenLogs() {
+    const { executable, env, timeoutMs } = this.options
+    const logs = storedLogs(this.home).filter(({ id }) => !this.#damaged.has(id))
+    for (const [line, written] of Map.groupBy(logs, (log) => log.line)) {
+      const launcher = executable && line === this.line ? { executable, env } : {}
+      const reader = new Host(await ScriptedModel.start(), { ...DEFAULTS, ...launcher, line, timeoutMs })
+      await reopen(reader, this.home, written).finally(() => reader.discard())
+    }
+  }
+
   /** Edits the user's patch file and waits until the host has acted on it. @param {boolean} disabled */
   async #editRow(disabled) {
     const row = { config: this.options.settings ?? {}, disabled }
     const deadline = Date.now() + this.options.timeoutMs
-    for (let polls = 0; Date.now() < deadline; polls++, await delay(20)) {
+    for (let polls = 0; Date.now() < deadline; polls++, await delay(POLL_MS)) {
       // The host starts watching the file a moment after boot, so an early edit has to be repeated.
-      if (polls % 25 === 0) this.home.writeRow(row)
+      if (polls % POLLS_PER_EDIT === 0) this.home.writeRow(row)
       const applied = await this.run(async (ctx, _, id) => {
         const loader = ctx.get('loader')
         const entry = [...loader.entries()].find((candidate) => candidate.options.id === id)

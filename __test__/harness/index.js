@@ -1,6 +1,6 @@
 export { assertContinuesWithoutPlugin } from './assertions.js'
 export { Host, startHost } from './host.js'
-export { FLASH, LINE, PRO, byLine } from './lines.js'
+export { CODE_PRESET, FLASH, LINE, PRO, SMALL_HEADROOM, byLine } from './lines.js'
 export { CHECKOUT } from './locations.js'
 export { DEFAULT_REPLY, DEFAULT_SUMMARY, ScriptedModel, hold } from './model.js'
 export { packageSource } from './package-source.js'

@@ -17,7 +17,8 @@ import { WebApi } from './web-api.js'
  * @property {'headless' | 'web'} profile
  * @property {number | null} window The models' context window. `null` leaves the host's model catalog alone.
  * @property {number} maxOutput Their output allowance.
- * @property {boolean} checks The host's own log checks, which make a malformed append throw.
+ * @property {boolean} checks Every log is reopened at the close, and on 0.1 a malformed append throws.
+ * @property {boolean} appendChecks False turns off the second of those alone.
  * @property {string[]} fakeTools Tools that return a scripted call's `result`.
  * @property {{ id: string, name: string, config?: object }[]} rows More plugins; `name` may be a file's path.
  * @property {object[]} patches Raw patch entries, applied last.

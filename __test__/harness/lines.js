@@ -28,5 +28,14 @@ export const MODELS = {
   ],
 }
 
+/** The preset whose one tool is `run_code`. */
+export const CODE_PRESET = byLine({ 0.1: 'code', 0.2: 'ptc' })
+
+/**
+ * Patches under which the headless profile's stock engine compacts a small window at 80% on both lines.
+ * Left alone, 0.2 keeps 65,536 tokens free, and so never compacts a smaller window before it overflows.
+ */
+export const SMALL_HEADROOM = byLine({ 0.1: [], 0.2: [{ id: 'compaction-basic', config: { headroomTokens: 2000 } }] })
+
 /** The ids of the default model and of the other one, on the line under test. */
 export const [FLASH, PRO] = MODELS[LINE].map((model) => model.id)

@@ -26,6 +26,18 @@ export function asChat({ system, messages, tools, ...rest }) {
   return { ...rest, messages: [...opening, ...messages.flatMap(chatMessages)], ...(functions && { tools: functions }) }
 }
 
+/** A checkpoint is one message of three blocks, the first of which opens this tag and the last closes it. */
+const CHECKPOINT = { open: '<compacted-summary>', close: '</compacted-summary>' }
+
+/** @param {Block[]} blocks @returns {Block[]} */
+function withWholeCheckpoints(blocks) {
+  const first = blocks.findIndex(({ text }) => text?.trimEnd().endsWith(CHECKPOINT.open))
+  const last = blocks.findIndex(({ text }, index) => index > first && text === CHECKPOINT.close)
+  if (first < 0 || last < 0) return blocks
+  const whole = { type: 'text', text: joined(blocks.slice(first, last + 1)) }
+  return [...blocks.slice(0, first), whole, ...withWholeCheckpoints(blocks.slice(last + 1))]
+}
+
 /**
  * This API merges neighbouring messages of one role. Parting them again lets a prompt share a cached prefix with a shorter one.
  * @param {Turn} turn
@@ -34,7 +46,7 @@ export function asChat({ system, messages, tools, ...rest }) {
 function chatMessages({ role, content }) {
   const blocks = blocksOf(content)
   if (role !== 'assistant') {
-    return blocks.map((block) =>
+    return withWholeCheckpoints(blocks).map((block) =>
       block.type === 'tool_result' ? { role: 'tool', tool_call_id: block.tool_use_id, content: joined(blocksOf(block.content)) } : { role, content: block.text ?? '' },
     )
   }

@@ -34,6 +34,8 @@ import { PrefixCache, countTokens, messageText } from './wire.js'
  * @property {'turn' | 'summary'} kind
  * @property {WireBody} body
  * @property {string} text Every message's visible text.
+ * @property {string | undefined} effort The reasoning effort, which each API spells its own way.
+ * @property {number} images How many the prompt holds.
  * @property {Usage} usage `output` is known once the reply is.
  * @property {boolean} overflowed Refused for being over the window.
  * @property {number} receivedAt On the `performance.now()` clock.
@@ -43,6 +45,8 @@ import { PrefixCache, countTokens, messageText } from './wire.js'
  * @typedef {(request: Request) => Answer | undefined | Promise<Answer | undefined>} Responder
  * @typedef {Answer | Responder} Step
  */
+
+const IMAGE_BLOCK = /"type":"image(_url)?"/g
 
 export const DEFAULT_REPLY = 'Done.'
 export const DEFAULT_SUMMARY = 'Scripted summary: the work so far went as planned, and nothing is left open.'
@@ -161,6 +165,10 @@ export class ScriptedModel {
       body,
       get text() {
         return body.messages.map(messageText).join('\n')
+      },
+      effort: sent.reasoning_effort ?? sent.output_config?.effort,
+      get images() {
+        return JSON.stringify(sent.messages).match(IMAGE_BLOCK)?.length ?? 0
       },
       usage: { hit, miss, output: 0 },
       overflowed: wanted > this.window,

@@ -30,7 +30,7 @@ export function overlay(options, harnessPort, hostPath) {
   const unwanted = ['session-title-llm', ...oneShot, ...broken]
   const bridge = { id: 'harness-bridge', name: urlOf(hostPath(BRIDGE)), config: { harnessPort, fakeTools, without, timeoutMs } }
   const catalog = { maxTokens: options.maxOutput, models: MODELS[line].map((model) => ({ ...model, contextWindow: window })) }
-  const checks = options.checks && line === '0.1' ? APPEND_CHECKS : []
+  const checks = options.checks && options.appendChecks && line === '0.1' ? APPEND_CHECKS : []
   return [
     ...unwanted.map((id) => ({ id, disabled: true })),
     ...(window === null ? [] : [{ id: 'llm-deepseek', config: catalog }]),

@@ -3,14 +3,25 @@ import { randomUUID } from 'node:crypto'
 import { ROW } from './locations.js'
 
 /**
+ * The calls that 0.2 takes in another shape than `area/method` with a `request`.
+ * @type {Record<string, (request: object) => [method: string, args: object]>}
+ */
+const RESHAPED = {
+  'session.list': (request) => ['session/list', { _request: request }],
+  'session.prompt': (request) => ['session/prompt', { request: { requestId: randomUUID(), ...request } }],
+  'subagent.prompt': (request) => ['subagents/prompt', { request: { requestId: randomUUID(), delivery: 'queue', ...request } }],
+  'subagent.interrupt': (request) => ['subagents/interruptByParent', request],
+}
+
+/**
  * DSH 0.1's `area.method` with its request, as 0.2 takes it. A name with a slash is the same on both lines.
  * @param {string} method @param {object} request
  * @returns {[method: string, payload: object]}
  */
 function newerCall(method, request) {
   if (method.includes('/')) return [method, request]
-  const identified = method.endsWith('.prompt') ? { requestId: randomUUID(), ...request } : request
-  return [method.replace('.', '/'), { args: { request: identified } }]
+  const [name, args] = RESHAPED[method]?.(request) ?? [method.replace('.', '/'), { request }]
+  return [name, { args }]
 }
 
 export class WebApi {

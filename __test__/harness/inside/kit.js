@@ -41,7 +41,7 @@ export function createKit(ctx, timeoutMs) {
      */
     async log(id) {
       const session = ctx.agents.get(id)?.session
-      if (session) return { header: session.header, events: session.events ?? session.snapshotEvents() }
+      if (session) return { header: session.header, events: kit.eventsOf(session) }
       if (ctx.sessionPersistence.inspect) {
         const { meta, events } = await ctx.sessionPersistence.inspect(id)
         return { header: meta, events }
@@ -49,6 +49,9 @@ export function createKit(ctx, timeoutMs) {
       using observation = await ctx.get('sessionQuery').observeSession(id)
       return { header: observation.header, events: observation.events }
     },
+
+    /** A loaded session's events. @param {any} session @returns {import('../host.js').SessionEvent[]} */
+    eventsOf: (session) => session.events ?? session.snapshotEvents(),
 
     /** Polls until `check` gives something truthy. @template T @param {() => T} check @param {string} [what] */
     async until(check, what = String(check)) {
