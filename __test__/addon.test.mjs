@@ -13,6 +13,8 @@ import { stagePackage } from '../scripts/lib/stage.mjs'
 import { currentStamp } from '../scripts/lib/stamp.mjs'
 import { sampleOutput } from '../scripts/smoke/fake-host.mjs'
 
+const MOST_COLLECTIONS = 5
+
 const platform = currentPlatform()
 const scratch = mkdtempSync(join(tmpdir(), 'context-keeper-addon-'))
 after(() => rmSync(scratch, { recursive: true }))
@@ -317,6 +319,7 @@ test('a host that reloads the plugin keeps only the latest bridge in memory', as
     const [{ queryObjects }, { Bridge }] = await Promise.all(['node:v8', url].map(kit.import))
     return queryObjects(Bridge, { format: 'count' })
   }, import.meta.resolve('../js/bridge.js'))
-  await countBridges()
-  assert.equal(await countBridges(), 1)
+  let bridges = await countBridges()
+  for (let round = 1; round < MOST_COLLECTIONS && bridges > 1; round++) bridges = await countBridges()
+  assert.equal(bridges, 1)
 })

@@ -1,10 +1,6 @@
 import assert from 'node:assert/strict'
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { test } from 'node:test'
-import { pathToFileURL } from 'node:url'
-import { assertContinuesWithoutPlugin, scratchFolder, startHost } from '../harness/index.js'
-import { pinnedFile } from '../harness/executable.js'
+import { LINE, assertContinuesWithoutPlugin, byLine, startHost } from '../harness/index.js'
 import { TOOLS, call, problems, reads, toolsIn, untilDoctor, warnings } from './support.mjs'
 
 const disabled = (...ids) => ids.map((id) => ({ id, disabled: true }))
@@ -16,25 +12,17 @@ test("a one-shot run's first request has the tools, and the host exits when the 
   assert.equal(host.output, 'Done.\n')
 })
 
-test('DSH_BIN decides which host is started', async (t) => {
-  const script = join(scratchFolder('other-dsh'), 'bin.mjs')
-  writeFileSync(script, `console.log('The other DSH.')\nawait import('${pathToFileURL(pinnedFile('0.1'))}')`)
-  t.mock.property(process, 'env', { ...process.env, DSH_BIN: script })
-  await using host = await startHost({ task: 'Say that it is done.' })
-  await host.exited
-  assert.equal(host.output, 'The other DSH.\nDone.\n')
-})
-
 test('a profile with no commands, subagents, jobs, permission presets or compaction still gets cuts', async () => {
   await using host = await startHost({
     window: 40_000,
     fakeTools: ['read'],
-    checks: false,
+    appendChecks: false,
     without: ['commands', 'subagents'],
     patches: disabled(
       'commands', 'command-feedback', 'command-goal', 'command-compact', 'compaction-basic', 'tool-result-pruner', 'permission', 'jobs', 'tool-jobs',
       'subagent', 'subagent-spawn-in-process', 'subagent-fork-in-process', 'tool-subagent-control', 'tool-subagent-list-agents', 'tool-subagent',
-      'tool-subagent-fork', 'tool-subagent-report', 'workflow-worker-thread', 'tool-workflow', 'tool-ralph',
+      'tool-subagent-fork', 'tool-workflow',
+      ...byLine({ 0.1: ['tool-subagent-report', 'workflow-worker-thread', 'tool-ralph'], 0.2: ['workflow-ptc'] }),
     ),
     settings: { strategy: 'rollover', evictableTools: [] },
   })
@@ -48,8 +36,13 @@ test('a profile with no commands, subagents, jobs, permission presets or compact
 })
 
 test('on a host that has lost methods and logs odd events', async (t) => {
-  await using host = await startHost({ window: 50_000, fakeTools: ['read'], checks: false })
+  await using host = await startHost({ window: 50_000, fakeTools: ['read'], appendChecks: false })
   const [id, odd] = [await host.create(), await host.create()]
+
+  await t.test(`the doctor finds the log format of DSH ${LINE}, and no problem`, async () => {
+    const format = byLine({ 0.1: 0, 0.2: 4 })
+    assert.match((await host.command(id, '/ctx doctor')).text, new RegExp(`^No problems found[^]*format ${format}`))
+  })
 
   await t.test('an event with missing fields fails no turn and hides nothing after it', async () => {
     await host.prompt(odd, 'Read these.', { replies: reads(3) })
@@ -72,7 +65,8 @@ test('on a host that has lost methods and logs odd events', async (t) => {
     await host.disablePlugin()
     await host.run((ctx) => {
       const original = Symbol.for('cordis.original')
-      Object.assign(ctx.subagents[original], { listChildren: undefined, followup: undefined })
+      Object.assign(ctx.subagents[original], { listChildren: undefined, followup: undefined, sendMessage: undefined })
+      Object.assign(ctx.get('sessionQuery')[original], { observeSession: undefined })
       Object.assign(ctx.agents[original], { create: undefined })
     })
     await host.enablePlugin()

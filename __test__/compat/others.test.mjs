@@ -24,8 +24,16 @@ function row(name, config) {
   return { id: name, name: join(folder, 'index.mjs'), config: { label: name, ...config } }
 }
 
-const setDisabled = (host, id, disabled) =>
-  host.run((ctx, _, name, off) => [...ctx.get('loader').entries()].find((entry) => entry.options.id === name).update({ disabled: off }), id, disabled)
+/** Edits a row and waits for its plugin. Rejects if that fails to load. */
+function editRow(host, id, changes) {
+  return host.run(async (ctx, _, name, options) => {
+    const entry = [...ctx.get('loader').entries()].find((candidate) => candidate.options.id === name)
+    await entry.update(options)
+    await entry.fiber?.await()
+  }, id, changes)
+}
+
+const setDisabled = (host, id, disabled) => editRow(host, id, { disabled })
 
 async function spills(host) {
   const id = await host.create()
@@ -128,10 +136,7 @@ describe('with an unknown plugin that holds some of the names', () => {
   })
 
   test('it gets them back when its settings are edited', async () => {
-    await host.run(async (ctx) => {
-      const entry = [...ctx.get('loader').entries()].find(({ options }) => options.id === 'stranger')
-      await entry.update({ config: { ...entry.options.config, label: 'the edited stranger' } })
-    })
+    await editRow(host, 'stranger', { config: { ...names, label: 'the edited stranger', late: true } })
     assert.equal((await host.command(id, '/handoff')).text, 'the edited stranger answered')
   })
 

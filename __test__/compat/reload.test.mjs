@@ -6,7 +6,7 @@ import { TOOLS, reads, toolsIn, untilDoctor, warnings } from './support.mjs'
 let host, standard, minimal
 
 before(async () => {
-  host = await startHost({ profile: 'web', window: 60_000, fakeTools: ['read'], nodeArgs: ['--expose-gc'] })
+  host = await startHost({ profile: 'web', fakeTools: ['read'], nodeArgs: ['--expose-gc'] })
   standard = await host.create({ agentPreset: 'standard' })
   minimal = await host.create({ agentPreset: 'minimal' })
 })

@@ -2,11 +2,14 @@ import assert from 'node:assert/strict'
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
-import { DEFAULT_SUMMARY, startHost } from '../harness/index.js'
+import { DEFAULT_SUMMARY, FLASH, SMALL_HEADROOM, startHost } from '../harness/index.js'
 import { LONG_OUTPUT, call, problems, reads, untilDoctor, warnings } from './support.mjs'
 
 let host
-before(async () => void (host = await startHost({ window: 40_000, fakeTools: ['bash', 'fetch'], settings: { thresholdRatio: 82, maxNote: 5 } })))
+before(async () => {
+  const settings = { thresholdRatio: 82, maxNote: 5 }
+  host = await startHost({ window: 40_000, fakeTools: ['bash', 'fetch'], patches: SMALL_HEADROOM, settings })
+})
 after(() => host.close())
 
 /** A new session under these settings, with the log emptied. */
@@ -77,11 +80,11 @@ test("tiered-compaction's settings work as they are", async () => {
     thresholdRatio: 0.85,
     headroomTokens: 1000,
     summaryTarget: { provider: 'deepseek-official', model: 'deepseek-v4-pro' },
-    modelPolicies: [{ provider: 'deepseek-official', model: 'deepseek-v4-flash', thresholdRatio: 0.6, headroomTokens: 2000, maxOverflowRetries: 1, compactionRetries: 1 }],
+    modelPolicies: [{ provider: 'deepseek-official', model: FLASH, thresholdRatio: 0.6, headroomTokens: 2000, maxOverflowRetries: 1, compactionRetries: 1 }],
   })
   await build(id)
   assert.equal(readdirSync(join(host.home.root, 'kept'), { recursive: true }).filter((name) => name.endsWith('.txt')).length, 1)
-  await host.prompt(id, 'Read.', { replies: reads(9, 'fetch') })
+  await host.prompt(id, 'Read.', { replies: reads(10, 'fetch') })
   assert.deepEqual((await summaries(id)).map(({ model }) => model), ['deepseek-v4-pro'])
   assert.deepEqual(warnings(host), [])
 })
@@ -110,7 +113,7 @@ test("subagent-compactor's settings work as they are", async () => {
 })
 
 test('mistakes inside a setting are named too', async () => {
-  const policy = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
+  const policy = { provider: 'deepseek-official', model: FLASH }
   const id = await under({ summaryTarget: { provider: 'deepseek-official', model: null }, modelPolicies: [{ ...policy, budgetToken: 9000 }], todoLimit: 5 })
   const found = (await problems(host, id)).join('\n')
   assert.match(found, /summaryTarget needs both provider and model/)

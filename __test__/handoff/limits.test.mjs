@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict'
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { assertContinuesWithoutPlugin } from '../harness/index.js'
+import { FLASH as DEFAULT_MODEL, LINE, assertContinuesWithoutPlugin, byLine } from '../harness/index.js'
 import { call, refuse, resultsIn, shareHost, step, succeed } from '../memory/support.mjs'
 import { assertCreatesNothing, handOff, newProject, startedSession } from './support.mjs'
 
 const shared = shareHost({ profile: 'web' })
 const PRO = { provider: 'deepseek-official', model: 'deepseek-v4-pro', reasoningEffort: 'max' }
-const FLASH = { ...PRO, model: 'deepseek-v4-flash', reasoningEffort: 'low' }
+const FLASH = { ...PRO, model: DEFAULT_MODEL, reasoningEffort: 'low' }
 const toolNames = (request) => request.body.tools.map((tool) => tool.function.name)
-const modelOf = ({ body }) => [body.model, body.reasoning_effort]
+const modelOf = ({ body, effort }) => [body.model, effort]
 const lastRequest = (host, id) => host.model.requestsOf(id, 'turn').at(-1)
 const listed = async (host, id) => (await host.api('session.list')).items.find((item) => item.sessionId === id)
 
@@ -19,6 +19,37 @@ async function pick(host, sessionId, selection) {
   await host.api('session.selectModel', { sessionId, ...selection })
   await host.api('session.selectModel', { sessionId: await host.create(), ...FLASH })
 }
+
+/** On 0.1 a page that shows a new session asks for its models at once, which makes the web profile apply its default. */
+function askForModelsOfNextSession(host) {
+  return host.run((ctx) => {
+    const stop = ctx.on('agent/created', ({ agent }) => {
+      stop()
+      void ctx.get('apiProxy').sessions.models({ rpcId: 'page', payload: { sessionId: agent.id } })
+    })
+  })
+}
+
+const TODO_TOOL = { id: 'tool-todo', name: '@deepseek-ai/dsh-tool-todo', config: { allowParallelInProgress: true } }
+
+/** Defines the preset `narrow`, and gives a function that adds `todo_write` to it. On 0.1 it is a file, and on 0.2 a registration. */
+const defineNarrowPreset = byLine({
+  async 0.1(host) {
+    const { path } = await host.run(async (ctx) => {
+      await ctx.get('agentPresets').copy('minimal', 'narrow')
+      return ctx.get('agentPresets').resolve('narrow')
+    })
+    return () => appendFileSync(path, `\n- ${JSON.stringify(TODO_TOOL)}\n`)
+  },
+  async 0.2(host) {
+    const define = (plugins) => host.run(async (ctx, { state }, rows) => {
+      await state.undefineNarrow?.()
+      state.undefineNarrow = await ctx.get('agentPresets').register({ id: 'narrow', plugins: rows })
+    }, plugins)
+    await define([])
+    return () => define([TODO_TOOL])
+  },
+})
 
 /** Whether the session's own `write` tool can make a file. */
 async function canWrite(host, id, cwd) {
@@ -32,13 +63,7 @@ test('the model that was picked since the last request is the new session’s, t
   const { host } = shared
   const source = await startedSession(host)
   await pick(host, source, PRO)
-  // A page that shows the new session asks for its models at once, which makes the web profile apply its default.
-  await host.run((ctx) => {
-    const stop = ctx.on('agent/created', ({ agent }) => {
-      stop()
-      void ctx.get('apiProxy').sessions.models({ rpcId: 'page', payload: { sessionId: agent.id } })
-    })
-  })
+  if (LINE === '0.1') await askForModelsOfNextSession(host)
   const replies = [{ error: { status: 503, message: 'Busy.' } }, step(call('note_action', { action: 'list' }))]
   host.model.respond = () => replies.shift()
   const { id } = await handOff(host, source)
@@ -51,17 +76,12 @@ test('the model that was picked since the last request is the new session’s, t
 
 test('a preset that has gained tools since the source began gives the new session only the source’s', async () => {
   const { host } = shared
-  const { path } = await host.run(async (ctx) => {
-    await ctx.get('agentPresets').copy('minimal', 'narrow')
-    return ctx.get('agentPresets').resolve('narrow')
-  })
+  const widen = await defineNarrowPreset(host)
   const source = await startedSession(host, { agentPreset: 'narrow' })
-  const original = readFileSync(path)
-  appendFileSync(path, "\n- id: tool-todo\n  name: '@deepseek-ai/dsh-tool-todo'\n  config:\n    allowParallelInProgress: true\n")
+  await widen()
   assert.ok(toolNames(lastRequest(host, await startedSession(host, { agentPreset: 'narrow' }))).includes('todo_write'))
   const { request } = await handOff(host, source)
   assert.deepEqual(toolNames(request), toolNames(lastRequest(host, source)))
-  writeFileSync(path, original)
 })
 
 test('a source that another plugin has taken a tool from is refused, and nothing is started', async () => {
@@ -69,12 +89,11 @@ test('a source that another plugin has taken a tool from is refused, and nothing
   const source = await startedSession(host)
   await host.run((ctx, _, id) => void ctx.agents.get(id).ctx.get('tools').restrict({ deny: ['bash'] }), source)
   const loaded = () => host.run((ctx) => ctx.agents.list().map((agent) => agent.id))
-  const before = [await loaded(), host.model.requests.length]
+  const shown = async () => (await host.api('session.list')).items.filter((item) => !item.blank).map((item) => item.sessionId).toSorted()
+  const before = [await loaded(), await shown(), host.model.requests.length]
   assert.match(await refuse(host, source, '/handoff'), /tools that this one lacks \(bash\)/)
   await host.quiet()
-  assert.deepEqual([await loaded(), host.model.requests.length], before)
-  const shown = (await host.api('session.list')).items.filter((item) => item.parentSessionId === source && !item.blank)
-  assert.deepEqual(shown, [])
+  assert.deepEqual([await loaded(), await shown(), host.model.requests.length], before)
 })
 
 test('sandbox and approval settings that match no preset are refused', async () => {
@@ -112,7 +131,7 @@ test('a plan that waits for approval is handed on unapproved, in plan mode', asy
   const source = await host.create()
   await succeed(host, source, '/plan')
   await host.prompt(source, 'Plan the port.', { replies: [step(call('exit_plan_mode', { plan: '# Drop the old tables' }))], wait: false })
-  await host.until((ctx, _, id) => ctx.agents.get(id).session.events.some((event) => event.type === 'tool/call'), source)
+  await host.until((ctx, kit, id) => kit.eventsOf(ctx.agents.get(id).session).some((event) => event.type === 'tool/call'), source)
   assert.match(await succeed(host, source, '/handoff --preview'), /no plan has been approved[^]*Nothing in it was approved[^]*Drop the old tables/)
   await host.api('session.cancel', { sessionId: source })
   await host.quiet()
@@ -144,11 +163,12 @@ test('after a restart with the plugin removed, the new session has its source’
   await assertContinuesWithoutPlugin(host, source, id)
   assertAlike(lastRequest(host, source), lastRequest(host, id))
   assert.equal(await canWrite(host, id, cwd), false)
-  const { agentPreset, parentSessionId, cwd: directory } = await listed(host, id)
-  assert.deepEqual([agentPreset, parentSessionId, directory], ['cordis', source, cwd])
+  const { parentSessionId, cwd: directory } = await listed(host, id)
+  const preset = await host.run((ctx, _, session) => ctx.get('agentPresets').composedPreset(ctx.agents.get(session).ctx), id)
+  assert.deepEqual([preset, parentSessionId, directory], ['cordis', undefined, cwd])
   assert.equal((await host.events(id, 'session/title')).at(-1).data.title, 'Billing port (continued)')
-  const { items } = await host.api('workspace.list')
-  assert.ok(items.find((item) => item.workspaceId === workspace.workspaceId).sessionIds.includes(id))
+  const inWorkspace = await host.run((ctx, _, wanted) => ctx.get('workspaceRegistry').list().find((each) => each.id === wanted).sessionIds, workspace.workspaceId)
+  assert.ok(inWorkspace.includes(id))
 })
 
 test('on a host without permission presets, only a source with no permissions of its own is handed off', async () => {

@@ -19,8 +19,13 @@ export async function handOff(host, source, input = '') {
 }
 
 /** Every session, loaded or stored. */
-export const allSessions = (host) =>
-  host.run(async (ctx) => [...new Set([...(await ctx.sessionPersistence.list()), ...ctx.agents.list()].map((session) => session.id))].toSorted())
+export function allSessions(host) {
+  return host.run(async (ctx) => {
+    const stored = (await ctx.sessionPersistence.list()).map((row) => (row.header ?? row).id)
+    const loaded = ctx.agents.list().map((agent) => agent.id)
+    return [...new Set([...stored, ...loaded])].toSorted()
+  })
+}
 
 /** Asserts that a handoff is refused in these words, and that it made no session and no request. */
 export async function assertCreatesNothing(host, source, expected, input = '') {

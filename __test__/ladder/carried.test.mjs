@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../harness/index.js'
+import { LINE, hold } from '../harness/index.js'
 import { Workshop, bash, checkpointOf, code, framed, occurrences, read, windowOf } from './support.js'
 
 const shop = await Workshop.open({ fakeTools: ['bash', 'read', 'edit'] })
@@ -76,11 +76,7 @@ test("a forked subagent keeps its brief, however much it inherited or was told s
   const id = await shop.session()
   await host.prompt(id, 'The first.')
   await host.prompt(id, 'The second.')
-  const child = await host.run(async (ctx, kit, parent, brief) => {
-    const request = { parent: ctx.agents.get(parent), prompt: kit.blocks(brief) }
-    return (await ctx.subagents.startContinuable({ provider: 'fork', label: 'fork', request, signal: kit.signal })).childId
-  }, id, RULE)
-  await host.quiet()
+  const child = await host.spawn(id, { provider: 'fork', prompt: RULE })
   for (let message = 0; message < 8; message++) await host.send(id, child, code(1500))
   await host.send(id, shop.remember(child), 'Build it.', { replies: [shop.labour(reaches(1), heavy)] })
   assert.ok(shop.turns(child)[0].text.includes('The first.'))
@@ -126,13 +122,14 @@ test('a summary checkpoint lists the subagents that are still at work, and the j
   const [done, gate] = [await host.spawn(id, { label: 'lint' }), hold()]
   const busy = await host.spawn(id, { label: 'docs', replies: [gate], wait: false })
   await gate.requested
-  const job = await host.run((ctx, _, session) => {
+  const job = await host.run((ctx, _, session, ownedById) => {
     const run = () => {
       const { promise, resolve } = Promise.withResolvers()
       return { done: promise, cancel: () => resolve({ status: 'killed' }) }
     }
-    return ctx.get('jobs').start({ kind: 'bash', label: 'npm run dev', owner: ctx.agents.get(session), run })
-  }, id)
+    const owner = ownedById ? session : ctx.agents.get(session)
+    return ctx.get('jobs').start({ kind: 'bash', label: 'npm run dev', owner, run })
+  }, id, LINE === '0.2')
   await shop.report(id, '/compact')
   gate.release()
   await host.quiet()

@@ -1,16 +1,28 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { FLASH, PRO, Workshop, bash, catalog, checkpointOf, code, framed, pointerIn, size, toolResults, windowOf } from './support.js'
+import { CODE_PRESET, FLASH, PRO, byLine } from '../harness/index.js'
+import { Workshop, bash, catalog, checkpointOf, code, framed, pointerIn, size, toolResults, windowOf } from './support.js'
 
 const [LARGE, SMALL, TINY] = [400_000, 40_000, 16_000]
-const PRESETS = ['standard', 'cordis', 'code', 'minimal']
-const shop = await Workshop.open({ profile: 'web', plugin: false, window: SMALL, patches: [catalog({ [FLASH]: SMALL, [PRO]: LARGE, tiny: TINY })] })
+const PRESETS = ['standard', 'cordis', CODE_PRESET, 'minimal']
+/** Every preset of 0.2 has an engine, so there the tests define one that has none. */
+const NO_ENGINE = byLine({ 0.1: 'minimal', 0.2: 'bare' })
+const PERSONA = { id: 'persona', name: '@deepseek-ai/dsh-persona', config: { prefix: 'You write software.', complete: true } }
+const BARE = { id: 'preset-bare', name: '@deepseek-ai/dsh-agent-preset', config: { id: 'bare', plugins: [PERSONA] } }
+
+const shop = await Workshop.open({
+  profile: 'web',
+  plugin: false,
+  window: SMALL,
+  rows: byLine({ 0.1: [], 0.2: [BARE] }),
+  patches: [catalog({ [FLASH]: SMALL, [PRO]: LARGE, tiny: TINY })],
+})
 const { host, model } = shop
 const isCut = (request) => windowOf(request) > 0
 const runCode = (source) => ({ name: 'run_code', arguments: { code: source, description: 'Run a step' } })
 
-/** A call that gives this text. Under `code`, the one tool that the model has is run_code. */
-const giving = (preset, text, tool = 'bash') => (preset === 'code' ? runCode(`return ${JSON.stringify(text)}`) : { ...bash(text), name: tool })
+/** A call that gives this text. Under the code preset, the one tool that the model has is run_code. */
+const giving = (preset, text, tool = 'bash') => (preset === CODE_PRESET ? runCode(`return ${JSON.stringify(text)}`) : { ...bash(text), name: tool })
 
 async function select(sessionId, name) {
   const provider = await host.run((_, kit) => kit.route().provider)
@@ -41,6 +53,8 @@ for (const preset of PRESETS) {
   older[preset] = await shop.session({}, { agentPreset: preset })
   await shop.steps(older[preset], `A rule from before the plugin, under ${preset}.`, 2, () => ({ calls: [giving(preset, code(3000))] }))
 }
+// The stock engine of 0.2 asks for a summary of up to 65,536 tokens.
+model.window = LARGE
 await shop.report(older.standard, '/compact')
 await host.restart({ plugin: 'tree' })
 await shop.registered()
@@ -64,10 +78,20 @@ for (const preset of PRESETS) {
   })
 }
 
-test('a preset with no engine evicts through a borrowed pruner, says so, and borrows again after a reload', async () => {
-  const id = await shop.session({}, { agentPreset: 'minimal' })
+function readUntilEvicted(id) {
   const evicted = (request) => toolResults(request).some((result) => result.startsWith('[context-keeper evicted'))
-  await shop.work(id, 'Read it.', evicted, () => ({ calls: [giving('minimal', code(12_000), 'read')] }))
+  return shop.work(id, 'Read it.', evicted, () => ({ calls: [giving('minimal', code(12_000), 'read')] }))
+}
+
+test('the minimal preset, which has no pruner, evicts through a borrowed one', async () => {
+  const id = await shop.session({}, { agentPreset: 'minimal' })
+  await readUntilEvicted(id)
+  assert.deepEqual(shop.summaries(id), [])
+})
+
+test('a preset with no engine evicts through a borrowed pruner, says so, and borrows again after a reload', async () => {
+  const id = await shop.session({}, { agentPreset: NO_ENGINE })
+  await readUntilEvicted(id)
   assert.match(await shop.report(id, '/ctx doctor'), /no engine, so a stock one is borrowed/)
   assert.equal(await host.run((ctx) => Boolean(ctx.get('compaction'))), false, 'the borrowed engine is visible to others')
 
@@ -78,9 +102,9 @@ test('a preset with no engine evicts through a borrowed pruner, says so, and bor
 })
 
 test('a page that run_code passes on is not folded or spilled again', async () => {
-  const id = await shop.session({}, { agentPreset: 'code' })
+  const id = await shop.session({}, { agentPreset: CODE_PRESET })
   const output = `${'retrying\n'.repeat(300)}${code(9000)}`
-  const pointer = pointerIn((await shop.call(id, giving('code', output)))[0])
+  const pointer = pointerIn((await shop.call(id, giving(CODE_PRESET, output)))[0])
   const [page] = await shop.call(id, runCode(`return await tools.tiered_restore(${JSON.stringify(pointer)})`))
   assert.ok(page.includes(output.slice(0, 7000)), page.slice(0, 300))
 })
@@ -120,7 +144,7 @@ test('a checkpoint that was written for a larger window is written again for the
 })
 
 test('a 16k model with no engine of its own works on through many cuts', async () => {
-  const id = await shop.session({}, { agentPreset: 'minimal' })
+  const id = await shop.session({}, { agentPreset: NO_ENGINE })
   await select(id, 'tiny')
   model.window = TINY
   await shop.work(id, 'Never push.', (request) => windowOf(request) === 3, () => ({ calls: [bash(code(4500))] }))

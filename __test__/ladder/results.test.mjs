@@ -3,7 +3,11 @@ import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { test } from 'node:test'
-import { FLASH, Workshop, bash, catalog, code, pointerIn, read, toolResults } from './support.js'
+import { FLASH, LINE } from '../harness/index.js'
+import { Workshop, bash, catalog, code, pointerIn, read, toolResults } from './support.js'
+
+/** DSH 0.1 wraps a result in a block of its own. */
+const resultOf = ({ data: { message } }) => (LINE === '0.1' ? message.content[0] : message)
 
 const shop = await Workshop.open({ window: 400_000, patches: [catalog({ [FLASH]: 400_000 })] })
 const { host } = shop
@@ -70,13 +74,13 @@ test('a failed call is spilled too, and stays a failure', async () => {
   const [sent] = await shop.call(id, { ...bash(code(20_000)), fails: true })
   assert.ok(pointerIn(sent))
   const [result] = await host.events(id, 'tool/result')
-  assert.equal(result.data.message.content[0].isError, true)
+  assert.equal(resultOf(result).isError, true)
 })
 
 test('a result with an image, or with half a character, is left alone', async () => {
   const id = await shop.session()
   await shop.call(id, shop.screenshot())
-  const image = (await host.events(id, 'tool/result'))[0].data.message.content[0].content.find((block) => block.type === 'image')
+  const image = resultOf((await host.events(id, 'tool/result'))[0]).content.find((block) => block.type === 'image')
   const contents = [[{ type: 'text', text: code(20_000) }, image], [{ type: 'text', text: `${code(20_000)}\ud83e` }]]
   await host.run((ctx, _, blocks) => {
     const output = { schema: { type: 'number' }, render: (_input, index) => blocks[index] }
@@ -86,7 +90,7 @@ test('a result with an image, or with half a character, is left alone', async ()
   const requests = shop.model.requests.length
   await shop.call(id, { name: 'browse', arguments: { index: 0 } }, { name: 'browse', arguments: { index: 1 } })
   const results = (await host.events(id, 'tool/result')).slice(1)
-  assert.deepEqual(results.map((result) => result.data.message.content[0].content), contents)
+  assert.deepEqual(results.map((result) => resultOf(result).content), contents)
   // The half character is the tool's own, so these requests are kept from the check that we send none.
   shop.model.requests.length = requests
 })

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { DEFAULT_SUMMARY, hold, messageText, scratchFolder } from '../harness/index.js'
-import { FLASH, PRO, Workshop, bash, catalog, checkpointOf, code, continues, framed, occurrences, size, toolResults, windowOf } from './support.js'
+import { DEFAULT_SUMMARY, FLASH, PRO, SMALL_HEADROOM, hold, messageText, scratchFolder } from '../harness/index.js'
+import { Workshop, bash, catalog, checkpointOf, code, continues, framed, occurrences, runtimeContext, size, toolResults, windowOf } from './support.js'
 
-const shop = await Workshop.open({ patches: [catalog({ [FLASH]: 40_000, [PRO]: 12_000 })] })
+const shop = await Workshop.open({ patches: [...SMALL_HEADROOM, catalog({ [FLASH]: 40_000, [PRO]: 12_000 })] })
 const { host, model } = shop
 const IN_STEP = { summariseAhead: false }
 const isCut = (request) => windowOf(request) > 0
@@ -56,7 +56,7 @@ test("the project's instructions and the runtime context are in the first reques
   const id = await shop.session(IN_STEP, { cwd })
   await shop.work(id, 'Build it.', isCut)
   await shop.steps(id, 'Go on.', 1)
-  const runtime = (await host.events(id, 'user/message')).find(({ data }) => data.source.plugin?.endsWith('system-prompt')).data.content[0].text
+  const runtime = await runtimeContext(host, id)
   for (const request of shop.turns(id).filter(isCut)) {
     assert.deepEqual([occurrences(request.text, 'Indent with three spaces.'), occurrences(request.text, runtime)], [1, 1])
   }
@@ -122,7 +122,7 @@ test('the second try suits the failure: more room after a cut-off, no tools afte
 
   for (const status of [413, 400]) {
     const requests = await retryAfter({ error: { status, message: 'No images, please.' } }, shop.screenshot())
-    assert.deepEqual(requests.map(({ body }) => JSON.stringify(body.messages).includes('image_url')), [true, false])
+    assert.deepEqual(requests.map(({ images }) => images > 0), [true, false])
     assert.match(requests[1].text, /\[image\]/)
   }
 })
@@ -137,10 +137,10 @@ test('a summaryTarget with a small window gets the whole span in parts, in reque
 
   const parts = shop.summaries(id)
   assert.ok(parts.length > 1)
-  assert.equal(shop.last(id).body.reasoning_effort, 'max')
+  assert.equal(shop.last(id).effort, 'max')
   for (const [index, part] of parts.entries()) {
     assert.equal(part.body.model, PRO)
-    assert.notEqual(part.body.reasoning_effort, 'max')
+    assert.notEqual(part.effort, 'max')
     assert.ok(size(part) + part.body.max_tokens <= 12_000)
     assert.deepEqual(framed(part.text, 'ck-summary'), index === 0 ? [] : [`Summary after part ${index - 1}.`])
   }

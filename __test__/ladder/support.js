@@ -3,11 +3,8 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after } from 'node:test'
-import { assertContinuesWithoutPlugin, messageText, startHost } from '../harness/index.js'
+import { SMALL_HEADROOM, assertContinuesWithoutPlugin, messageText, startHost } from '../harness/index.js'
 import { SyntheticText } from '../harness/synthetic-text.js'
-
-export const FLASH = 'deepseek-v4-flash'
-export const PRO = 'deepseek-v4-pro'
 
 const MOST_STEPS = 200
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
@@ -21,13 +18,19 @@ export const bash = (result = code(7000)) => ({ name: 'bash', arguments: { comma
 
 export const read = (path, result = code(7000)) => ({ name: 'read', arguments: { file_path: path }, result })
 
-/** A patch that gives each model a window of its own, and lets both see images. */
+/** A patch that gives each model a window of its own, and lets all see images. */
 export function catalog(windows) {
   const models = Object.entries(windows).map(([id, contextWindow]) => ({ id, contextWindow, inputModalities: ['text', 'image'] }))
   return { id: 'llm-deepseek', config: { maxTokens: 4096, models } }
 }
 
 export const toolResults = (request) => request.body.messages.filter((message) => message.role === 'tool').map(messageText)
+
+/** The text of a session's first runtime context. */
+export async function runtimeContext(host, id) {
+  const isRuntime = ({ data: { source } }) => source.kind === 'runtime-context' || source.plugin?.endsWith('system-prompt')
+  return (await host.events(id, 'user/message')).find(isRuntime).data.content[0].text
+}
 
 /** A prompt's tokens, as the provider counted them. */
 export const size = ({ usage }) => usage.hit + usage.miss
@@ -62,7 +65,7 @@ export class Workshop {
   #sessions = []
 
   static async open(options) {
-    const host = await startHost({ window: 40_000, fakeTools: ['bash', 'read'], ...options })
+    const host = await startHost({ window: 40_000, fakeTools: ['bash', 'read'], patches: SMALL_HEADROOM, ...options })
     after(() => host.close())
     return Object.assign(new Workshop(), { host, model: host.model })
   }

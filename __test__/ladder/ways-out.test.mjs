@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Workshop, bash, checkpointOf, code, framed, occurrences, read, size, toolResults, windowOf } from './support.js'
+import { Workshop, bash, checkpointOf, code, framed, occurrences, read, runtimeContext, size, toolResults, windowOf } from './support.js'
 
 const WINDOW = 40_000
 const shop = await Workshop.open({ window: WINDOW })
@@ -91,7 +91,7 @@ test('an overflow error is recovered from within the turn, with the request and 
   assert.match(checkpointOf(shop.last(id)), /kind="summary"/)
   assert.deepEqual(framed(checkpointOf(shop.last(id)), 'ck-user'), ['Build it, and never push.'])
   assert.equal(toolResults(shop.last(id)).at(-1), calls.at(-1).result)
-  const runtime = (await host.events(id, 'user/message')).find(({ data }) => data.source.plugin?.endsWith('system-prompt')).data.content[0].text
+  const runtime = await runtimeContext(host, id)
   assert.ok(shop.last(id).text.includes(runtime), 'the retry lacks the runtime context')
   assert.doesNotMatch(await shop.report(id), /paused|refused/)
 })
@@ -137,10 +137,11 @@ test('Chinese is counted at its real weight, and the host is told its own price 
   shop.assertNoOverflow(id)
   assert.ok(shop.turns(id).some((request) => request.text.includes(paste)))
   assert.equal(framed(checkpointOf(shop.last(id)), 'ck-user')[0], '核对账目，绝对不要推送。')
-  const mispriced = await host.run((ctx, _, sessionId) => {
+  const mispriced = await host.run((ctx, kit, sessionId) => {
     const { session } = ctx.agents.get(sessionId)
-    const price = (seqs) => seqs.reduce((sum, seq) => sum + ctx.tokenMeter.estimateMessage(session.deriveEventMessage(session.events[seq])), 0)
-    return session.events.filter(({ data }) => data.shadowedSeqs && data.shadowedTokenCount !== price(data.shadowedSeqs))
+    const events = kit.eventsOf(session)
+    const price = (seqs) => seqs.reduce((sum, seq) => sum + ctx.tokenMeter.estimateMessage(session.deriveEventMessage(events[seq])), 0)
+    return events.filter(({ data }) => data.shadowedSeqs && data.shadowedTokenCount !== price(data.shadowedSeqs))
   }, id)
   assert.deepEqual(mispriced, [])
 })

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../harness/index.js'
+import { CODE_PRESET, hold } from '../harness/index.js'
 import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, runCode, service, shareHost, step, succeed, workedSession } from './support.mjs'
 
 const shared = shareHost({ profile: 'web', settings: { maxNotes: 4, maxNoteChars: 300 } })
@@ -163,7 +163,7 @@ test('only the user’s command pins, and a refused one pins nothing', async () 
 
 test('notes and new_context work from inside run_code, and notes and pins survive a fork and a restart', async () => {
   const { host } = shared
-  const id = await host.create({ agentPreset: 'code' })
+  const id = await host.create({ agentPreset: CODE_PRESET })
   await succeed(host, id, '/ctx pin Never push.')
   const writing = `
     const made = await Promise.all(['one', 'two', 'three'].map(content => tools.note_action({ action: 'create', title: content, content })))

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { appendFileSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { zstdCompressSync } from 'node:zlib'
+import { FLASH, PRO, byLine } from '../harness/index.js'
 import { callTool, cutsOf, delegateOnce, family, holdSummary, sharedHost, unloaded, withRequests, work, working } from './support.js'
 
 const shared = sharedHost({ window: 100_000 })
@@ -36,7 +36,7 @@ describe('the listing', () => {
     assert.deepEqual(rows.map((row) => row.slice(0, 4)), [
       [settled, 'a \\| b c', 'persisted (not loaded)', 'completed'],
       [failed, '审查', 'persisted (not loaded)', 'error'],
-      [rows[2][0], 'once', 'persisted (not loaded), one-shot', 'completed'],
+      [rows[2][0], 'once', byLine({ 0.1: 'persisted (not loaded), one-shot', 0.2: 'persisted (not loaded)' }), 'completed'],
       [running, 'busy', 'live (running)', '-'],
     ])
     const { hit, miss, output } = host.model.requestsOf(settled).at(-1).usage
@@ -171,19 +171,14 @@ describe('compacting', () => {
   test("the summary goes on the child's own route, and repeats its prompt for the cache", async () => {
     const { host } = shared
     const parent = await host.create()
-    const spawning = host.run(async (ctx, kit, id) => {
-      const request = { parent: ctx.agents.get(id), prompt: kit.blocks('Think hard.'), persona: 'You review code.', agentOptions: { model: 'deepseek-v4-pro' } }
-      return (await ctx.subagents.startContinuable({ provider: 'spawn', label: 'pro', request, signal: kit.signal })).childId
-    }, parent)
-    host.model.queueOnceNamed(spawning, ...work())
-    const child = await spawning
-    await host.quiet()
+    const request = { persona: 'You review code.', agentOptions: { model: PRO } }
+    const child = await host.spawn(parent, { label: 'pro', request, replies: work() })
 
     await host.command(parent, '/subagent-compact pro')
     const [turn, { body }] = host.model.requestsOf(child).slice(-2)
-    assert.deepEqual([body.model, host.model.requestsOf(parent)[0].body.model], ['deepseek-v4-pro', 'deepseek-v4-flash'])
+    assert.deepEqual([body.model, host.model.requestsOf(parent)[0].body.model], [PRO, FLASH])
     assert.deepEqual([body.tools, body.messages.slice(0, -1)], [turn.body.tools, turn.body.messages])
-    assert.equal((await host.events(child, 'compaction/summary'))[0].data.model, 'deepseek-v4-pro')
+    assert.equal((await host.events(child, 'compaction/summary'))[0].data.model, PRO)
   })
 
   test("one child's failure hides no other result, and leaves that child as it was", async () => {
@@ -191,10 +186,9 @@ describe('compacting', () => {
     const { parent, children: [refused, good, damaged] } = await family(host, ['refused', 'good', 'damaged'])
     const short = await host.spawn(parent)
     await delegateOnce(host, parent, [...work(), 'Once.'])
-    const sessions = join(host.home.dsh, 'sessions')
-    const log = join(sessions, readdirSync(sessions, { recursive: true }).find((path) => path.includes(damaged) && path.endsWith('.zstd')))
+    const log = host.logToDamage(damaged)
     const unknownEvent = { seq: (await host.events(damaged)).length, time: Date.now(), type: 'unheard/of', data: {} }
-    writeFileSync(log, Buffer.concat([readFileSync(log), zstdCompressSync(`${JSON.stringify(unknownEvent)}\n`)]))
+    appendFileSync(log, zstdCompressSync(`${JSON.stringify(unknownEvent)}\n`))
     host.model.respond = ({ sessionId }) => (sessionId === refused ? { error: { status: 400, message: 'Out of credit.' } } : undefined)
 
     const { kind, text } = await host.command(parent, '/subagent-compact-all')
@@ -205,8 +199,12 @@ describe('compacting', () => {
     assert.match(lines[1], new RegExp(`^${good}: resumed from settled state and compacted`))
     assert.match(lines[2], new RegExp(`^${damaged}: skipped \\(not-resumable\\) — The host cannot read it`))
     assert.match(lines[3], new RegExp(`^${short}: nothing-to-compact`))
-    assert.match(lines[4], /: skipped \(not-resumable\) — .*one-shot/)
-    assert.equal(lines[5], 'Summary (partial) — total 5: compacted 1 (1 after resume), nothing-to-compact 1, skipped 2, failed 1, cancelled 0, not-started: 0.')
+    assert.match(lines[4], byLine({ 0.1: /: skipped \(not-resumable\) — .*one-shot/, 0.2: /: resumed from settled state and compacted/ }))
+    const counts = byLine({
+      0.1: 'compacted 1 (1 after resume), nothing-to-compact 1, skipped 2',
+      0.2: 'compacted 2 (2 after resume), nothing-to-compact 1, skipped 1',
+    })
+    assert.equal(lines[5], `Summary (partial) — total 5: ${counts}, failed 1, cancelled 0, not-started: 0.`)
 
     assert.equal(await cutsOf(host, refused), 0)
     assert.equal((await host.command(parent, `/subagent-compact ${refused}`)).kind, 'success')
@@ -249,7 +247,7 @@ describe('settings', () => {
     await host.quiet()
   })
 
-  test('resumeMode wake messages the child on a host with no pool too', async () => {
+  test('resumeMode wake costs the child and its parent a turn each', async () => {
     const { host } = shared
     await host.configure({ resumeMode: 'wake' })
     const { parent, children: [child] } = await family(host, ['settled'])

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertContinuesWithoutPlugin } from '../harness/index.js'
-import { OLD_OUTPUT, assertOnCheckpoint, cutsOf, family, holdSummary, messagesWith, sharedHost, startCommand, watchForMessage, working } from './support.js'
+import { OLD_OUTPUT, SEND_METHOD, assertOnCheckpoint, cutsOf, family, holdSummary, messagesWith, sharedHost, startCommand, watchForMessage, working } from './support.js'
 
 const shared = sharedHost()
 /** Every session of this file, for the last test. */
@@ -14,7 +14,7 @@ async function midSummary(host) {
   const summaries = open.map((child) => holdSummary(host, child))
   const command = await startCommand(host, parent, '/subagent-compact all')
   const requests = await Promise.all(summaries.map((summary) => summary.requested))
-  await host.until(async (ctx, _, id) => !ctx.agents.get(id) && (await ctx.sessionPersistence.inspect(id)).events.at(-1).type === 'compaction/end', done)
+  await host.until(async (ctx, kit, id) => !ctx.agents.get(id) && (await kit.log(id)).events.at(-1).type === 'compaction/end', done)
   sessions.push(parent, ...children)
   return { parent, done, open, requests, command }
 }
@@ -66,7 +66,7 @@ test('unloading in mid-summary closes each child, delivers the message that wait
 
   assert.equal((await messagesWith(host, batch.open[0], 'A note meanwhile.')).length, 1)
   for (const child of batch.open) assert.ok((await host.events(child, 'compaction/end'))[0].data.error, 'the bracket was left open')
-  assert.equal(await host.run((ctx) => Object.hasOwn(ctx.subagents[Symbol.for('cordis.original')], 'followup')), false)
+  assert.equal(await host.run((ctx, _, method) => Object.hasOwn(ctx.subagents[Symbol.for('cordis.original')], method), SEND_METHOD), false)
   await host.enablePlugin()
   await commandsReady(host, batch.parent)
   await assertNothingHeld(host, batch)

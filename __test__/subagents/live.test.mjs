@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../harness/index.js'
+import { CODE_PRESET, byLine, hold } from '../harness/index.js'
 import {
-  assertOnCheckpoint, callTool, cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, startCommand, unloaded, withRequests, work, working,
+  GRANDCHILDREN, assertOnCheckpoint, callTool, cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, startCommand, unloaded, withRequests, work, working,
 } from './support.js'
 
-const shared = sharedHost({ profile: 'web' })
+const shared = sharedHost({ profile: 'web', patches: GRANDCHILDREN })
 
 test('a working child is compacted between two steps and works on', async () => {
   const { host } = shared
@@ -89,7 +89,7 @@ test("a child's checkpoint names the subagent that it started and that is still 
   assert.match(host.model.lastPrompt(child), /<ck-running>\nsubagent \S+ \(running\): scout\n/)
 })
 
-for (const agentPreset of ['standard', 'cordis', 'code', 'minimal']) {
+for (const agentPreset of ['standard', 'cordis', CODE_PRESET, 'minimal']) {
   test(`a settled and a working child of the ${agentPreset} preset are compacted with one request each`, async () => {
     const { host } = shared
     const parent = await host.create({ agentPreset })
@@ -167,7 +167,7 @@ test('a child that is interrupted in mid-summary stays stopped, and is compacted
   assert.match(host.model.lastPrompt(parent), /was stopped before it finished/)
 })
 
-test('a one-shot child that ends before its next step costs no request', async () => {
+test('a child that its caller waits for, and that ends before its next step, gives that caller its answer', async () => {
   const { host } = shared
   const parent = await host.create()
   const step = hold('Once.')
@@ -176,7 +176,8 @@ test('a one-shot child that ends before its next step costs no request', async (
   const compacting = host.command(parent, '/subagent-compact once')
   await reaches(host, parent, child, 'waiting-step')
   step.release()
-  assert.match((await compacting).text, /skipped \(not-resumable\)/)
+  // On 0.1 it is one-shot, and so has no more use for its history.
+  assert.match((await compacting).text, byLine({ 0.1: /skipped \(not-resumable\)/, 0.2: /: compacted — / }))
   assert.match(await delegating, /Once\./)
-  assert.deepEqual(host.model.requestsOf(child, 'summary'), [])
+  assert.equal(host.model.requestsOf(child, 'summary').length, byLine({ 0.1: 0, 0.2: 1 }))
 })

@@ -1,15 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { assertContinuesWithoutPlugin, hold } from '../harness/index.js'
+import { assertContinuesWithoutPlugin, byLine, hold } from '../harness/index.js'
 import {
-  assertOnCheckpoint, callTool, cutsOf, family, holdSummary, lastToolResult, messagesWith, sharedHost, unloaded, watchForMessage, withRequests, work,
+  BROWSER_METHOD, assertOnCheckpoint, callTool, cutsOf, family, holdSummary, lastToolResult, messagesWith, promptFromBrowser, sharedHost, unloaded, watchForMessage, withRequests, work,
 } from './support.js'
 
 const shared = sharedHost({ profile: 'web' })
-
-function promptFromBrowser(host, parent, child, text) {
-  return host.api('subagent.prompt', { parentSessionId: parent, childSessionId: child, mode: 'continuable', content: [{ type: 'text', text }] })
-}
 
 test("the model's message in mid-summary is delivered once, after the cut", async () => {
   const { host } = shared
@@ -18,13 +14,15 @@ test("the model's message in mid-summary is delivered once, after the cut", asyn
   const compacting = host.command(parent, '/subagent-compact worker')
   await summary.requested
   const arrived = await watchForMessage(host)
-  await host.prompt(parent, 'Tell it.', { replies: [{ calls: [{ name: 'send_message', arguments: { subagent_id: child, message: 'Check the tabs.' } }] }], wait: false })
+  const address = byLine({ 0.1: { subagent_id: child }, 0.2: { agent_id: child } })
+  const send = { name: 'send_message', arguments: { ...address, message: 'Check the tabs.' } }
+  await host.prompt(parent, 'Tell it.', { replies: [{ calls: [send] }], wait: false })
   await arrived()
   summary.release()
 
   assert.equal((await compacting).kind, 'success')
   await host.quiet()
-  assert.match(lastToolResult(host, parent), /message queued/)
+  assert.match(lastToolResult(host, parent), byLine({ 0.1: /message queued/, 0.2: /message delivered/ }))
   assert.equal((await messagesWith(host, child, 'Check the tabs.')).length, 1)
   assertOnCheckpoint(host, child, 'Task of worker.')
 })
@@ -39,7 +37,7 @@ test('messages from the web UI in mid-summary are delivered once each, even when
     await summary.requested
     const sent = []
     for (const text of ['Note one.', 'Note two.']) {
-      const arrived = await watchForMessage(host)
+      const arrived = await watchForMessage(host, BROWSER_METHOD)
       sent.push(promptFromBrowser(host, parent, child, text))
       await arrived()
     }
@@ -135,8 +133,7 @@ test('16 settled children take 16 requests at once, and go on after a restart, a
     assert.ok(host.model.lastPrompt(child).includes(`Summary of ${child}.`))
   })
   await host.restart()
-  for (const child of children) await host.send(parent, child, 'Go on.', { wait: false })
-  await host.quiet()
+  for (const child of children) await host.send(parent, child, 'Go on.')
   assertAllOnCheckpoints()
   await assertContinuesWithoutPlugin(host, parent, ...children)
   assertAllOnCheckpoints()

@@ -2,11 +2,14 @@
 import assert from 'node:assert/strict'
 import { after, before } from 'node:test'
 import { setTimeout as delay } from 'node:timers/promises'
-import { hold, messageText, startHost } from '../harness/index.js'
+import { byLine, hold, messageText, startHost } from '../harness/index.js'
 import { SyntheticText } from '../harness/synthetic-text.js'
 
 /** Stands in the output of a child's first step, and nowhere else. */
 export const OLD_OUTPUT = 'first-step-output'
+
+/** Patches that let a subagent delegate, which 0.2 does not by default. */
+export const GRANDCHILDREN = byLine({ 0.1: [], 0.2: [{ id: 'subagent', config: { maxDepth: 2 } }] })
 
 /** One host for the tests of a file or a suite. `.host` is set once they run. */
 export function sharedHost(options) {
@@ -62,14 +65,22 @@ export async function callTool(host, session, name, input) {
   return lastToolResult(host, session)
 }
 
-/** Has the parent's model run a one-shot child labelled `once`, and returns what the parent got from it. */
-export function delegateOnce(host, parent, replies) {
+/** A call that runs a child labelled `once` and waits for its answer. On 0.1 that child is one-shot. */
+const DELEGATION = byLine({
+  0.1: ['subagent', { description: 'once', prompt: 'Do it once.', run_in_background: false }],
+  0.2: ['workflow', { meta: { name: 'once', description: 'Once.' }, script: `return await agent('Do it once.', { label: 'once' })` }],
+})
+
+/** Has the parent's model make that call, and returns what the parent got from it. */
+export async function delegateOnce(host, parent, replies) {
+  // With no sandbox on the machine, a workflow runs only with this permission.
+  await host.command(parent, '/permission danger-full-access')
   host.model.onRequest = ({ sessionId }) => {
     if (sessionId === parent) return
     host.model.queue(sessionId, ...replies)
     host.model.onRequest = () => {}
   }
-  return callTool(host, parent, 'subagent', { description: 'once', prompt: 'Do it once.', run_in_background: false })
+  return callTool(host, parent, ...DELEGATION)
 }
 
 export function lastToolResult(host, session) {
@@ -99,14 +110,24 @@ export async function reaches(host, parent, child, ...stages) {
   }
 }
 
+/** The methods of the subagent service that take a parent's message and the browser's. */
+export const SEND_METHOD = byLine({ 0.1: 'followup', 0.2: 'sendMessage' })
+export const BROWSER_METHOD = byLine({ 0.1: 'followup', 0.2: 'prompt' })
+
+export function promptFromBrowser(host, parent, child, text) {
+  return host.api('subagent.prompt', { parentSessionId: parent, childSessionId: child, mode: 'continuable', content: [{ type: 'text', text }] })
+}
+
 /** Gives a function that waits until the next message to a child has reached the subagent service, where it may be held. */
-export async function watchForMessage(host, method = 'followup') {
+export async function watchForMessage(host, method = SEND_METHOD) {
   await host.run((ctx, kit, name) => {
     const service = ctx.subagents[Symbol.for('cordis.original')]
     const deliver = service[name]
+    const isOwn = Object.hasOwn(service, name)
     kit.state.messageArrived = false
     service[name] = function (...args) {
-      service[name] = deliver
+      if (isOwn) service[name] = deliver
+      else delete service[name]
       kit.state.messageArrived = true
       return deliver.apply(this, args)
     }
