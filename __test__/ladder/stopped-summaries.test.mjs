@@ -42,10 +42,11 @@ test("a child's report reaches the model once, and a search finds it before and 
   const closing = hold()
   const report = { name: 'send_message', arguments: { agent_id: id, message: REPORT } }
   await stopSummary(id, () => host.spawn(id, { replies: [{ calls: [report] }, closing], wait: false }))
-  assert.equal((await hitsFor(id, '4 cents')).length, 1)
-
+  const hitsBefore = await hitsFor(id, '4 cents')
   closing.release()
   await host.quiet()
+
+  assert.equal(hitsBefore.length, 1)
   assert.equal(occurrences(shop.last(id).text, REPORT), 1)
   assert.equal((await hitsFor(id, '4 cents')).length, 1)
 })
