@@ -282,6 +282,12 @@ export class Host {
     return execution.result
   }
 
+  /** Lets a session run real commands, code and workflows, which DSH 0.2 refuses on a machine with no sandbox. @param {string} sessionId */
+  async allowCommands(sessionId) {
+    const { kind, text } = await this.command(sessionId, '/permission danger-full-access')
+    if (kind !== 'success') throw new Error(text)
+  }
+
   /**
    * Starts a continuable subagent.
    * @param {string} parentId

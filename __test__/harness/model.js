@@ -87,6 +87,8 @@ export class ScriptedModel {
   #calls = new Map()
   /** @type {Promise<unknown>} */
   #naming = Promise.resolve()
+  /** @type {Set<() => void>} */
+  #waiting = new Set()
   #cache = new PrefixCache()
   // A script that throws is a broken test, so the rejection is left to fail the process.
   #server = createServer((incoming, response) => void this.#serve(incoming, response))
@@ -133,6 +135,14 @@ export class ScriptedModel {
     const call = this.#calls.get(id)
     this.#calls.delete(id)
     return call
+  }
+
+  /** Drops the script and gives each waiting request its default answer, so that a failed test does not stall those after it. */
+  reset() {
+    this.#queues.clear()
+    this.respond = () => undefined
+    this.onRequest = () => {}
+    for (const giveUp of this.#waiting) giveUp()
   }
 
   close() {
@@ -194,11 +204,20 @@ export class ScriptedModel {
     response.end((api === 'messages' ? messagesStream : chatStream)({ ...reply, calls, finish }, request.usage))
   }
 
+  /** @param {ReturnType<Responder>} answer */
+  #unlessReset(answer) {
+    /** @type {PromiseWithResolvers<undefined>} */
+    const reset = Promise.withResolvers()
+    const giveUp = () => reset.resolve(undefined)
+    this.#waiting.add(giveUp)
+    return Promise.race([answer, reset.promise]).finally(() => this.#waiting.delete(giveUp))
+  }
+
   /** @param {Request} request @returns {Promise<Reply>} */
   async #replyTo(request) {
     await this.#naming
     const step = this.#queueOf(request.kind, request.sessionId).shift() ?? this.respond
-    const scripted = typeof step === 'function' ? await step(request) : step
+    const scripted = typeof step === 'function' ? await this.#unlessReset(step(request)) : step
     const answer = scripted ?? (request.kind === 'summary' ? DEFAULT_SUMMARY : DEFAULT_REPLY)
     return typeof answer === 'string' ? { text: answer } : answer
   }

@@ -42,6 +42,14 @@ async function refusals(reader, logs, command) {
   return found
 }
 
+/** @param {Host} reader */
+async function loadPlugin(reader) {
+  await reader.enablePlugin()
+  const failure = reader.pluginLogs.find(({ level }) => level === 'error')
+  if (failure) throw new Error(`The logs cannot be reopened with the plugin: ${failure.text}`)
+  await reader.until((ctx) => Boolean(ctx.tools.get('tiered_restore')))
+}
+
 /**
  * Throws, naming each log that is refused. It works on copies, since opening a log adds to it.
  * @param {Host} reader A host that has not been started, in a home of its own.
@@ -54,8 +62,7 @@ export async function reopen(reader, home, logs) {
   }
   await reader.start({ disabled: true })
   const without = await refusals(reader, logs, null)
-  await reader.enablePlugin()
-  await reader.until((ctx) => Boolean(ctx.tools.get('tiered_restore')))
+  await loadPlugin(reader)
   const all = [...without, ...(await refusals(reader, logs, READING_COMMAND))]
   if (all.length > 0) throw new Error(all.join('\n'))
 }

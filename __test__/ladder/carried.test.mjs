@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { LINE, hold } from '../harness/index.js'
-import { Workshop, bash, checkpointOf, code, framed, occurrences, read, windowOf } from './support.js'
+import { Workshop, asRelayed, bash, briefIn, checkpointOf, code, framed, occurrences, read, size, windowOf } from './support.js'
 
 const shop = await Workshop.open({ fakeTools: ['bash', 'read', 'edit'] })
 const { host, model } = shop
+const HALF_FULL = 20_000
 const IN_STEP = { summariseAhead: false }
 const RULE = 'Never push to main 🚫, and keep "naïve" <b>as is</b>.\n\t不要改数据库。'
 const heavy = () => ({ calls: Array.from({ length: 4 }, () => bash()) })
@@ -18,7 +19,7 @@ async function compacted(id) {
 
 /** Sends a prompt so long that a summary has to come before it, and returns while that summary is being written. */
 async function promptBehindSummary(id) {
-  await shop.steps(id, 'Build it.', 6)
+  await shop.work(id, 'Build it.', (request) => size(request) > HALF_FULL)
   const [summary, prompt] = [hold(), `Review this.\n${code(36_000)}`]
   model.queueSummary(id, summary)
   await host.prompt(id, prompt, { wait: false })
@@ -48,7 +49,9 @@ test("the user's first rule and a parent's instruction stand word for word after
   assert.equal(carried(id, 'ck-user')[0], RULE)
   assert.equal(carried(id, 'ck-user').at(-1), 'Wrap up.')
   await host.send(id, child, 'Go on.', { replies: [shop.labour(reaches(11), heavy)] })
-  assert.deepEqual(carried(child, 'ck-parent'), [`Brief: ${RULE}`, 'Also: touch no test.', 'Go on.'])
+  const [brief, ...messages] = carried(child, 'ck-parent')
+  assert.equal(briefIn(id, brief), `Brief: ${RULE}`)
+  assert.deepEqual(messages, [asRelayed(id, 'Also: touch no test.'), asRelayed(id, 'Go on.')])
   assert.deepEqual(carried(child, 'ck-user'), [])
   for (const session of [id, child]) shop.assertNoOverflow(session)
 })
@@ -81,7 +84,7 @@ test("a forked subagent keeps its brief, however much it inherited or was told s
   await host.send(id, shop.remember(child), 'Build it.', { replies: [shop.labour(reaches(1), heavy)] })
   assert.ok(shop.turns(child)[0].text.includes('The first.'))
   assert.equal(carried(child, 'ck-left-out').length, 1)
-  assert.equal(carried(child, 'ck-parent')[0], RULE)
+  assert.equal(briefIn(id, carried(child, 'ck-parent')[0]), RULE)
 })
 
 test('a finished request is marked as answered, and the open one, the todos and the files are carried', async () => {

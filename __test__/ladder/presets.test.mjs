@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { CODE_PRESET, FLASH, PRO, byLine } from '../harness/index.js'
-import { Workshop, bash, catalog, checkpointOf, code, framed, pointerIn, size, toolResults, windowOf } from './support.js'
+import { Workshop, bash, briefIn, catalog, checkpointOf, code, framed, pointerIn, size, toolResults, windowOf } from './support.js'
 
 const [LARGE, SMALL, TINY] = [400_000, 40_000, 16_000]
 const PRESETS = ['standard', 'cordis', CODE_PRESET, 'minimal']
@@ -23,6 +23,12 @@ const runCode = (source) => ({ name: 'run_code', arguments: { code: source, desc
 
 /** A call that gives this text. Under the code preset, the one tool that the model has is run_code. */
 const giving = (preset, text, tool = 'bash') => (preset === CODE_PRESET ? runCode(`return ${JSON.stringify(text)}`) : { ...bash(text), name: tool })
+
+async function sessionUnder(agentPreset) {
+  const id = await shop.session({}, { agentPreset })
+  if (agentPreset === CODE_PRESET) await host.allowCommands(id)
+  return id
+}
 
 async function select(sessionId, name) {
   const provider = await host.run((_, kit) => kit.route().provider)
@@ -50,7 +56,7 @@ const longBuild = (id) => shop.steps(id, 'Never push.', 3, () => ({ calls: Array
 
 const older = {}
 for (const preset of PRESETS) {
-  older[preset] = await shop.session({}, { agentPreset: preset })
+  older[preset] = await sessionUnder(preset)
   await shop.steps(older[preset], `A rule from before the plugin, under ${preset}.`, 2, () => ({ calls: [giving(preset, code(3000))] }))
 }
 // The stock engine of 0.2 asks for a summary of up to 65,536 tokens.
@@ -73,7 +79,7 @@ for (const preset of PRESETS) {
     assert.match(await shop.report(id, '/ctx compact'), /^Compacted/)
 
     const child = shop.remember(await host.spawn(id, { prompt: 'Touch no test.', replies: [shop.labour(isCut, reply)] }))
-    assert.deepEqual(framed(checkpointOf(shop.last(child)), 'ck-parent'), ['Touch no test.'])
+    assert.deepEqual(framed(checkpointOf(shop.last(child)), 'ck-parent').map((frame) => briefIn(id, frame)), ['Touch no test.'])
     for (const session of [id, child]) shop.assertNoOverflow(session)
   })
 }
@@ -102,7 +108,7 @@ test('a preset with no engine evicts through a borrowed pruner, says so, and bor
 })
 
 test('a page that run_code passes on is not folded or spilled again', async () => {
-  const id = await shop.session({}, { agentPreset: CODE_PRESET })
+  const id = await sessionUnder(CODE_PRESET)
   const output = `${'retrying\n'.repeat(300)}${code(9000)}`
   const pointer = pointerIn((await shop.call(id, giving(CODE_PRESET, output)))[0])
   const [page] = await shop.call(id, runCode(`return await tools.tiered_restore(${JSON.stringify(pointer)})`))

@@ -141,6 +141,7 @@ test("mounted twice, the plugin spills and evicts each result of the host's real
   await host.restart({ fakeTools: [], settings: {}, rows: [{ id: 'second-keeper', name: 'dsh-context-keeper' }] })
   await shop.registered()
   const id = await shop.session()
+  await host.allowCommands(id)
   const output = code(30_000)
   writeFileSync(join(host.home.project, 'build.log'), output)
   const [spilled] = await shop.call(id, { name: 'bash', arguments: { command: 'cat build.log', description: 'Show the log' } })

@@ -30,7 +30,8 @@ test('one long tool loop is summarised on its warm prefix, between steps, and go
   const prefix = { body: { ...summary.body, messages: summary.body.messages.slice(0, -1) } }
   assert.ok(continues(before, prefix), "the summary request is not the session's own prompt")
   assert.ok(summary.usage.miss < 400)
-  const envelope = ({ body: { messages: _messages, max_tokens: _limit, ...rest } }) => rest
+  // DSH 0.2 also sends the log's newest events, which are no part of the prompt.
+  const envelope = ({ body: { messages: _messages, max_tokens: _limit, dsh_session_log: _events, ...rest } }) => rest
   assert.deepEqual(envelope(summary), envelope(before))
   assert.ok(summary.body.max_tokens <= before.body.max_tokens)
 

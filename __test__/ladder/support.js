@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { after } from 'node:test'
-import { SMALL_HEADROOM, assertContinuesWithoutPlugin, messageText, startHost } from '../harness/index.js'
+import { after, afterEach } from 'node:test'
+import { LINE, SMALL_HEADROOM, assertContinuesWithoutPlugin, messageText, startHost } from '../harness/index.js'
 import { SyntheticText } from '../harness/synthetic-text.js'
 
 const MOST_STEPS = 200
@@ -49,6 +49,17 @@ export const windowOf = (request) => Number(/<new_context_window [^>]*index=(\d+
 /** The bodies of a checkpoint's frames with this tag. */
 export const framed = (text, tag) => [...text.matchAll(new RegExp(`<${tag}(?: [^>]*)?>\\n(.*?)\\n</${tag}>`, 'gs'))].map((match) => match[1])
 
+/** A parent's message as its subagent gets it. DSH 0.2 says who sent it. */
+export const asRelayed = (parent, text) => (LINE === '0.1' ? text : `Agent ${parent} sent a message: ${text}`)
+
+/** The parent's own words in a brief. DSH 0.2 adds how to reach the parent, which a checkpoint has to keep too. */
+export function briefIn(parent, carried) {
+  if (LINE === '0.1') return carried
+  const [words, guidance] = carried.split(/\n*Your parent agent id is /)
+  assert.ok(guidance?.startsWith(`"${parent}"`), `the way to the parent is gone from: ${carried}`)
+  return words
+}
+
 export function pointerIn(result) {
   const [, path, sha256] = /\npath: (.+)\nsha256: ([0-9a-f]{16})$/.exec(result) ?? assert.fail(`no archive pointer in: ${result.slice(-300)}`)
   return { path, sha256 }
@@ -66,6 +77,7 @@ export class Workshop {
 
   static async open(options) {
     const host = await startHost({ window: 40_000, fakeTools: ['bash', 'read'], patches: SMALL_HEADROOM, ...options })
+    afterEach((t) => t.passed || host.model.reset())
     after(() => host.close())
     return Object.assign(new Workshop(), { host, model: host.model })
   }

@@ -164,6 +164,7 @@ test('only the user’s command pins, and a refused one pins nothing', async () 
 test('notes and new_context work from inside run_code, and notes and pins survive a fork and a restart', async () => {
   const { host } = shared
   const id = await host.create({ agentPreset: CODE_PRESET })
+  await host.allowCommands(id)
   await succeed(host, id, '/ctx pin Never push.')
   const writing = `
     const made = await Promise.all(['one', 'two', 'three'].map(content => tools.note_action({ action: 'create', title: content, content })))

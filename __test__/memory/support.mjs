@@ -1,6 +1,6 @@
 // Scripted steps, and ways to read what the model was sent.
 import assert from 'node:assert/strict'
-import { after, before } from 'node:test'
+import { after, afterEach, before } from 'node:test'
 import { messageText, startHost } from '../harness/index.js'
 
 /** One host for all the tests of a file. */
@@ -11,6 +11,7 @@ export function shareHost(options, prepare) {
     assert.deepEqual(shared.host.pluginLogs.filter((line) => line.level === 'error'), [])
     await prepare?.(shared.host)
   })
+  afterEach((t) => t.passed || shared.host?.model.reset())
   after(() => shared.host?.close())
   return shared
 }

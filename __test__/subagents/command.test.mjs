@@ -2,10 +2,11 @@ import assert from 'node:assert/strict'
 import { appendFileSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { zstdCompressSync } from 'node:zlib'
-import { FLASH, PRO, byLine } from '../harness/index.js'
-import { callTool, cutsOf, delegateOnce, family, holdSummary, sharedHost, unloaded, withRequests, work, working } from './support.js'
+import { FLASH, PRO, byLine, countTokens, messageText } from '../harness/index.js'
+import { ONCE, callTool, cutsOf, delegateOnce, family, holdSummary, sharedHost, unloaded, withRequests, work, working } from './support.js'
 
 const shared = sharedHost({ window: 100_000 })
+const ESTIMATE_ERROR = 0.05
 const number = (text) => Number(text.replaceAll(',', ''))
 
 /** The cells of a listing's rows. */
@@ -36,7 +37,7 @@ describe('the listing', () => {
     assert.deepEqual(rows.map((row) => row.slice(0, 4)), [
       [settled, 'a \\| b c', 'persisted (not loaded)', 'completed'],
       [failed, '审查', 'persisted (not loaded)', 'error'],
-      [rows[2][0], 'once', byLine({ 0.1: 'persisted (not loaded), one-shot', 0.2: 'persisted (not loaded)' }), 'completed'],
+      [rows[2][0], ONCE, byLine({ 0.1: 'persisted (not loaded), one-shot', 0.2: 'persisted (not loaded)' }), 'completed'],
       [running, 'busy', 'live (running)', '-'],
     ])
     const { hit, miss, output } = host.model.requestsOf(settled).at(-1).usage
@@ -126,8 +127,10 @@ describe('compact_subagent', () => {
     assert.ok(after < before - 2000, `${before} → ${after}`)
 
     await host.send(parent, child, 'Go on.')
-    const { hit, miss } = host.model.requestsOf(child).at(-1).usage
-    assert.ok(Math.abs(hit + miss - after) < after * 0.05, `it said ${after}, and the next prompt had ${hit + miss}`)
+    const { usage, body: { messages } } = host.model.requestsOf(child).at(-1)
+    const added = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)
+    const kept = usage.hit + usage.miss - countTokens(added.map(messageText).join(''))
+    assert.ok(Math.abs(kept - after) < after * ESTIMATE_ERROR, `it said ${after}, and the next prompt kept ${kept}`)
   })
 
   test('says what is wrong with its arguments', async () => {
@@ -197,14 +200,16 @@ describe('compacting', () => {
     assert.equal(kind, 'success')
     assert.match(lines[0], new RegExp(`^${refused}: failed \\(summary\\) — .*Out of credit`))
     assert.match(lines[1], new RegExp(`^${good}: resumed from settled state and compacted`))
-    assert.match(lines[2], new RegExp(`^${damaged}: skipped \\(not-resumable\\) — The host cannot read it`))
+    // Only the list of 0.1 says that a child cannot be read. On 0.2 that shows when it is opened.
+    const unreadable = byLine({ 0.1: 'skipped \\(not-resumable\\) — The host cannot read it', 0.2: 'failed — .*"unheard/of"' })
+    assert.match(lines[2], new RegExp(`^${damaged}: ${unreadable}`))
     assert.match(lines[3], new RegExp(`^${short}: nothing-to-compact`))
     assert.match(lines[4], byLine({ 0.1: /: skipped \(not-resumable\) — .*one-shot/, 0.2: /: resumed from settled state and compacted/ }))
     const counts = byLine({
-      0.1: 'compacted 1 (1 after resume), nothing-to-compact 1, skipped 2',
-      0.2: 'compacted 2 (2 after resume), nothing-to-compact 1, skipped 1',
+      0.1: 'compacted 1 (1 after resume), nothing-to-compact 1, skipped 2, failed 1',
+      0.2: 'compacted 2 (2 after resume), nothing-to-compact 1, skipped 0, failed 2',
     })
-    assert.equal(lines[5], `Summary (partial) — total 5: ${counts}, failed 1, cancelled 0, not-started: 0.`)
+    assert.equal(lines[5], `Summary (partial) — total 5: ${counts}, cancelled 0, not-started: 0.`)
 
     assert.equal(await cutsOf(host, refused), 0)
     assert.equal((await host.command(parent, `/subagent-compact ${refused}`)).kind, 'success')

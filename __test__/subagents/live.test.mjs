@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { CODE_PRESET, byLine, hold } from '../harness/index.js'
 import {
-  GRANDCHILDREN, assertOnCheckpoint, callTool, cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, startCommand, unloaded, withRequests, work, working,
+  GRANDCHILDREN, ONCE, assertOnCheckpoint, callTool, cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, startCommand, unloaded, withRequests, work, working,
 } from './support.js'
 
 const shared = sharedHost({ profile: 'web', patches: GRANDCHILDREN })
@@ -33,15 +33,18 @@ test('a child on its last step is compacted as it ends, and its answer reaches t
   assert.equal((await messagesWith(host, parent, 'The answer is 42.')).length, 1)
 })
 
-test('a child that fails before its next step is compacted once it has settled', async () => {
+test('a child that fails before its next step is still compacted, and its parent hears of the failure', async () => {
   const { host } = shared
   const parent = await host.create()
   const { child, step } = await working(host, parent, { answer: { error: { status: 400, message: 'No.' } } })
   const compacting = host.command(parent, `/subagent-compact ${child}`)
   await reaches(host, parent, child, 'waiting-step')
   step.release()
-  assert.match((await compacting).text, /resumed from settled state and compacted/)
+  // DSH 0.2 keeps it loaded for a moment, which may be long enough to begin.
+  assert.match((await compacting).text, byLine({ 0.1: /: resumed from settled state and compacted/, 0.2: /: (resumed from settled state and )?compacted — / }))
   await host.quiet()
+  assert.deepEqual([await cutsOf(host, child), host.model.requestsOf(child, 'summary').length], [1, 1])
+  assert.match(host.model.lastPrompt(parent), /failed/)
 })
 
 test('a child that idles while its own child works is compacted where it is, and still hears from that child', async () => {
@@ -173,7 +176,7 @@ test('a child that its caller waits for, and that ends before its next step, giv
   const step = hold('Once.')
   const delegating = delegateOnce(host, parent, [...work(), step])
   const { sessionId: child } = await step.requested
-  const compacting = host.command(parent, '/subagent-compact once')
+  const compacting = host.command(parent, `/subagent-compact ${ONCE}`)
   await reaches(host, parent, child, 'waiting-step')
   step.release()
   // On 0.1 it is one-shot, and so has no more use for its history.

@@ -1,6 +1,6 @@
 /** What the subagent tests share. */
 import assert from 'node:assert/strict'
-import { after, before } from 'node:test'
+import { after, afterEach, before } from 'node:test'
 import { setTimeout as delay } from 'node:timers/promises'
 import { byLine, hold, messageText, startHost } from '../harness/index.js'
 import { SyntheticText } from '../harness/synthetic-text.js'
@@ -15,6 +15,7 @@ export const GRANDCHILDREN = byLine({ 0.1: [], 0.2: [{ id: 'subagent', config: {
 export function sharedHost(options) {
   const shared = {}
   before(async () => (shared.host = await startHost({ fakeTools: ['bash'], ...options })))
+  afterEach((t) => t.passed || shared.host?.model.reset())
   after(() => shared.host?.close())
   return shared
 }
@@ -65,16 +66,18 @@ export async function callTool(host, session, name, input) {
   return lastToolResult(host, session)
 }
 
-/** A call that runs a child labelled `once` and waits for its answer. On 0.1 that child is one-shot. */
+/** A workflow numbers its children. */
+export const ONCE = byLine({ 0.1: 'once', 0.2: 'once child 1' })
+
+/** A call that runs a child labelled {@link ONCE} and waits for its answer. On 0.1 that child is one-shot. */
 const DELEGATION = byLine({
   0.1: ['subagent', { description: 'once', prompt: 'Do it once.', run_in_background: false }],
-  0.2: ['workflow', { meta: { name: 'once', description: 'Once.' }, script: `return await agent('Do it once.', { label: 'once' })` }],
+  0.2: ['workflow', { meta: { name: 'once', description: 'Once.' }, script: `return await agent('Do it once.')` }],
 })
 
 /** Has the parent's model make that call, and returns what the parent got from it. */
 export async function delegateOnce(host, parent, replies) {
-  // With no sandbox on the machine, a workflow runs only with this permission.
-  await host.command(parent, '/permission danger-full-access')
+  await host.allowCommands(parent)
   host.model.onRequest = ({ sessionId }) => {
     if (sessionId === parent) return
     host.model.queue(sessionId, ...replies)
