@@ -6,11 +6,12 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { addonPath } from '../js/addon.js'
-import { runUnderQemu, runUnderWine } from './lib/emulators.mjs'
 import { inspectMachO } from './lib/mach-o.mjs'
 import { selectPlatforms } from './lib/platforms.mjs'
+import { runUnderQemu } from './lib/qemu.mjs'
 import { run } from './lib/run.mjs'
 import { stagePackage } from './lib/stage.mjs'
+import { runUnderWine } from './lib/wine.mjs'
 
 /** @type {Record<string, (folder: string, script: string) => void>} */
 const RUNNERS = {
