@@ -1,8 +1,6 @@
 // Runs the smoke script on each prebuilt binary that Linux x64 can run or emulate, and inspects the macOS ones.
 // Usage: npm run smoke:cross [-- <platform>...] [--from <folder>]
 
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { addonPath } from '../js/addon.js'
@@ -10,7 +8,7 @@ import { inspectMachO } from './lib/mach-o.mjs'
 import { selectPlatforms } from './lib/platforms.mjs'
 import { runUnderQemu } from './lib/qemu.mjs'
 import { run } from './lib/run.mjs'
-import { stagePackage } from './lib/stage.mjs'
+import { createStage, stagePackage } from './lib/stage.mjs'
 import { runUnderWine } from './lib/wine.mjs'
 
 /** @type {Record<string, (folder: string, script: string) => void>} */
@@ -22,8 +20,7 @@ const RUNNERS = {
 
 const { values, positionals } = parseArgs({ options: { from: { type: 'string' } }, allowPositionals: true })
 
-const stage = mkdtempSync(join(tmpdir(), 'context-keeper-smoke-'))
-process.on('exit', () => rmSync(stage, { recursive: true, force: true }))
+const stage = createStage()
 
 // Windows passes a library's path through its own text encoding, so the plugin's folder gets an awkward name too.
 const plugin = '插件 folder'

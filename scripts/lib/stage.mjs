@@ -1,8 +1,16 @@
 // Lays out the least of the package that can load an engine binary.
 
-import { cpSync } from 'node:fs'
+import { cpSync, mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { addonPath, packageRoot } from '../../js/addon.js'
+
+/** @returns {string} an empty folder that goes when this script ends */
+export function createStage() {
+  const stage = mkdtempSync(join(tmpdir(), 'context-keeper-stage-'))
+  process.on('exit', () => rmSync(stage, { recursive: true, force: true }))
+  return stage
+}
 
 /**
  * Copies the loader, the protocol, the smoke script and one binary.

@@ -8,7 +8,7 @@ import { ensureTool } from './tools.mjs'
 
 const TIMEOUT_MS = 900_000
 
-/** Where the programs under Wine see the folder that they are run in. DSH needs its files on a drive with a Windows layout. */
+/** Where the programs under Wine see the folder that they are run in. */
 export const WORK_FOLDER = 'C:\\work'
 const NODE_FOLDER = 'C:\\node'
 
@@ -53,10 +53,11 @@ wait $!
 /**
  * @param {string} folder becomes {@link WORK_FOLDER}
  * @param {string} script relative to the folder
+ * @param {Record<string, string>} [env]
  */
-export function runUnderWine(folder, script) {
+export function runUnderWine(folder, script, env) {
   if (process.getuid?.() !== 0) fail('Wine runs in a chroot, which needs root.')
-  const variables = Object.entries(ENVIRONMENT).map(([name, value]) => `${name}=${value}`)
+  const variables = Object.entries({ ...ENVIRONMENT, ...env }).map(([name, value]) => `${name}=${value}`)
   const root = ensureTool('wine', ['wine', 'wine64'], installDebian)
   const prefix = ensureTool('wine-prefix', ['drive_c'], target => {
     mkdirSync(target)
