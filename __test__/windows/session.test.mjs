@@ -5,8 +5,8 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { handOff } from '../handoff/support.mjs'
-import { hold } from '../harness/index.js'
-import { Workshop, checkpointOf, code, framed, pointerIn, toolResults, windowOf } from '../ladder/support.js'
+import { hold, messageText } from '../harness/index.js'
+import { Workshop, code, framed, pointerIn, toolResults } from '../ladder/support.js'
 import { call, count, newContext, note, page } from '../memory/support.mjs'
 import { createAwkwardProject, installCopy, useAwkwardTempFolder } from './support.js'
 
@@ -31,6 +31,7 @@ const id = await shop.session({}, { cwd })
 const left = {}
 
 const filler = () => ({ calls: [page(code(7000))] })
+const checkpointOf = (request) => request.body.messages.map(messageText).find((text) => text.includes('</new_context_window>'))
 const evictedPointer = (request) => toolResults(request).map((result) => EVICTED.exec(result)?.[1]).find(Boolean)
 const complaints = () => host.pluginLogs.filter((line) => line.level === 'warn' || line.level === 'error')
 
@@ -69,7 +70,7 @@ test('a long result is spilled to the home, and restored byte for byte', async (
 })
 
 test('a full window is cut with a summary, and the next one knows the work', async () => {
-  await shop.work(id, 'Go through the pages.', (request) => windowOf(request) === 1, filler)
+  await shop.work(id, 'Go through the pages.', checkpointOf, filler)
   const checkpoint = checkpointOf(shop.last(id))
   assert.match(checkpoint, /kind="summary".*Scripted summary/s)
   assertCarriesTheWork(checkpoint)
