@@ -21,10 +21,11 @@ test('the audit blames the plugin for a loss unless the log shows that the host 
   const [turn, reopen] = [{ type: 'turn/start', time: 0 }, { type: 'session/end-seed' }]
   const stepAt = (time) => ({ type: 'step/start', time })
 
-  async function verdict(eventsFor) {
+  async function verdict(eventsFor, blocksFor = (text) => [text]) {
     const record = new Record()
     record.reloads.push({ from: 10, to: 20 })
-    const message = { content: [{ type: 'text', text: Object.assign(record.newPrompt(), { stored: true }).text }] }
+    const prompt = Object.assign(record.newPrompt(), { stored: true })
+    const message = { content: blocksFor(prompt.text).map((text) => ({ type: 'text', text })) }
     const events = eventsFor(inbox({ inserted: [message] }), { type: 'user/message', data: message })
     await auditLogs({ options: { plugin: 'tree' }, events: async () => events }, [{ id: 'session' }], record)
     return record.problems.length > 0 ? Object.keys(record.figures.Prompts)[0] : 'no problem'
@@ -37,4 +38,10 @@ test('the audit blames the plugin for a loss unless the log shows that the host 
   assert.equal(await verdict((queue) => [queue, turn, claim, stepAt(15)]), 'no problem')
   assert.equal(await verdict((queue) => [turn, queue, reopen, drop]), 'LOST')
   assert.equal(await verdict((queue) => [turn, queue, drop]), 'no problem')
+
+  const relayed = (text) => ['Agent a sent a message: ', text]
+  const quoted = (text) => [`The user once wrote: ${text}`]
+  assert.equal(await verdict((queue, deliver) => [queue, turn, claim, stepAt(1), deliver], relayed), 'no problem')
+  assert.equal(await verdict((queue, deliver) => [queue, turn, claim, stepAt(1), deliver, deliver], relayed), 'DOUBLED')
+  assert.equal(await verdict((_, deliver) => [deliver], quoted), 'LOST')
 })

@@ -42,13 +42,14 @@ const MARKS = [
 export async function auditLogs(host, headers, record) {
   /** @type {Map<string, Trail>} */
   const trails = new Map()
+  const prompts = new Set(record.prompts.map((prompt) => prompt.text))
   /** @param {Span} span */
   const isStockAt = (span) => !host.options.plugin || record.reloads.some(({ from, to }) => from <= span.to && span.from <= to)
   for (const { id, parentSession } of headers) {
     try {
       const events = await host.events(id)
       record.count('Logs', parentSession ? 'subagents loaded' : 'sessions loaded')
-      follow(id, events, trails)
+      follow(id, events, prompts, trails)
       checkTurns(id, events, isStockAt, record)
       countWork(events, Boolean(parentSession), record)
     } catch (error) {
@@ -77,18 +78,20 @@ function fateOf(prompt, trail, isStockAt) {
 
 /**
  * Replays the inbox. Only the plugin opens a subagent with no turn, so a message that is dropped then is its doing.
- * @param {string} session @param {SessionEvent[]} events @param {Map<string, Trail>} trails By the message's text.
+ * @param {string} session @param {SessionEvent[]} events
+ * @param {Set<string>} prompts
+ * @param {Map<string, Trail>} trails By the prompt that a message holds, or else by its whole text.
  */
-function follow(session, events, trails) {
+function follow(session, events, prompts, trails) {
   /** @type {{ [target: string]: Trail[] }} */
   const queues = { 'next-turn': [], 'next-step': [] }
   /** @type {Trail[]} */
   const claimed = []
   let [tookTurn, preparingSince] = [false, 0]
   for (const { type, seq, time, data } of events) {
-    /** @param {{ content: unknown }} message */
+    /** DSH 0.2 puts blocks of its own around a message to a subagent. @param {{ content: { text: string }[] }} message */
     const trailOf = (message) => {
-      const text = textIn(message.content)
+      const text = message.content.find((block) => prompts.has(block.text))?.text ?? textIn(message.content)
       const trail = trails.get(text) ?? { place: `${session} at ${seq}`, deliveries: 0 }
       trails.set(text, trail)
       return trail

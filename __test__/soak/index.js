@@ -1,5 +1,6 @@
 /** `npm run soak`: sessions and subagents at work on the real host, through errors, reloads and kills. */
 import { parseArgs } from 'node:util'
+import { LINE } from '../harness/index.js'
 import { soak } from './soak.js'
 
 const USAGE = 'Usage: npm run soak -- [--sessions 20] [--kills 100] [--seed 1] [--stock]'
@@ -24,7 +25,7 @@ try {
 }
 
 const { figures, problems } = await soak({ ...options, onKill: (count) => console.error(`Kill ${count} of ${options.kills}`) })
-console.log(`${options.stock ? 'Stock DSH' : 'With the plugin'}, seed ${options.seed}`)
+console.log(`${options.stock ? 'Stock' : 'With the plugin on'} DSH ${LINE}, seed ${options.seed}`)
 for (const [group, counts] of Object.entries(figures)) {
   console.log(`\n${group}`)
   for (const [name, count] of Object.entries(counts).toSorted()) console.log(`${String(count).padStart(8)}  ${name}`)

@@ -15,6 +15,7 @@ export class Record {
   prompts = []
   /** When the plugin may have been unloaded. @type {Span[]} */
   reloads = []
+  #promptsMade = 0
 
   /** @param {Group} group @param {string} name @param {number} [more] */
   count(group, name, more = 1) {
@@ -23,8 +24,13 @@ export class Record {
 
   /** A message whose text is like no other. */
   newPrompt() {
-    const prompt = { text: `Request ${this.prompts.length}: 继续, and keep the tests green.`, stored: false }
+    const prompt = { text: `Request ${this.#promptsMade++}: 继续, and keep the tests green.`, stored: false }
     this.prompts.push(prompt)
     return prompt
+  }
+
+  /** Takes back one that the host refused to send. @param {Prompt} prompt */
+  withdraw(prompt) {
+    this.prompts = this.prompts.filter((other) => other !== prompt)
   }
 }

@@ -8,7 +8,7 @@ import { Record } from './record.js'
 
 /** @import { Host } from '../harness/index.js' */
 
-/** About 9,000 go to the system prompt and tools, so a cut is due every few steps. */
+/** Up to 9,000 go to the system prompt and tools, so a cut is due every few steps. */
 const WINDOW = 24_000
 const SESSIONS_AT_ONCE = 4
 
@@ -33,8 +33,8 @@ export async function soak({ sessions: count, kills, seed, stock = false, onKill
     await host.start({ settings: stock || kill === kills ? {} : drawSettings(host, dice, record) })
   }
 
-  /** @type {{ id: string, parentSession?: string }[]} */
-  const headers = await host.run((ctx) => ctx.sessionPersistence.list())
+  /** DSH 0.2 lists each header inside a row. @type {{ id: string, parentSession?: string }[]} */
+  const headers = await host.run(async (ctx) => (await ctx.sessionPersistence.list()).map((/** @type {any} */ row) => row.header ?? row))
   record.problems.push(...sessions.filter((id) => headers.every((header) => header.id !== id)).map((id) => `The log of ${id} is gone.`))
   // A prompt that a kill left waiting reaches the model only with the session's next turn.
   await promptAll(host, headers, record)

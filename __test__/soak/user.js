@@ -8,6 +8,8 @@ import { setTimeout as delay } from 'node:timers/promises'
  */
 
 const MOST_CHILDREN = 2
+/** The share of stopped turns that a subagent's report began. Only DSH 0.2 lets a subagent message its parent this way. */
+const REPORT_RATE = { 0.1: 0, 0.2: 0.4 }
 
 export class User {
   #host
@@ -52,8 +54,18 @@ export class User {
     await this.#prompt()
   }
 
+  /** Has a subagent message its parent. One that has settled meanwhile cannot. */
+  async #report() {
+    const child = await this.#delegate()
+    const prompt = this.#record.newPrompt()
+    if (!(await this.#host.run(sendReport, child, this.#session, prompt.text))) return this.#record.withdraw(prompt)
+    this.#record.count('Work done', 'reports from subagents')
+    await this.#awaitDisk(this.#session, prompt)
+  }
+
   async #stopTurn() {
-    await this.#prompt()
+    if (this.#dice.random() < REPORT_RATE[this.#host.line]) await this.#report()
+    else await this.#prompt()
     await delay(this.#dice.between(0, 150))
     const target = this.#dice.pick([this.#session, this.#session, ...(await this.#children())])
     const stopped = await this.#host.run((ctx, _, id) => {
@@ -65,12 +77,14 @@ export class User {
     if (stopped) this.#record.count('Trouble made', 'turns stopped')
   }
 
-  /** Gives work to a new subagent or an old one. */
+  /** Gives work to a new subagent or an old one, and returns its id. */
   async #delegate() {
     const children = await this.#children()
     if (children.length >= MOST_CHILDREN) return this.#send(this.#dice.pick(children))
     const prompt = this.#record.newPrompt()
-    await this.#awaitDisk(await this.#host.spawn(this.#session, { prompt: prompt.text, wait: false }), prompt)
+    const child = await this.#host.spawn(this.#session, { prompt: prompt.text, wait: false })
+    await this.#awaitDisk(child, prompt)
+    return child
   }
 
   /** @param {string} child */
@@ -78,6 +92,7 @@ export class User {
     const prompt = this.#record.newPrompt()
     await this.#host.send(this.#session, child, prompt.text, { wait: false })
     await this.#awaitDisk(child, prompt)
+    return child
   }
 
   #compact() {
@@ -106,9 +121,9 @@ export class User {
   /** @returns {Promise<string[]>} */
   #children() {
     return this.#host.run(async (ctx, kit, id) => {
-      /** @type {{ id: string, kind: string }[]} */
+      /** On DSH 0.1 a row of another kind stands for a log that it cannot read. @type {{ id: string, kind?: string }[]} */
       const rows = await ctx.subagents.listChildren(id, kit.signal)
-      return rows.filter((row) => row.kind === 'child').map((row) => row.id)
+      return rows.filter(({ kind = 'child' }) => kind === 'child').map((row) => row.id)
     }, this.#session)
   }
 
@@ -120,4 +135,16 @@ export class User {
     }, session)
     prompt.stored = true
   }
+}
+
+/**
+ * Runs in the host, and says whether the message was taken.
+ * @param {any} ctx @param {import('../harness/inside/kit.js').Kit} kit
+ * @param {string} childId @param {string} parentId @param {string} text
+ */
+async function sendReport(ctx, kit, childId, parentId, text) {
+  const child = ctx.agents.get(childId)
+  if (child?.status !== 'running') return false
+  await ctx.subagents.sendMessage(child, parentId, kit.blocks(text), { signal: kit.signal })
+  return true
 }
