@@ -9,7 +9,7 @@ import { Scorecard } from './bench/replay/scorecard.js'
 import { readTraces } from './bench/replay/trace.js'
 import { toTurns } from './bench/replay/turns.js'
 import { generateWorkload } from './bench/replay/workload.js'
-import { CHECKOUT, scratchFolder, startHost } from './harness/index.js'
+import { CHECKOUT, byLine, scratchFolder, startHost } from './harness/index.js'
 
 const ROWS = [
   { kind: 'meta', source: 'test' },
@@ -78,7 +78,10 @@ test('a hidden result and a blind edit are counted, and the edit is billed a sec
 
 test('a small workload runs on both sides, and the plugin keeps every ask and file', async () => {
   const chart = join(scratchFolder('chart'), 'new', 'chart.svg')
-  const { stdout, stderr } = await bench('--steps', '45', '--window', '36000', '--max-output', '2048', '--json', '--chart', chart)
+  // Each makes stock DSH cut at about 28,000 tokens, since 0.2 keeps 65,536 free.
+  const window = byLine({ 0.1: '36000', 0.2: '96000' })
+  const limits = ['--window', window, '--max-output', '2048', '--config', '{"budgetTokens":28000}']
+  const { stdout, stderr } = await bench('--steps', '45', ...limits, '--json', '--chart', chart)
   const { traces, stock, ours } = JSON.parse(stdout)
 
   assert.equal(traces.length, 3)

@@ -8,6 +8,8 @@ import { reads } from './long-session.js'
 const CHILDREN = 64
 const SUMMARY_MS = 500
 const ROUNDS = 3
+/** DSH 0.2 refuses to run more subagents at once. */
+const POOL_PLACES = 8
 
 /** @param {'tree' | false} plugin */
 async function measure(plugin) {
@@ -16,8 +18,10 @@ async function measure(plugin) {
   const times = []
   for (let round = 0; round < ROUNDS; round++) {
     const parent = await host.create()
-    for (let child = 0; child < CHILDREN; child++) await host.spawn(parent, { replies: reads(2, 250), wait: false })
-    await host.quiet()
+    for (let child = 1; child <= CHILDREN; child++) {
+      const fillsPool = child % POOL_PLACES === 0 || child === CHILDREN
+      await host.spawn(parent, { replies: reads(2, 250), wait: fillsPool })
+    }
     if (plugin) {
       const { text, ms } = await inside(host, 'timeCommand', parent, '/subagent-compact all')
       assert.ok(text.includes(`compacted ${CHILDREN}`), text)

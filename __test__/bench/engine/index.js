@@ -1,5 +1,6 @@
 /** `npm run bench:engine -- [name ...]`: speed and memory on the real host, each figure beside its target. */
 import { availableParallelism, cpus } from 'node:os'
+import { LINE } from '../../harness/index.js'
 import { table } from '../table.js'
 import { children } from './children.js'
 import { cells } from './figure.js'
@@ -20,7 +21,7 @@ if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
   process.exit(2)
 }
 
-console.log(`Node ${process.versions.node} on ${process.platform}-${process.arch}, ${availableParallelism()} cores of ${cpus()[0]?.model}`)
+console.log(`DSH ${LINE} on ${process.platform}-${process.arch}, ${availableParallelism()} cores of ${cpus()[0]?.model}`)
 for (const name of names) {
   console.log(`\n${name}`)
   console.log(table((await BENCHMARKS[name]()).map(cells)).replace(/^/gm, '  '))

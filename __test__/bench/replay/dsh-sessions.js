@@ -1,13 +1,14 @@
 /** Reads a user's own DSH sessions as traces. The host decodes them, from a copy. */
 import { cpSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { startHost } from '../../harness/index.js'
+import { LINE, startHost } from '../../harness/index.js'
 import { InputError } from './input-error.js'
 import { isRecord } from './trace.js'
 
 /**
  * @import { Entry, RecordedCall, Trace } from './trace.js'
  * @typedef {{ type: string, [field: string]: any }} Block
+ * @typedef {{ role: string, source: { kind: string }, content: Block[] }} Message
  */
 
 /** Messages from a person or a parent agent. The host and its plugins write the others again during a replay. */
@@ -25,8 +26,7 @@ export async function readSessions(dshHome, limit, warn) {
   const host = await startHost({ plugin: false, checks: false })
   try {
     cpSync(folder, join(host.home.dsh, 'sessions'), { recursive: true, dereference: true })
-    /** @type {{ id: string, createdAt: number }[]} */
-    const headers = await host.run((ctx) => ctx.sessionPersistence.list()).catch((error) => {
+    const headers = await host.run(storedHeaders).catch((error) => {
       throw unreadable(folder, firstLine(error))
     })
     /** @type {Trace[]} */
@@ -52,23 +52,35 @@ const firstLine = (error) => String(error instanceof Error ? error.message : err
 
 /** @param {string} folder @param {string} reason */
 const unreadable = (folder, reason) =>
-  new InputError(`${folder}: ${reason}. If a newer DSH wrote these logs, set DSH_BIN to its lib/bin.js`)
+  new InputError(`${folder}: ${reason}. They were read with DSH ${LINE}. If another wrote them, set DSH_LINE to its line, or DSH_BIN to its executable`)
 
-/** Runs in the host. Leaves out what compaction put in the place of other messages. @param {any} ctx @param {unknown} _ @param {string} id */
-async function originalMessages(ctx, _, id) {
-  /** @type {{ events: import('../../harness/host.js').SessionEvent[] }} */
-  const { events } = await ctx.sessionPersistence.inspect(id)
+/** Runs in the host. DSH 0.2 lists each header inside a row. @param {any} ctx @returns {Promise<{ id: string, createdAt: number }[]>} */
+async function storedHeaders(ctx) {
+  const rows = await ctx.sessionPersistence.list()
+  return rows.map((/** @type {any} */ row) => row.header ?? row)
+}
+
+/**
+ * Runs in the host. Leaves out what compaction put in the place of other messages.
+ * @param {unknown} _ @param {import('../../harness/inside/kit.js').Kit} kit @param {string} id
+ */
+async function originalMessages(_, kit, id) {
+  const { events } = await kit.log(id)
   return events.filter((event) => event.surfaceOp === 'append').map((event) => event.data.message ?? event.data)
 }
 
 /** @param {Block[]} blocks @param {string} [type] */
 const textOf = (blocks, type = 'text') => blocks.flatMap((block) => (block.type === type ? block.text : [])).join('\n')
 
-/** @param {{ role: string, source: { kind: string }, content: Block[] }[]} messages */
+/** DSH 0.2 stores a result as a message, and 0.1 as a block of one. @param {Message} message @returns {Record<string, any>[]} */
+function resultsIn(message) {
+  if (message.role === 'tool') return [message]
+  return message.content.filter((block) => block.type === 'tool-result')
+}
+
+/** @param {Message[]} messages */
 function toEntries(messages) {
-  const results = new Map(
-    messages.flatMap((message) => message.content.filter((block) => block.type === 'tool-result')).map((block) => [block.toolCallId, block]),
-  )
+  const results = new Map(messages.flatMap(resultsIn).map((result) => [result.toolCallId, result]))
   /** A call that was never answered is left out. @param {Block} block @returns {RecordedCall[]} */
   function answered(block) {
     const result = block.type === 'tool-call' && results.get(block.id)

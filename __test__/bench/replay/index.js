@@ -1,6 +1,7 @@
 /** `npm run bench`: what a session costs and keeps, on stock DSH and with the plugin. */
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { LINE } from '../../harness/index.js'
 import { chart } from './chart.js'
 import { compare, total } from './compare.js'
 import { readSessions } from './dsh-sessions.js'
@@ -17,7 +18,7 @@ async function main({ paths, dshHome, limit, workload, conditions, json, chart: 
   const comparisons = await compare(recorded.length > 0 ? recorded : generateWorkload(workload), conditions, new Progress())
 
   const traces = comparisons.map(({ name, stock, ours }) => ({ name, stock: stock.figures, ours: ours.figures }))
-  const figures = { conditions, traces, stock: total(comparisons, 'stock'), ours: total(comparisons, 'ours') }
+  const figures = { line: LINE, conditions, traces, stock: total(comparisons, 'stock'), ours: total(comparisons, 'ours') }
   console.log(json ? JSON.stringify(figures, null, 2) : report(comparisons, conditions))
 
   try {

@@ -1,4 +1,5 @@
 /** The printed result of a comparison. */
+import { LINE } from '../../harness/index.js'
 import { table } from '../table.js'
 import { total } from './compare.js'
 
@@ -28,7 +29,7 @@ const LINES = [
 /** @param {import('./replay.js').Conditions} conditions */
 export function describeConditions({ window, settings, summaryMs, stepMs }) {
   const delays = summaryMs || stepMs ? [`${summaryMs} ms a summary`, `${stepMs} ms a step`] : []
-  return [`${grouped(window)}-token window`, settings ? JSON.stringify(settings) : 'default settings', ...delays].join(', ')
+  return [`DSH ${LINE}`, `${grouped(window)}-token window`, settings ? JSON.stringify(settings) : 'default settings', ...delays].join(', ')
 }
 
 /** @param {import('./compare.js').Comparison[]} comparisons @param {import('./replay.js').Conditions} conditions */

@@ -1,8 +1,6 @@
 /** Seeds a session with copies of a turn that the host really took. */
 import { randomUUID } from 'node:crypto'
 
-/** @import { SessionEvent } from '../../../harness/host.js' */
-
 const ID_KEYS = ['id', 'callId', 'toolCallId']
 
 /**
@@ -12,8 +10,7 @@ const ID_KEYS = ['id', 'callId', 'toolCallId']
  * @returns {Promise<string>} The new session's id.
  */
 export async function repeatTurn(ctx, kit, modelId, turns) {
-  /** @type {{ events: SessionEvent[], header: { cwd: string } }} */
-  const { events, header } = ctx.agents.get(modelId).session
+  const { events, header } = await kit.log(modelId)
   const source = JSON.stringify(events)
   const seed = Array.from({ length: turns }, (_, copy) =>
     JSON.parse(source, (key, value) => {
