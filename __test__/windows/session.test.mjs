@@ -5,10 +5,10 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { handOff } from '../handoff/support.mjs'
-import { hold, messageText } from '../harness/index.js'
-import { Workshop, code, framed, pointerIn, toolResults } from '../ladder/support.js'
+import { hold } from '../harness/index.js'
+import { Workshop, checkpointOf, code, framed, pointerIn, toolResults } from '../ladder/support.js'
 import { call, count, newContext, note, page } from '../memory/support.mjs'
-import { createAwkwardProject, installCopy, useAwkwardTempFolder } from './support.js'
+import { createAwkwardProject, installCopy, moveTempFolder } from './support.js'
 
 const TASK = '把账单模块移植过来. Never push.'
 const PIN = '金额一律用分.'
@@ -20,8 +20,10 @@ const LABELS = ['审查 one', '测试 two']
 const CHILD_OUTPUT = '子任务的旧输出'
 const ROSTER = join('.dsh-bus', 'names.json')
 
-useAwkwardTempFolder()
-const shop = await Workshop.open({ line: '0.2', profile: 'web', plugin: false, window: 60_000, fakeTools: ['fetch_page'] })
+moveTempFolder()
+// The harness's own reopening of logs needs a link to the plugin, so these tests reopen each one themselves.
+const unlinked = { plugin: false, checks: false }
+const shop = await Workshop.open({ ...unlinked, line: '0.2', profile: 'web', window: 60_000, fakeTools: ['fetch_page'], patches: [] })
 const { host } = shop
 await installCopy(host)
 const cwd = createAwkwardProject(host)
@@ -31,7 +33,6 @@ const id = await shop.session({}, { cwd })
 const left = {}
 
 const filler = () => ({ calls: [page(code(7000))] })
-const checkpointOf = (request) => request.body.messages.map(messageText).find((text) => text.includes('</new_context_window>'))
 const evictedPointer = (request) => toolResults(request).map((result) => EVICTED.exec(result)?.[1]).find(Boolean)
 const complaints = () => host.pluginLogs.filter((line) => line.level === 'warn' || line.level === 'error')
 

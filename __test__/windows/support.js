@@ -7,8 +7,8 @@ import { removeFolder } from '../harness/scratch.js'
 
 const PACKAGE_PARTS = ['package.json', 'js', 'npm', 'locale']
 
-/** The harness makes its homes in the temporary folder, so this has to come before the first host. */
-export function useAwkwardTempFolder() {
+/** Gives the temporary folder an awkward name. The harness makes its homes there, so this has to come before the first host. */
+export function moveTempFolder() {
   const folder = mkdtempSync(join(tmpdir(), '用户 name-'))
   process.env.TMPDIR = folder
   process.env.TEMP = folder
