@@ -28,6 +28,7 @@ export class User {
   /** Ends only by throwing, which it does when the host is gone. */
   async work() {
     await this.#host.load(this.#session)
+    /** @type {(() => Promise<unknown>)[]} */
     const actions = [this.#prompt, this.#promptTwice, this.#stopTurn, this.#delegate, this.#delegate, this.#compactChildren, this.#compact]
     for (;;) {
       await this.#dice.pick(actions).call(this)
