@@ -79,7 +79,9 @@ for (const preset of PRESETS) {
     assert.match(await shop.report(id, '/ctx compact'), /^Compacted/)
 
     const child = shop.remember(await host.spawn(id, { prompt: 'Touch no test.', replies: [shop.labour(isCut, reply)] }))
-    assert.deepEqual(framed(checkpointOf(shop.last(child)), 'ck-parent').map((frame) => briefIn(id, frame)), ['Touch no test.'])
+    const briefs = framed(checkpointOf(shop.last(child)), 'ck-parent')
+    // A minimal child has no tool to reach its parent with, so the host adds nothing to its brief.
+    assert.deepEqual(preset === 'minimal' ? briefs : briefs.map((brief) => briefIn(id, brief)), ['Touch no test.'])
     for (const session of [id, child]) shop.assertNoOverflow(session)
   })
 }

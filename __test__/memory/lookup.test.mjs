@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { briefIn } from '../ladder/support.js'
 import { call, callTools, lines, nextPrompt, page, refuse, shareHost, step, succeed } from './support.mjs'
 
 const lookup = (input) => call('lookup_raw_history', input)
@@ -110,7 +111,7 @@ test('session_id reaches the caller’s direct subagents and nothing else', asyn
   const search = (session) => lookup({ query: 'a private', session_id: session })
   const logged = (await host.events(child)).length
   const [found, ...refused] = await callTools(host, parent, ...[child, stranger, others, grandchild, 'session-none', '../..'].map(search))
-  assert.deepEqual([found.session_id, found.events[0].summary], [child, 'A private brief.'])
+  assert.deepEqual([found.session_id, briefIn(parent, found.events[0].summary)], [child, 'A private brief.'])
   for (const { error } of refused) assert.match(error, /session_id takes a direct subagent/)
   assert.equal((await host.events(child)).length, logged, 'the child’s log is only read')
 
