@@ -116,7 +116,7 @@ test('session_id reaches the caller’s direct subagents and nothing else', asyn
   assert.equal((await host.events(child)).length, logged, 'the child’s log is only read')
 
   await host.send(parent, child, 'Look around.', { replies: [step(search(parent), search(sibling))] })
-  const answers = (await host.events(child, 'tool/result')).map((event) => event.data.message.content[0].isError)
+  const answers = (await host.events(child, 'tool/result')).map(({ data: { message } }) => message.isError ?? message.content[0].isError)
   assert.deepEqual(answers, [true, true])
 })
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertContinuesWithoutPlugin, byLine, hold } from '../harness/index.js'
 import { NEEDS_POOL, PLACES } from './pool.js'
-import { cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, unloaded, work, working } from './support.js'
+import { cutsOf, delegateOnce, holdSummary, messagesWith, promptFromBrowser, reaches, sharedHost, unloaded, work, working } from './support.js'
 
 const FIRST = 'The first half of the answer, which ends in mid'
 const REST = '-word, and the second half.'
@@ -140,7 +140,7 @@ test('a message that waits for the child comes after the recovery, and the paren
   const { host } = shared
   const parent = await host.create()
   const { child, step } = await working(host, parent, { done: [], answer: cut(), afterwards: [REST, 'Tabs, as asked.'] })
-  await host.send(parent, child, 'Tabs or spaces?', { wait: false })
+  await promptFromBrowser(host, parent, child, 'Tabs or spaces?')
   step.release()
   await host.quiet()
   assert.match(host.model.lastPrompt(child), /\[watchdog\].*Tabs or spaces\?/s)
