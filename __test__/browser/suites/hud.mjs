@@ -44,6 +44,8 @@ describeApp('the HUD', {}, (app) => {
     await shows(panel, /of 64K tokens/)
     await shows(panel, /Remind [\d.]+KEvict [\d.]+KCut [\d.]+K/)
     await shows(panel, /Fold1 run[\d.]+K savedSpill1 run[\d.]+K savedEvict0 runs0 savedCut0 runs0 saved/)
+    const background = await panel.evaluate((element) => getComputedStyle(element).backgroundColor)
+    assert.match(background, /^rgb\(/, 'the composer shows through the panel')
 
     await page.keyboard.press('Escape')
     await gone(panel)
