@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { LINE } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
-import { button, eventually, hud, openTab, recordRequests, region, search, shows } from '../support/page.mjs'
+import { button, eventually, hud, openTab, region, search, shows } from '../support/page.mjs'
+import { payloadOf, queryCall, recordRequests } from '../support/requests.mjs'
 import { bash, note, steps } from '../support/work.mjs'
 
 const QUIET_MS = 5000
@@ -16,9 +18,25 @@ async function openRecorded(app, id) {
 /** Waits until the page holds exactly one request, and one that the engine will not answer at once. */
 function assertHolds(requests, wanted) {
   return eventually(() => {
-    const held = [...requests.held].map((request) => request.postDataJSON().payload)
+    const held = [...requests.held].map((request) => payloadOf(request, 'watch'))
     assert.deepEqual(held.map(({ sessionId, detail, version }) => ({ sessionId, detail, held: version !== undefined })), [{ ...wanted, held: true }])
   })
+}
+
+/** Saves settings as the page does, but with these headers, and gives the HTTP status. */
+async function save(host, changes, headers) {
+  const { path, method, payload } = queryCall('saveSettings', { changes })
+  const response = await fetch(new URL(path, host.url), {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...headers },
+    body: JSON.stringify({ type: 'client-request', rpcId: 'test', method, payload }),
+  })
+  return response.status
+}
+
+/** After a restart the executable of 0.2 hot-swaps all of its own bundles, which blanks its page with or without the plugin. */
+function withoutHotSwap(page) {
+  return page.route('**/plugins/events', (route) => route.fulfill({ status: 204 }))
 }
 
 function setHidden(page, hidden) {
@@ -62,15 +80,15 @@ describeApp('the channel', {}, (app) => {
   })
 
   test('a foreign Origin is refused, and changes nothing', async () => {
-    const save = (origin, watchdog) =>
-      fetch(new URL('/context-keeper/saveSettings', app.host.url), {
-        method: 'POST',
-        headers: { 'content-type': 'application/json', origin },
-        body: JSON.stringify({ type: 'client-request', rpcId: 'test', method: 'saveSettings', payload: { changes: { watchdog } } }),
-      })
-    assert.equal((await save('https://foreign.example', true)).status, 403)
+    const { url, cookie } = app.host
+    assert.equal(await save(app.host, { watchdog: true }, { origin: 'https://foreign.example', cookie }), 403)
     assert.equal((await app.host.query('settings', {})).values.watchdog, false)
-    assert.equal((await save(app.host.url, null)).status, 200)
+    assert.equal(await save(app.host, { watchdog: null }, { origin: url, cookie }), 200)
+  })
+
+  test('a caller that has not logged in is refused, and changes nothing', { skip: LINE === '0.1' && 'DSH 0.1 has no login.' }, async () => {
+    assert.equal(await save(app.host, { watchdog: true }, { origin: app.host.url }), 401)
+    assert.equal((await app.host.query('settings', {})).values.watchdog, false)
   })
 
   test('markup in a tool result, a note, a pin or a label shows as text', async () => {
@@ -99,7 +117,7 @@ describeApp('the channel', {}, (app) => {
     const page = await app.show(await app.session('Retried'))
     await shows(hud(page), /until/)
     let refused = 0
-    await page.route('**/context-keeper/watch', (route) => route.fulfill({ status: 503 }).then(() => refused++))
+    await page.route(`**${queryCall('watch').path}`, (route) => route.fulfill({ status: 503 }).then(() => refused++))
     await page.getByRole('tab', { name: 'Context' }).click()
     await shows(hud(page), 'not responding')
     await eventually(() => assert.equal(refused, 4))
@@ -110,7 +128,7 @@ describeApp('the channel', {}, (app) => {
 
   test('the page follows the session again after the host restarts', async () => {
     const id = await app.session('Restarted')
-    const page = await openTab(await app.show(id))
+    const page = await openTab(await app.open(id, { prepare: withoutHotSwap }))
     await app.host.stop()
     await shows(hud(page), 'not responding')
     await app.host.start({ port: Number(new URL(page.url()).port) })

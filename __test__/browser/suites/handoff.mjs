@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { describeApp } from '../support/app.mjs'
 import { button, eventually, gone, selectedSession, shows, type } from '../support/page.mjs'
+import { payloadOf } from '../support/requests.mjs'
 import { arrivalFrom, shownSession } from '../support/succession.mjs'
 
 describeApp('handoff', {}, (app) => {
@@ -68,7 +69,7 @@ describeApp('handoff', {}, (app) => {
     assert.match(await arrivalFrom(app, page, id), /finish the refunds/)
 
     const again = await app.show(id)
-    const asked = again.waitForResponse('**/context-keeper/successor')
+    const asked = again.waitForResponse((response) => payloadOf(response.request(), 'successor') !== undefined)
     await type(again, '/handoff --preview')
     await (await asked).finished()
     await shows(again.getByRole('group', { name: '/handoff' }).last(), /--preview[^]*Port the billing module/)

@@ -3,7 +3,8 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { describeApp } from '../support/app.mjs'
-import { button, eventually, hud, openSettings, recordRequests, shows, type } from '../support/page.mjs'
+import { button, eventually, hud, openSettings, shows, type } from '../support/page.mjs'
+import { recordRequests } from '../support/requests.mjs'
 
 const removeAddon = (home) => rmSync(join(home.packageFolder, 'npm'), { recursive: true })
 

@@ -82,7 +82,8 @@ describeApp('subagents in the Context tab', {}, (app) => {
     const page = await app.show(id)
     await page.getByRole('button', { name: /1 subagent/ }).click()
     await page.getByRole('treeitem', { name: /Inner/ }).click()
-    await page.getByText('check inner-0').first().waitFor()
+    // DSH 0.2 folds a finished turn's calls away.
+    await page.getByText('check inner-0').first().waitFor({ state: 'attached' })
     await openTab(page)
 
     await shows(region(page, 'Overview'), 'This is a subagent')

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hold } from '../../harness/index.js'
+import { hold, messageText } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
 import { button, focused, gone, hud, openTab, region, search, shows } from '../support/page.mjs'
 import { bash, filler, note, read, steps } from '../support/work.mjs'
@@ -26,7 +26,9 @@ describeApp('the Context tab', {}, (app) => {
     const text = page.getByRole('dialog').locator('pre')
     await shows(text, 'the rounding of refunds is still open')
     await app.host.prompt(id, 'Go on.')
-    assert.ok(app.host.model.lastPrompt(id).includes(await text.textContent()))
+    // A checkpoint has several text blocks, which the Messages API of 0.2 carries one by one.
+    const blocks = app.host.model.requestsOf(id, 'turn').at(-1).body.messages.map(messageText)
+    assert.ok(blocks.join('').includes(await text.textContent()))
 
     for (let presses = 0; presses < 3; presses++) await page.keyboard.press('Tab')
     assert.equal(await page.getByRole('dialog').locator(':focus').count(), 1)

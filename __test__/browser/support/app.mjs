@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { after, afterEach, before, describe } from 'node:test'
 import { isDeepStrictEqual } from 'node:util'
-import { startHost } from '../../harness/index.js'
+import { LINE, startHost } from '../../harness/index.js'
 import { launchChromium, skip } from './chromium.mjs'
 import { button, gone, selectedSession, shows } from './page.mjs'
 
@@ -67,7 +67,7 @@ class App {
     const page = await context.newPage()
     page.on('pageerror', (error) => this.#pageErrors.push(error))
     await prepare?.(page)
-    await page.goto(this.host.url)
+    await page.goto(this.host.loginUrl)
     return page
   }
 
@@ -109,9 +109,10 @@ class App {
 const app = new App()
 after(() => app.stop())
 
-/** A suite on the shared host. `options` are those of `App.use`. */
-export function describeApp(name, options, body) {
-  describe(name, { skip }, () => {
+/** A suite on the shared host. `only` names the one line that has what it tests; the other options are those of `App.use`. */
+export function describeApp(name, { only = LINE, ...options }, body) {
+  const otherLine = only !== LINE && `Only DSH ${only} has this.`
+  describe(name, { skip: skip || otherLine }, () => {
     before(() => app.use(options))
     afterEach((t) => app.closePages({ shared: !t.passed }))
     body(app)

@@ -1,4 +1,5 @@
 // Finds things on the page as a user does: by role and name.
+import { LINE, byLine } from '../../harness/index.js'
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true })
 export const region = (page, name) => page.getByRole('region', { name, exact: true })
@@ -17,7 +18,12 @@ export async function openTab(page) {
 }
 
 export async function openSettings(page) {
-  await button(page, 'Settings').click()
+  if (LINE === '0.1') {
+    await button(page, 'Settings').click()
+  } else {
+    await button(page, 'Account menu').click()
+    await page.getByRole('menuitem', { name: 'Settings' }).click()
+  }
   const dialog = page.getByRole('dialog')
   await button(dialog, 'Context Keeper').click()
   return dialog
@@ -25,7 +31,7 @@ export async function openSettings(page) {
 
 /** Sends a line through the host's composer. */
 export async function type(page, line) {
-  const composer = page.locator('textarea').last()
+  const composer = page.locator(byLine({ 0.1: 'textarea', 0.2: '[data-composer-input][contenteditable=true]' })).last()
   await composer.fill(line)
   await button(page, 'Send message').click()
 }
@@ -35,17 +41,6 @@ export async function search(page, query) {
   await history.getByRole('textbox').fill(query)
   await history.getByRole('textbox').press('Enter')
   return history.getByRole('listitem')
-}
-
-/** The `watch` requests that the page has open, and every request it has made. Call it before the page loads. */
-export function recordRequests(page) {
-  const record = { all: [], held: new Set() }
-  page.on('request', (request) => {
-    record.all.push(request.url())
-    if (request.url().endsWith('/context-keeper/watch')) record.held.add(request)
-  })
-  for (const event of ['requestfinished', 'requestfailed']) page.on(event, (request) => record.held.delete(request))
-  return record
 }
 
 /** Repeats `check` until it stops throwing. */
