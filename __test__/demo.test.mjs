@@ -1,13 +1,34 @@
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync } from 'node:fs'
+import { readFileSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { test } from 'node:test'
 import { startDemo } from './demo/demo.js'
-import { CHECKOUT, ScriptedModel, scratchFolder } from './harness/index.js'
+import { CHECKOUT, LINE, ScriptedModel, byLine, scratchFolder } from './harness/index.js'
 import { launchChromium, skip } from './browser/support/chromium.mjs'
 import { openTab, region, shows, type } from './browser/support/page.mjs'
+
+/** Runs what `npm start` runs after its setup step. */
+function spawnDemo(t, variables) {
+  const { scripts } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'))
+  const [, ...args] = scripts.start.split(' ')
+  const env = { ...process.env, DEEPSEEK_API_KEY: '', PORT: '', ...variables }
+  const demo = spawn(process.execPath, args, { cwd: CHECKOUT, env, stdio: ['ignore', 'pipe', 'inherit'] })
+  t.after(() => demo.kill())
+  return demo
+}
+
+/** What the demo prints, up to and with the first line that matches. */
+async function printedThrough(demo, pattern) {
+  let printed = ''
+  for await (const line of createInterface(demo.stdout)) {
+    printed += `${line}\n`
+    if (pattern.test(line)) return printed
+  }
+  assert.fail(`the demo never printed ${pattern}:\n${printed}`)
+}
 
 test('the prepared session shows every feature, and goes on with the model that the key is for', async (t) => {
   const provider = await ScriptedModel.start()
@@ -26,8 +47,9 @@ test('the prepared session shows every feature, and goes on with the model that 
 
   const guide = detail.subagents.find((child) => child.label === 'migration-guide')
   assert.deepEqual((await host.events(guide.id, 'turn/end')).map((event) => event.data.reason.kind), ['max-tokens', 'max-tokens'])
-  const results = (await host.events(session, 'tool/result')).flatMap((event) => event.data.message.content)
-  assert.deepEqual(results.filter((result) => result.isError), [])
+  const messages = (await host.events(session, 'tool/result')).map((event) => event.data.message)
+  const results = messages.flatMap((message) => byLine({ 0.1: message.content, 0.2: message }))
+  assert.deepEqual(results.filter((result) => result.isError !== false), [])
 
   assert.match((await host.command(session, '/ctx search INV-20417')).text, /off by one cent/)
   assert.match((await host.command(session, '/subagent-compact all')).text, /total 4: compacted 4/)
@@ -37,14 +59,11 @@ test('the prepared session shows every feature, and goes on with the model that 
 
 test('the demo prints an address that opens on the session, and leaves nothing behind on Ctrl-C', { skip }, async (t) => {
   const temporary = scratchFolder('demo')
-  const env = { ...process.env, DEEPSEEK_API_KEY: '', PORT: '', TMPDIR: temporary }
-  const demo = spawn(process.execPath, ['__test__/demo/index.js'], { cwd: CHECKOUT, env, stdio: ['ignore', 'pipe', 'inherit'] })
-  t.after(() => demo.kill())
+  const demo = spawnDemo(t, { TMPDIR: temporary })
   const closed = once(demo, 'exit')
-
-  let url
-  for await (const line of createInterface(demo.stdout)) if ((url = /^Open (\S+)/.exec(line)?.[1])) break
-  assert.ok(url, 'no address was printed')
+  const printed = await printedThrough(demo, /^Open /)
+  assert.ok(printed.includes(`Preparing DSH ${LINE} `), printed)
+  const [, url] = /^Open (\S+)/m.exec(printed)
 
   await using browser = await launchChromium()
   const page = await browser.newPage({ locale: 'en-US' })
@@ -59,4 +78,10 @@ test('the demo prints an address that opens on the session, and leaves nothing b
   assert.deepEqual(await closed, [130, null])
   assert.deepEqual(readdirSync(temporary).filter((name) => name.startsWith('context-keeper-')), [])
   await assert.rejects(fetch(url))
+})
+
+test('where DSH 0.2 could not be fetched, the demo runs on the older host and says so', async (t) => {
+  const demo = spawnDemo(t, { XDG_CACHE_HOME: scratchFolder('cache'), DSH_LINE: '', DSH_BIN: '' })
+  const printed = await printedThrough(demo, /^Preparing folded/)
+  assert.match(printed, /runs on the older DSH 0\.1.*Preparing DSH 0\.1 /s)
 })

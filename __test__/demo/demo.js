@@ -1,7 +1,7 @@
 /** Boots the web UI with the plugin and a prepared session. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { CHECKOUT, startHost } from '../harness/index.js'
+import { CHECKOUT, LINE, startHost } from '../harness/index.js'
 import { Project, SCRIPTED_TOOLS } from './project.js'
 import { keepWorking, playStory, startSoakTest } from './story.js'
 
@@ -20,10 +20,11 @@ const PROVIDER_VARIABLES = [
 
 /**
  * DSH keeps the open session in the browser's storage, not in the address, so this address stores it and moves on.
+ * On 0.2 it passes on the token that it was given, and its page holds none.
  * @param {import('../harness/index.js').Host} host @param {string} sessionId
  */
 async function linkTo(host, sessionId) {
-  const page = `<script>localStorage['dsh.sessions.current'] = '${JSON.stringify({ sessionId })}'; location.replace('/')</script>`
+  const page = `<script>localStorage['dsh.sessions.current'] = '${JSON.stringify({ sessionId })}'; location.replace('/' + location.search)</script>`
   await host.run(
     (ctx, _, path, html) => {
       /** @type {import('node:http').RequestListener} */
@@ -33,7 +34,8 @@ async function linkTo(host, sessionId) {
     '/demo',
     page,
   )
-  return `${host.url}/demo`
+  const { search } = new URL(host.loginUrl)
+  return `${host.url}/demo${search}`
 }
 
 /**
@@ -43,7 +45,7 @@ async function linkTo(host, sessionId) {
  * @param {(stage: string) => void} [options.announce]
  */
 export async function startDemo({ env, port = 0, announce = () => {} }) {
-  announce('DSH with the plugin, in a throwaway home')
+  announce(`DSH ${LINE} with the plugin, in a throwaway home`)
   // A downloaded archive has no Git index to pack from.
   const plugin = existsSync(join(CHECKOUT, '.git')) ? 'tarball' : 'tree'
   const host = await startHost({ profile: 'web', plugin, port, window: WINDOW, fakeTools: SCRIPTED_TOOLS })
