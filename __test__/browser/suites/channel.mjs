@@ -128,6 +128,7 @@ describeApp('the channel', {}, (app) => {
 
   test('the page follows the session again after the host restarts', async () => {
     const id = await app.session('Restarted')
+    await app.closePages({ shared: true })
     const page = await openTab(await app.open(id, { prepare: withoutHotSwap }))
     await app.host.stop()
     await shows(hud(page), 'not responding')
