@@ -5,7 +5,8 @@ import { createRequire } from 'node:module'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
 
-const require = createRequire(import.meta.url)
+/** From the package's own folder, where its name resolves through its exports. */
+const require = createRequire(new URL('../../package.json', import.meta.url))
 const bundle = readFileSync(require.resolve('dsh-context-keeper/client'), 'utf8')
 
 test('the committed bundle is what the source builds', () => {
