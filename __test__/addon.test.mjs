@@ -93,7 +93,7 @@ describe('the loader', () => {
 
       const binary = ${JSON.stringify(binary)}
       const bytes = fs.readFileSync(binary)
-      fs.appendFileSync('js/protocol/port.d.ts', 'export type Added = never')
+      fs.appendFileSync('js/protocol/types.d.ts', 'export type Added = never')
       bytes.write(formatStamp({ ...findStamp(bytes), protocol: protocolHash() }), bytes.indexOf(first))
       fs.writeFileSync('update', bytes)
       fs.renameSync('update', binary)

@@ -1,7 +1,7 @@
 // Finds this platform's engine binary, and loads it only if it speaks the protocol of the JavaScript beside it.
 
 import { createHash } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -10,6 +10,8 @@ import { fileURLToPath } from 'node:url'
 /** @typedef {{ sources: string, protocol: string, profile: string }} Stamp */
 
 export const packageRoot = fileURLToPath(new URL('..', import.meta.url))
+
+export const HASH_DIGITS = 16
 
 const HOW_TO_BUILD =
   'To build one, install Rust, run `npm run build` in a clone of dsh-context-keeper, and add that folder to DSH as the plugin.'
@@ -101,20 +103,8 @@ export function findStamp(bytes) {
 
 /** @returns {string} a hash of the wire contract between JavaScript and Rust */
 export function protocolHash() {
-  const names = readdirSync(join(packageRoot, 'js/protocol')).filter(name => /^[^.].*\.d\.ts$/.test(name))
-  return hashFiles(names.map(name => `js/protocol/${name}`))
-}
-
-/**
- * Hashes names and contents, to the same value whichever line ends a checkout has.
- * @param {string[]} paths relative to the package, with forward slashes
- * @returns {string}
- */
-export function hashFiles(paths) {
-  const hash = createHash('sha256')
-  for (const path of paths.toSorted()) {
-    const content = readFileSync(join(packageRoot, path), 'latin1').replaceAll('\r\n', '\n')
-    hash.update(`${path}\0${content.length}\0`).update(content, 'latin1')
-  }
-  return hash.digest('hex').slice(0, 16)
+  const declarations = readFileSync(join(packageRoot, 'js/protocol/types.d.ts'), 'utf8')
+  // A comment or a line end is no part of the contract.
+  const contract = declarations.replaceAll(/\/\*.*?\*\/|\/\/[^\n]*|\s/gs, '')
+  return createHash('sha256').update(contract).digest('hex').slice(0, HASH_DIGITS)
 }

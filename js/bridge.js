@@ -1,8 +1,9 @@
 // Carries requests between JavaScript and the engine, in both directions, as JSON.
 
-/** @import { Change, Requests, Setup } from './protocol/engine.js' */
-/** @import { Operations } from './protocol/port.js' */
-/** @import { Answer } from './protocol/views.js' */
+/** @import { Change } from '../index.js' */
+/** @import { Requests, Setup } from './protocol/types.js' */
+/** @import { Operations } from './protocol/types.js' */
+/** @import { Answer, Code, Fault } from './protocol/types.js' */
 /** @typedef {{ [Op in keyof Operations]: (request: Operations[Op][0], signal: AbortSignal) => Promise<Operations[Op][1]> }} Port */
 /** @typedef {Record<'info' | 'warn' | 'error', (format: string, line: string) => void>} Logger */
 
@@ -12,7 +13,7 @@ const CLOSE_TIMEOUT_MS = 8000
 /** An error with one of the engine's codes. */
 export class KeeperError extends Error {
   /**
-   * @param {string} code
+   * @param {Code} code
    * @param {string} message
    */
   constructor(code, message) {
@@ -43,7 +44,7 @@ export class Bridge {
    * @param {typeof import('../index.js')} addon
    * @param {Setup} setup
    * @param {Logger} logger
-   * @param {(error: unknown) => { code: string, message: string }} explain Puts a port's error in the engine's terms.
+   * @param {(error: unknown) => Fault} explain Puts a port's error in the engine's terms.
    */
   constructor(addon, setup, logger, explain) {
     this.#addon = addon

@@ -1,8 +1,11 @@
-//! The one error type. Its code is stable; its message is a sentence for a person or a model.
+//! The one error type. Its code is stable; its phrase is for a person or a model.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::phrase::Phrase;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
     /// The agent is at work, or another compaction is.
@@ -37,34 +40,41 @@ pub enum Code {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Fault"))]
 #[error("{message}")]
 pub struct Error {
     pub code: Code,
-    pub message: String,
+    #[serde(deserialize_with = "verbatim")]
+    #[cfg_attr(test, ts(as = "String"))]
+    pub message: Phrase,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+fn verbatim<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Phrase, D::Error> {
+    String::deserialize(deserializer).map(Phrase::Verbatim)
+}
+
 impl Code {
-    pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into() }
+    pub fn because(self, message: Phrase) -> Error {
+        Error { code: self, message }
+    }
+
+    /// An error in words that only a model or a programmer reads, or that are not ours.
+    pub fn saying(self, words: impl Into<String>) -> Error {
+        self.because(Phrase::Verbatim(words.into()))
     }
 }
 
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
-        Code::Invalid.because(error.to_string())
-    }
-}
-
-impl From<tokio::task::JoinError> for Error {
-    fn from(error: tokio::task::JoinError) -> Self {
-        Code::Failed.because(format!("The engine failed: {error}"))
+        Code::Invalid.saying(error.to_string())
     }
 }
 
 /// A result as it crosses the bridge, in either direction.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Answer<T> {
     Ok(T),

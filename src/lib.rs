@@ -1,29 +1,37 @@
 //! The engine of dsh-context-keeper. It makes every decision; the JavaScript around it only translates.
 //!
-//! Requests come in through [`api`], and whatever the engine needs of DSH goes out through [`host::Host`].
-//! All that it knows of a session is folded from the session's log, in [`transcript`].
+//! The modules stand here from the top layer down, and each imports only those after it. From `plan` on they use no
+//! async runtime, lock, file or clock. `tests/layers.rs` holds them to both rules.
+
+mod binding;
 
 mod api;
-mod binding;
-mod checkpoint;
-mod commands;
-mod doctor;
-mod engine;
-mod error;
-mod handoff;
+
+mod runtime;
+
 mod host;
-mod json_file;
-mod ladder;
-mod notice;
-mod recall;
-mod session;
+
+mod plan;
+
+mod brief;
+
+mod search;
+
+mod shrink;
+
+mod transcript;
+
 mod settings;
-mod subagents;
+
+mod format;
+
+mod error;
+
+mod phrase;
+
+mod text;
+
 #[cfg(test)]
 mod tests;
-mod text;
-mod tools;
-mod transcript;
-mod views;
 
-pub use binding::{Cancel, Keeper, build_stamp};
+pub use binding::{Cancel, Change, Keeper, build_stamp};

@@ -12,7 +12,7 @@ import { reopen } from './reopen.js'
 import { storedLogs } from './stored-logs.js'
 
 /**
- * @import { Queries } from '../../js/protocol/views.js'
+ * @import { Queries } from '../../js/protocol/types.js'
  * @import { Kit } from './inside/kit.js'
  * @import { Step } from './model.js'
  */

@@ -1,4 +1,4 @@
-import type { Detail, Status } from '../protocol/views.js'
+import type { Detail, Status } from '../protocol/types.js'
 import { messageOf } from './format.js'
 import type { Ask } from './host/queries.js'
 

@@ -1,6 +1,6 @@
 // Carries the browser's queries to the engine, on a route whose Origin and Host the host checks.
 
-/** @typedef {import('../protocol/views.js').Answer<unknown>} Answer */
+/** @typedef {import('../protocol/types.js').Answer<unknown>} Answer */
 /** @typedef {(endpoint: string, payload: unknown, signal: AbortSignal) => Promise<Answer>} Ask */
 /** @typedef {(endpoint: string, payload: unknown, signal: AbortSignal) => Promise<{ ok: true, value: Answer }>} Handler */
 /** @typedef {{ path: string, methods: string[], requestBody: 'buffered', fetch(request: Request): Promise<Response> }} FetchRoute */

@@ -7,8 +7,8 @@ import { EngineGrip, repeatMessages } from './reach.js'
 
 /** @import { Bridge, Port } from '../bridge.js' */
 /** @import { Agent, CompactionEngine, CompactionResult, Context, Message, Pruner, Session, Summarize, SummaryResult } from './dsh.js' */
-/** @import { EngineState } from '../protocol/log.js' */
-/** @import { Checkpoint, Cut, Intent } from '../protocol/port.js' */
+/** @import { EngineState } from '../protocol/types.js' */
+/** @import { Checkpoint, Cut, Intent } from '../protocol/types.js' */
 
 export class Compaction {
   #ctx

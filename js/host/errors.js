@@ -2,7 +2,9 @@
 
 import { KeeperError } from '../bridge.js'
 
-/** @type {Record<string, string>} */
+/** @import { Code, Fault } from '../protocol/types.js' */
+
+/** @type {Record<string, Code>} */
 const CODES = {
   ACTIVATION_LIMIT_REACHED: 'capacity',
   CANCELLED: 'cancelled',
@@ -24,6 +26,7 @@ export function isOverflow({ code, status }) {
 /**
  * The host wraps causes in general words, so the message joins the whole chain. An error of ours in it speaks for itself.
  * @param {unknown} error
+ * @returns {Fault}
  */
 export function explain(error) {
   /** @type {(Error & { code?: string })[]} */

@@ -1,9 +1,15 @@
 // The host's log events, of format 0 or 4, as the engine's entries.
 
 import { asText, count, mediaIn, neutralMessage, neutralUsage, resultOf, textOf } from './messages.js'
+import { neutralCall } from './tools.js'
 
 /** @import { Block, Chunk, Event, Message, SessionHeader } from './dsh.js' */
-/** @import { Entry, Fact, Header, TurnError } from '../protocol/log.js' */
+/** @import { Entry, Fact, Header, TurnError } from '../protocol/types.js' */
+
+/** The log formats whose rules this port knows. */
+const KNOWN_FORMATS = [0, 4]
+/** The host's token meter. */
+const CHARS_PER_TOKEN = 4
 
 /**
  * @param {SessionHeader} header
@@ -12,7 +18,8 @@ import { asText, count, mediaIn, neutralMessage, neutralUsage, resultOf, textOf 
  */
 export function neutralHeader({ version, createdAt, cwd, parentSession, origin, seedLength }, inherited) {
   const format = Number.isInteger(version) ? version : -1
-  return { format, createdAt: count(createdAt), cwd, parent: parentSession, subagent: origin === 'subagent', inherited: count(inherited ?? seedLength) }
+  return {
+ format, knownFormat: KNOWN_FORMATS.includes(format), charsPerToken: CHARS_PER_TOKEN, createdAt: count(createdAt), cwd, parent: parentSession, subagent: origin === 'subagent', inherited: count(inherited ?? seedLength) }
 }
 
 /**
@@ -63,7 +70,7 @@ function factsOf({ type, data, surfaceOp }, header) {
     }
     case 'tool/code-dispatch':
     case 'tool/ptc-dispatch': {
-      const call = { id: asText(data.subCallId), name: asText(data.name), arguments: JSON.stringify(data.arguments ?? {}) }
+      const call = neutralCall(asText(data.subCallId), asText(data.name), JSON.stringify(data.arguments ?? {}))
       return [{ kind: 'nested', call, text: textOf(data.content), error: data.isError === true }]
     }
     case 'request/header': {
@@ -129,7 +136,7 @@ function chunkFacts(chunk) {
  * @returns {Fact}
  */
 function reply({ message: { content }, usage }) {
-  const call = (/** @type {Block} */ block) => ({ id: asText(block.id), name: asText(block.name), arguments: asText(block.arguments) })
+  const call = (/** @type {Block} */ block) => neutralCall(asText(block.id), asText(block.name), asText(block.arguments))
   const calls = content.filter(block => block.type === 'tool-call').map(call)
   return { kind: 'reply', text: textOf(content), reasoning: textOf(content, 'reasoning'), calls, usage: usage ? neutralUsage(usage) : undefined }
 }

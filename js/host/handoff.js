@@ -9,18 +9,18 @@ import { noticeMessage } from './messages.js'
 
 /** @import { Port } from '../bridge.js' */
 /** @import { Agent, CallConfig, Context } from './dsh.js' */
-/** @import { Profile } from '../protocol/port.js' */
+/** @import { Profile } from '../protocol/types.js' */
 
 /**
  * @param {Context} ctx
- * @returns {Pick<Port, 'profile' | 'succeed'>}
+ * @returns {Pick<Port, 'profile' | 'startSuccessor'>}
  */
 export function handoffOperations(ctx) {
   return {
     profile: async ({ session }) => profileOf(ctx, loadedAgent(ctx, session)),
 
     // This takes no signal: once begun, it is finished or undone.
-    async succeed({ source: sourceId, session: sessionId, profile, route, reasoningEffort, title, document }) {
+    async startSuccessor({ source: sourceId, session: sessionId, profile, route, reasoningEffort, title, document }) {
       const source = loadedAgent(ctx, sourceId)
       const { cwd } = source.session.header
       const selection = (await selectionOf(ctx, source)) ?? { ...route, ...(reasoningEffort && { reasoningEffort }) }

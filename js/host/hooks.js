@@ -6,10 +6,11 @@ import { explain, isOverflow } from './errors.js'
 import { authorOf, mediaIn, neutralMessage, noticeMessage, textBlocks, textOf } from './messages.js'
 import { isAwaited } from './reach.js'
 
+/** @import { Change } from '../../index.js' */
 /** @import { Bridge } from '../bridge.js' */
 /** @import { Compaction } from './compaction.js' */
 /** @import { Agent, Context, Message, Session } from './dsh.js' */
-/** @import { Change, Requests } from '../protocol/engine.js' */
+/** @import { Requests } from '../protocol/types.js' */
 
 /**
  * @param {Context} ctx

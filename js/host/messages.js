@@ -3,8 +3,8 @@
 import { randomUUID } from 'node:crypto'
 
 /** @import { Block, Message, SessionHeader, TokenUsage } from './dsh.js' */
-/** @import { Author, Message as Neutral, Usage } from '../protocol/log.js' */
-/** @import { Notice } from '../protocol/port.js' */
+/** @import { Author, Message as Neutral, Usage } from '../protocol/types.js' */
+/** @import { Notice } from '../protocol/types.js' */
 
 const PLUGIN = 'context-keeper'
 

@@ -7,7 +7,7 @@ import { KeeperError } from '../bridge.js'
 import { eventAt, unwrapped } from './access.js'
 
 /** @import { Agent, CompactionEngine, Context, Deliver, Subagents, Summarize, SummaryResult } from './dsh.js' */
-/** @import { Pool } from '../protocol/port.js' */
+/** @import { Pool } from '../protocol/types.js' */
 
 /**
  * Puts a method in front of an object's own. If another plugin has since put one in front of ours,

@@ -5,7 +5,7 @@ import { eventAt } from './access.js'
 import { entriesOf, neutralHeader } from './events.js'
 
 /** @import { Agent, Context, Event, Session, SessionHeader } from './dsh.js' */
-/** @import { EngineState, Entry, News, Page } from '../protocol/log.js' */
+/** @import { EngineState, Entry, LogPage, News } from '../protocol/types.js' */
 /** @typedef {{ header: SessionHeader, inherited?: number, length: number, at(seq: number): Event }} Log */
 
 /** A page ends at either limit, so that a long log never holds the thread for long. */
@@ -42,7 +42,7 @@ export class LogReader {
   /**
    * @param {{ session: string, from: number }} request
    * @param {AbortSignal} signal
-   * @returns {Promise<Page>}
+   * @returns {Promise<LogPage>}
    */
   async read({ session: id, from }, signal) {
     const stored = this.#ctx.agents.get(id) ? undefined : ((from > 0 && this.#stored.get(id)?.deref()) || (await this.#load(id, signal)))
@@ -67,7 +67,7 @@ export class LogReader {
   /**
    * @param {Agent} agent
    * @param {number} from
-   * @returns {Page}
+   * @returns {LogPage}
    */
   #livePage(agent, from) {
     const { session } = agent
@@ -100,7 +100,7 @@ export class LogReader {
 /**
  * @param {Log} log
  * @param {number} from
- * @returns {Omit<Page, 'live'>}
+ * @returns {Omit<LogPage, 'live'>}
  */
 function pageOf(log, from) {
   /** @type {Entry[]} */

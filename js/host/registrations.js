@@ -9,14 +9,14 @@ import { newWindowsService } from './new-windows.js'
 
 /** @import { Bridge } from '../bridge.js' */
 /** @import { Agent, Context, ToolExecution } from './dsh.js' */
-/** @import { Catalog, Survey } from '../protocol/engine.js' */
-/** @import { EngineState } from '../protocol/log.js' */
+/** @import { Catalog, Survey } from '../protocol/types.js' */
+/** @import { EngineState } from '../protocol/types.js' */
 
 export class Registrations {
   #ctx
   #bridge
   /** @type {Catalog} */
-  #catalog = { commands: [], tools: [], services: [], telltales: [] }
+  #catalog = { commands: [], tools: [], services: [], rivalTools: [] }
   /** What the engine was last told. @type {Survey} */
   #survey = { capabilities: {}, plugins: [], taken: [] }
   /** Each name that we hold: the registry that has it, and what it stands for. @type {Map<string, { registry: object, value: object }>} */
@@ -56,7 +56,7 @@ export class Registrations {
    */
   rivalOf(agent) {
     const isHidden = (/** @type {string} */ name) => ![undefined, this.#held.get(name)?.value].includes(this.#ctx.tools.get(name, agent))
-    const tool = this.#rivals.has(agent) ? this.#rivals.get(agent) : this.#catalog.telltales.find(name => this.#held.has(name) && isHidden(name))
+    const tool = this.#rivals.has(agent) ? this.#rivals.get(agent) : this.#catalog.rivalTools.find(name => this.#held.has(name) && isHidden(name))
     if (agent.status === 'running') this.#rivals.set(agent, tool)
     return tool === undefined ? undefined : { kind: 'foreign', name: tool }
   }

@@ -9,7 +9,7 @@ import { ChildGate, poolOf } from './reach.js'
 /** @import { Bridge, Port } from '../bridge.js' */
 /** @import { Compaction } from './compaction.js' */
 /** @import { CatalogRow, Context } from './dsh.js' */
-/** @import { Operations } from '../protocol/port.js' */
+/** @import { Operations } from '../protocol/types.js' */
 
 /**
  * @param {Context} ctx

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { loadAddon } from '../../js/addon.js'
 import { FakeHost } from './fake-host.mjs'
 
-/** @typedef {import('../../js/protocol/engine.js').Requests} Requests */
+/** @typedef {import('../../js/protocol/types.js').Requests} Requests */
 
 export class Engine {
   host = new FakeHost()

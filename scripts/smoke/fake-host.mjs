@@ -1,14 +1,14 @@
 // A host port with one session, held in memory.
 
-/** @typedef {import('../../js/protocol/log.js').Fact} Fact */
-/** @typedef {import('../../js/protocol/port.js').Operations} Operations */
+/** @typedef {import('../../js/protocol/types.js').Fact} Fact */
+/** @typedef {import('../../js/protocol/types.js').Operations} Operations */
 
 export const SESSION = 'smoke'
 export const WINDOW_TOKENS = 32_000
 export const SUMMARY = 'The parser is half ported; the lexer is next.'
 
 export class FakeHost {
-  /** @type {import('../../js/protocol/log.js').Entry[]} */
+  /** @type {import('../../js/protocol/types.js').Entry[]} */
   entries = []
 
   /** Everything that the engine has asked, aborts included. @type {{ id: number, op: string }[]} */
@@ -17,7 +17,7 @@ export class FakeHost {
   /** @type {{ [Op in keyof Operations]?: (request: Operations[Op][0]) => Operations[Op][1] | Promise<Operations[Op][1]> }} */
   operations = {
     read: ({ from }) => ({
-      header: { format: 0, createdAt: 0, subagent: false, inherited: 0 },
+      header: { format: 0, knownFormat: true, charsPerToken: 4, createdAt: 0, subagent: false, inherited: 0 },
       entries: this.entries.slice(from),
       next: this.entries.length,
       more: false,

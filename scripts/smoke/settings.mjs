@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 
-/** @typedef {import('../../js/protocol/views.js').SettingsView} SettingsView */
+/** @typedef {import('../../js/protocol/types.js').SettingsView} SettingsView */
 
 /** @type {import('./main.mjs').Checks} */
 export const settingsChecks = {

@@ -2,7 +2,7 @@
 //! are in `js/protocol/`.
 
 pub mod logger;
-mod port;
+pub mod port;
 
 use std::sync::Arc;
 
@@ -12,9 +12,9 @@ use napi::{Env, Status};
 use napi_derive::napi;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::Engine;
+use crate::api;
 use crate::error::Answer;
-use crate::{api, ladder};
+use crate::runtime::{Engine, Setup, results};
 
 /// A JavaScript function that does not keep the process alive.
 type Callback<Return> = ThreadsafeFunction<String, Return, String, Status, false, true>;
@@ -23,8 +23,12 @@ type Callback<Return> = ThreadsafeFunction<String, Return, String, Status, false
 #[cfg(not(test))]
 #[napi_derive::module_init]
 fn start_runtime() {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).max_blocking_threads(4).enable_time().build();
+    const BLOCKING_THREADS: usize = 4;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .max_blocking_threads(BLOCKING_THREADS)
+        .enable_time()
+        .build();
     if let Ok(runtime) = runtime {
         napi::bindgen_prelude::create_custom_tokio_runtime(runtime);
     }
@@ -54,6 +58,17 @@ impl Cancel {
     }
 }
 
+/// What has happened to a session.
+#[napi(string_enum = "lowercase")]
+pub enum Change {
+    /// Its log or its status changed.
+    Changed,
+    /// It was unloaded.
+    Closed,
+    /// A subagent gave up its place in the pool.
+    Released,
+}
+
 /// The engine, for one load of the plugin.
 #[napi]
 pub struct Keeper {
@@ -74,8 +89,9 @@ impl Keeper {
         ts_args_type = "setup: string, port: (request: string) => Promise<string>, log: (line: string) => void"
     )]
     pub fn new(setup: String, port: Callback<Promise<String>>, log: Callback<()>) -> napi::Result<Self> {
-        let setup = serde_json::from_str(&setup).map_err(|error| napi::Error::from_reason(error.to_string()))?;
-        let (port, log) = (Arc::new(port), Arc::new(log));
+        let setup: Setup = serde_json::from_str(&setup).map_err(|error| napi::Error::from_reason(error.to_string()))?;
+        let port = Arc::new(port);
+        let log = Arc::new(log);
         logger::attach(&log);
         Ok(Self { engine: Engine::new(setup, Box::new(port::Port::new(&port))), callbacks: Some((port, log)) })
     }
@@ -88,7 +104,8 @@ impl Keeper {
         request: String,
         cancel: Option<&Cancel>,
     ) -> napi::Result<PromiseRaw<'env, String>> {
-        let (engine, cancel) = (self.engine.clone(), cancel.map(|cancel| cancel.0.clone()).unwrap_or_default());
+        let engine = self.engine.clone();
+        let cancel = cancel.map(|cancel| cancel.0.clone()).unwrap_or_default();
         env.spawn_future(async move {
             let worker = engine.clone();
             let result =
@@ -107,27 +124,27 @@ impl Keeper {
         tool: String,
         text: String,
     ) -> napi::Result<Option<PromiseRaw<'env, Option<String>>>> {
-        if ladder::let_through(&self.engine, &session, &tool, &text) {
+        if results::let_through(&self.engine, &session, &tool, &text) {
             return Ok(None);
         }
         let engine = self.engine.clone();
         env.spawn_future(async move {
             let worker = engine.clone();
-            let work = async move { ladder::shrink(&worker, &session, &tool, text).await };
+            let work = async move { results::shrink(&worker, &session, &tool, text).await };
             Ok(engine.run(CancellationToken::new(), work).await.unwrap_or(None))
         })
         .map(Some)
     }
 
-    /// Tells of a `Change` to a session. `parent` is given for a subagent.
+    /// `parent` is given for a subagent.
     #[napi(catch_unwind)]
-    pub fn notify(&self, change: String, session: String, parent: Option<String>) {
-        match change.as_str() {
-            "closed" => self.engine.sessions.closed(&session),
-            "released" => self.engine.releases.send_replace(()),
-            _ => {}
+    pub fn notify(&self, change: Change, session: String, parent: Option<String>) {
+        match change {
+            Change::Changed => {}
+            Change::Closed => self.engine.sessions().closed(&session),
+            Change::Released => self.engine.place_released(),
         }
-        self.engine.sessions.changed(&session, parent.as_deref());
+        self.engine.sessions().changed(&session, parent.as_deref());
     }
 
     /// Cancels every call and all background work. Later calls answer `cancelled`.

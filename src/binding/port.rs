@@ -1,21 +1,113 @@
-//! The host port over one JavaScript callback.
+//! The host port over one JavaScript callback, which gets `{ id, op, ...arguments }` and gives an `Answer`, as JSON.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 use async_trait::async_trait;
 use napi::bindgen_prelude::Promise;
 use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 use super::Callback;
-use crate::checkpoint::Intent;
+use crate::brief::{Child, Job};
 use crate::error::{Answer, Code, Result};
-use crate::host::{Checkpoint, Child, Completed, Completion, Cut, Host, Job, Model, Pool, Profile, Rewrite, Successor};
-use crate::notice::Notice;
-use crate::transcript::{Page, Route, Seq};
+use crate::format::{Notice, Seq};
+use crate::host::{Checkpoint, Completion, Cut, Host, Profile, SettledCut, Successor};
+use crate::phrase::Phrase;
+use crate::plan::summary::Completed;
+use crate::plan::{Intent, Pool, Rewrite};
+use crate::settings::Route;
+use crate::transcript::{LogPage, Model};
+
+/// The methods of [`Host`], as they cross the bridge.
+#[derive(Serialize, strum::IntoStaticStr)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[strum(serialize_all = "camelCase")]
+pub enum Operation<'a> {
+    Read {
+        session: &'a str,
+        from: Seq,
+    },
+    Model {
+        route: &'a Route,
+    },
+    Complete(&'a Completion),
+    Cut {
+        session: &'a str,
+        through: Seq,
+        checkpoint: &'a Checkpoint,
+    },
+    CutIdle {
+        session: &'a str,
+        intent: &'a Intent,
+        command_id: Option<&'a str>,
+    },
+    CutSettled(&'a SettledCut),
+    CutWaking {
+        #[serde(flatten)]
+        child: &'a SettledCut,
+        notice: &'a Notice,
+    },
+    Restate {
+        session: &'a str,
+        messages: &'a [Seq],
+    },
+    Rewrite {
+        session: &'a str,
+        results: &'a [Rewrite],
+    },
+    Children {
+        session: &'a str,
+    },
+    Pool {
+        session: &'a str,
+    },
+    Jobs {
+        session: &'a str,
+    },
+    Send {
+        session: &'a str,
+        notice: &'a Notice,
+    },
+    Profile {
+        session: &'a str,
+    },
+    StartSuccessor(&'a Successor),
+    /// The engine no longer waits for the operation with this id.
+    Abort,
+}
+
+/// What each operation answers, for the generated protocol.
+#[cfg(test)]
+#[derive(ts_rs::TS)]
+#[ts(rename_all = "camelCase")]
+#[expect(dead_code, reason = "only its type is used")]
+pub struct OperationAnswers {
+    read: LogPage,
+    model: Model,
+    complete: Completed,
+    cut: Cut,
+    cut_idle: Cut,
+    cut_settled: Cut,
+    cut_waking: Answer<Cut>,
+    restate: (),
+    rewrite: (),
+    children: Vec<Child>,
+    pool: Pool,
+    jobs: Vec<Job>,
+    send: (),
+    profile: Profile,
+    start_successor: (),
+}
+
+#[derive(Serialize)]
+struct Envelope<'a> {
+    id: u64,
+    #[serde(flatten)]
+    operation: &'a Operation<'a>,
+}
 
 pub struct Port {
     callback: Weak<Callback<Promise<String>>>,
@@ -27,94 +119,83 @@ impl Port {
         Self { callback: Arc::downgrade(callback), next_id: AtomicU64::new(1) }
     }
 
-    async fn ask<T: DeserializeOwned>(&self, op: &str, mut request: Value) -> Result<T> {
-        let callback = self.callback.upgrade().ok_or_else(|| Code::Cancelled.because("The plugin was unloaded."))?;
+    async fn ask<T: DeserializeOwned>(&self, operation: Operation<'_>) -> Result<T> {
+        let callback = self.callback.upgrade().ok_or(Code::Cancelled.because(Phrase::Unloaded))?;
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        (request["id"], request["op"]) = (id.into(), op.into());
-        let abandoned = scopeguard::guard((), |()| {
-            let abort = json!({ "id": id, "op": "abort" }).to_string();
+        let request = serde_json::to_string(&Envelope { id, operation: &operation })?;
+        let abort = serde_json::to_string(&Envelope { id, operation: &Operation::Abort })?;
+        let if_dropped = scopeguard::guard(abort, |abort| {
             callback.call_with_return_value(abort, ThreadsafeFunctionCallMode::NonBlocking, |_, _| Ok(()));
         });
         // The `catch` form turns a synchronous throw into an error, where the plain one would end the process.
-        let answer = async { callback.call_async_catch(request.to_string()).await?.await }.await;
-        scopeguard::ScopeGuard::into_inner(abandoned);
-        let failed = |why: &dyn std::fmt::Display| Code::Failed.because(format!("The host's {op} failed: {why}"));
-        let answer = answer.map_err(|error| failed(&error.reason))?;
-        serde_json::from_str::<Answer<T>>(&answer).map_err(|error| failed(&error))?.into()
+        let answer = async { callback.call_async_catch(request).await?.await }.await;
+        scopeguard::ScopeGuard::into_inner(if_dropped);
+
+        let failed = |cause: String| Code::Failed.because(Phrase::HostFailed { operation: (&operation).into(), cause });
+        let answer = answer.map_err(|error| failed(error.reason.clone()))?;
+        serde_json::from_str::<Answer<T>>(&answer).map_err(|error| failed(error.to_string()))?.into()
     }
 }
 
 #[async_trait]
 impl Host for Port {
-    async fn read(&self, session: &str, from: Seq) -> Result<Page> {
-        self.ask("read", json!({ "session": session, "from": from })).await
+    async fn read(&self, session: &str, from: Seq) -> Result<LogPage> {
+        self.ask(Operation::Read { session, from }).await
     }
 
     async fn model(&self, route: &Route) -> Result<Model> {
-        self.ask("model", json!({ "route": route })).await
+        self.ask(Operation::Model { route }).await
     }
 
-    async fn complete(&self, request: &Completion<'_>) -> Result<Completed> {
-        self.ask("complete", json!(request)).await
+    async fn complete(&self, request: &Completion) -> Result<Completed> {
+        self.ask(Operation::Complete(request)).await
     }
 
     async fn cut(&self, session: &str, through: Seq, checkpoint: &Checkpoint) -> Result<Cut> {
-        self.ask("cut", json!({ "session": session, "through": through, "checkpoint": checkpoint })).await
+        self.ask(Operation::Cut { session, through, checkpoint }).await
     }
 
     async fn cut_idle(&self, session: &str, intent: &Intent, command_id: Option<&str>) -> Result<Cut> {
-        self.ask("cutIdle", json!({ "session": session, "intent": intent, "commandId": command_id })).await
+        self.ask(Operation::CutIdle { session, intent, command_id }).await
     }
 
-    async fn cut_settled(&self, parent: &str, session: &str, intent: &Intent, patience: Duration) -> Result<Cut> {
-        let patience = patience.as_millis();
-        let request = json!({ "parent": parent, "session": session, "intent": intent, "patienceMs": patience });
-        self.ask("cutSettled", request).await
+    async fn cut_settled(&self, child: &SettledCut) -> Result<Cut> {
+        self.ask(Operation::CutSettled(child)).await
     }
 
-    async fn cut_waking(
-        &self,
-        parent: &str,
-        session: &str,
-        intent: &Intent,
-        notice: &Notice,
-        patience: Duration,
-    ) -> Result<Result<Cut>> {
-        let patience = patience.as_millis();
-        let request =
-            json!({ "parent": parent, "session": session, "intent": intent, "notice": notice, "patienceMs": patience });
-        Ok(self.ask::<Answer<Cut>>("cutWaking", request).await?.into())
+    async fn cut_waking(&self, child: &SettledCut, notice: &Notice) -> Result<Result<Cut>> {
+        Ok(self.ask::<Answer<Cut>>(Operation::CutWaking { child, notice }).await?.into())
     }
 
     async fn restate(&self, session: &str, messages: &[Seq]) -> Result<()> {
-        self.ask("restate", json!({ "session": session, "messages": messages })).await
+        self.ask(Operation::Restate { session, messages }).await
     }
 
     async fn rewrite(&self, session: &str, results: &[Rewrite]) -> Result<()> {
-        self.ask("rewrite", json!({ "session": session, "results": results })).await
+        self.ask(Operation::Rewrite { session, results }).await
     }
 
     async fn children(&self, session: &str) -> Result<Vec<Child>> {
-        self.ask("children", json!({ "session": session })).await
+        self.ask(Operation::Children { session }).await
     }
 
     async fn pool(&self, session: &str) -> Result<Pool> {
-        self.ask("pool", json!({ "session": session })).await
+        self.ask(Operation::Pool { session }).await
     }
 
     async fn jobs(&self, session: &str) -> Result<Vec<Job>> {
-        self.ask("jobs", json!({ "session": session })).await
+        self.ask(Operation::Jobs { session }).await
     }
 
     async fn send(&self, session: &str, notice: &Notice) -> Result<()> {
-        self.ask("send", json!({ "session": session, "notice": notice })).await
+        self.ask(Operation::Send { session, notice }).await
     }
 
     async fn profile(&self, session: &str) -> Result<Profile> {
-        self.ask("profile", json!({ "session": session })).await
+        self.ask(Operation::Profile { session }).await
     }
 
-    async fn succeed(&self, successor: &Successor) -> Result<()> {
-        self.ask("succeed", json!(successor)).await
+    async fn start_successor(&self, successor: &Successor) -> Result<()> {
+        self.ask(Operation::StartSuccessor(successor)).await
     }
 }

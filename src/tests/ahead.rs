@@ -90,13 +90,13 @@ async fn a_summary_of_history_that_was_since_replaced_is_never_used() {
 
 #[tokio::test(start_paused = true)]
 async fn closing_the_session_or_the_engine_drops_the_request() {
-    let closings: [fn(&Rig); 2] = [|rig| rig.engine.sessions.closed(MAIN), |rig| rig.engine.close()];
+    let closings: [fn(&Rig); 2] = [|rig| rig.engine.sessions().closed(MAIN), |rig| rig.engine.close()];
     for close in closings {
         let rig = summarising([Summariser::Hangs]).await;
         close(&rig);
         wait_ms(1).await;
         assert_eq!(rig.world().abandoned, 1);
-        assert!(rig.engine.sessions.all().is_empty());
+        assert!(rig.engine.sessions().all().is_empty());
     }
 }
 

@@ -1,11 +1,13 @@
 //! Whatever a model, a user or a log holds, the engine answers. The tests run with overflow checks on.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Map, Value, json};
 
 use super::support::texts::{awkward, long};
-use super::support::{MAIN, Rig, paused, seeded};
+use super::support::{MAIN, Rig, described_call, paused, seeded};
 
 #[rustfmt::skip]
 const SETTINGS: &[&str] = &[
@@ -134,7 +136,7 @@ fn entry() -> impl Strategy<Value = Value> {
         "{",
     ];
     let call = (select(&["read", "write", "note_action", "new_context"][..]), select(inputs.to_vec()))
-        .prop_map(|(name, input)| json!({ "id": "c", "name": name, "arguments": input }));
+        .prop_map(|(name, input)| described_call("c", name, input));
     let usage = (count(), count(), count())
         .prop_map(|(input, cached, output)| json!({ "input": input, "cached": cached, "output": output }));
     let fact = prop_oneof![
@@ -173,6 +175,22 @@ async fn look_at_everything(rig: &Rig) {
     rig.call("view", json!({ "endpoint": "watch", "payload": { "sessionId": MAIN, "detail": true } })).await.unwrap();
 }
 
+/// A bad value costs only itself: each is reported, and every other is taken as given.
+async fn assert_good_values_are_in_force(rig: &Rig, given: &BTreeMap<&str, Value>) {
+    let view = rig.call("view", json!({ "endpoint": "settings", "payload": {} })).await.unwrap();
+    for (key, value) in given {
+        let is_reported = view["findings"].as_array().unwrap().iter().any(|finding| finding["subject"] == *key);
+        let in_force = &view["values"][key];
+        if crate::settings::check(key, value).is_err() {
+            assert!(is_reported, "{key}: {value} was refused in silence");
+        } else if value.is_number() && *value != 0 {
+            assert_eq!(in_force.as_f64(), value.as_f64(), "{key}");
+        } else if value.is_string() {
+            assert_eq!(in_force, value, "{key}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
 
@@ -185,7 +203,7 @@ proptest! {
             rig.log().end_turn();
             for (op, request) in requests {
                 if let Err(error) = rig.call(op, request).await {
-                    assert!(!error.message.is_empty());
+                    assert!(!error.to_string().is_empty());
                 }
             }
         });
@@ -198,6 +216,7 @@ proptest! {
     ) {
         paused(async {
             let rig = Rig::new(json!(settings)).await;
+            assert_good_values_are_in_force(&rig, &settings).await;
             rig.fill(pressure);
             look_at_everything(&rig).await;
             rig.log().assert_paired();

@@ -48,15 +48,16 @@ async fn a_step_that_brings_its_entries_makes_no_call_unless_they_are_out_of_dat
     let from = rig.log().entries.len();
     rig.work(1000);
     let next = rig.log().entries.len();
+    let header = rig.log().header();
     let page = json!({
-        "header": { "format": 0, "createdAt": 0, "subagent": false, "inherited": 0 },
+        "header": header,
         "entries": rig.log().entries[from..].to_vec(),
         "next": next,
         "more": false,
         "live": { "running": true, "engine": { "kind": "held" } },
     });
     let step = json!({ "incoming": [], "news": { "from": from, "page": page } });
-    let size = || rig.engine.sessions.get(MAIN).unwrap().transcript().meter.tokens();
+    let size = || rig.engine.sessions().get(MAIN).unwrap().transcript().meter().tokens().0;
     let before = size();
     rig.take_ops();
 
@@ -85,7 +86,7 @@ async fn a_panic_becomes_an_error_and_holds_no_lock() {
     let rig = due_for_a_cut(Summariser::Panics).await;
     let error = rig.start(step(), &CancellationToken::new()).await.unwrap().unwrap_err();
     assert_eq!(error.code, Code::Failed);
-    assert!(error.message.contains("a scripted panic"), "{error}");
+    assert!(error.to_string().contains("a scripted panic"), "{error}");
     assert_the_next_step_cuts(&rig).await;
 }
 
@@ -112,7 +113,7 @@ async fn a_call_that_is_cancelled_already_asks_nothing_of_the_host() {
 async fn closing_ends_every_wait_and_frees_the_engine() {
     let (mut rig, cancel) = (due_for_a_cut(Summariser::Hangs).await, CancellationToken::new());
     rig.add_child("child");
-    rig.engine.save_settings(serde_json::from_value(json!({ "resumeMode": "wake" })).unwrap()).unwrap();
+    rig.engine.save_settings(serde_json::from_value(json!({ "resumeMode": "wake" })).unwrap()).await.unwrap();
     rig.world().refusal = Some(Code::Capacity);
     let compact = json!({ "op": "command", "session": MAIN, "name": "subagent-compact-all", "input": "" });
     let calls = [rig.start(step(), &cancel), rig.start(compact, &cancel)];
@@ -131,5 +132,5 @@ async fn a_settled_subagent_is_not_kept_in_memory() {
     let rig = Rig::new(json!({})).await;
     rig.add_child("child");
     assert!(rig.command("subagent-compact", "child").await.contains("compacted — replaced"));
-    assert_eq!(rig.engine.sessions.all().iter().map(|session| session.id.as_str()).collect::<Vec<_>>(), [MAIN]);
+    assert_eq!(rig.engine.sessions().all().iter().map(|session| session.id()).collect::<Vec<_>>(), [MAIN]);
 }

@@ -22,7 +22,7 @@ fn compact(rig: &Rig, input: &str, cancel: &CancellationToken) -> JoinHandle<Res
 }
 
 fn release(rig: &Rig) {
-    rig.engine.releases.send_replace(());
+    rig.engine.place_released();
 }
 
 async fn receipt(command: JoinHandle<Result<Value>>) -> String {
@@ -105,7 +105,7 @@ async fn a_child_that_someone_else_loads_meanwhile_gets_no_wake() {
     let command = compact(&rig, "child", &CancellationToken::new());
     wait_ms(300).await;
     rig.world().logs.get_mut("child").unwrap().loaded = true;
-    rig.engine.sessions.changed("child", Some(MAIN));
+    rig.engine.sessions().changed("child", Some(MAIN));
     assert!(receipt(command).await.contains("compacted — replaced"));
     assert_eq!(rig.asked("cutWaking").len(), 1);
     assert_eq!(rig.asked("cutIdle").len(), 1);

@@ -1,26 +1,33 @@
 //! Frames and the helpers that shorten text.
 
 use proptest::prelude::*;
-use serde_json::json;
 
 use super::support::seeded;
 use super::support::texts::{awkward, long};
-use crate::text::{self, frame};
+use crate::format::frame::{self, Frame};
+use crate::format::{Attribute, Tag};
+use crate::text;
+
+#[test]
+fn a_tag_does_not_find_a_longer_one() {
+    let written = Frame::new(Tag::FilesChanged).around("a.rs") + &Frame::new(Tag::File).around("fn main() {}");
+    assert_eq!(frame::find(&written, Tag::File).map(|found| found.body()).collect::<Vec<_>>(), ["fn main() {}"]);
+}
 
 proptest! {
     #![proptest_config(seeded(500))]
 
     #[test]
     fn frames_read_back_exactly(parts in prop::collection::vec((awkward(), awkward()), 1..4)) {
-        let framed = |(at, body): &(String, String)| frame::frame("ck-user", &[("at", json!(at)), ("n", json!(1))], body);
+        let framed = |(at, body): &(String, String)| Frame::new(Tag::User).with(Attribute::At, at).with(Attribute::N, 1).around(body);
         let written: String = parts.iter().map(framed).collect();
-        let found: Vec<_> = frame::find(&written, "ck-user").map(|found| (found.attribute("at").unwrap(), found.body())).collect();
+        let found: Vec<_> = frame::find(&written, Tag::User).map(|found| (found.attribute(Attribute::At).unwrap(), found.body())).collect();
         prop_assert_eq!(found, parts);
     }
 
     #[test]
     fn framed_text_neither_closes_its_frame_nor_opens_another(at in awkward(), body in awkward()) {
-        let framed = frame::frame("ck-user", &[("at", json!(at))], &body).to_lowercase();
+        let framed = Frame::new(Tag::User).with(Attribute::At, at).around(&body).to_lowercase();
         let is_ours = |after: &&str| {
             let name = after.trim_start().strip_prefix('/').unwrap_or(after).trim_start();
             ["ck-", "compacted-summary", "new_context_window"].iter().any(|tag| name.starts_with(tag))
@@ -30,7 +37,7 @@ proptest! {
 
     #[test]
     fn text_that_names_none_of_our_tags_is_framed_word_for_word(body in "[<>&/a-z;上 \n]{0,40}") {
-        prop_assert!(frame::frame("ck-user", &[], &body).contains(&body));
+        prop_assert!(Frame::new(Tag::User).around(&body).contains(&body));
     }
 
     #[test]

@@ -2,28 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::Tokens;
+use crate::format::Seq;
+use crate::settings::Route;
+use crate::text::Measured;
 
-/// A position in a session's log.
-pub type Seq = u64;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Route {
-    pub provider: String,
-    pub model: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, derive_more::AddAssign)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Usage {
     /// The part of the prompt that missed the cache.
-    pub input: Tokens,
-    pub cached: Tokens,
-    pub output: Tokens,
+    pub input: Measured,
+    pub cached: Measured,
+    pub output: Measured,
+}
+
+impl Usage {
+    pub fn prompt(self) -> Measured {
+        self.input + self.cached
+    }
 }
 
 /// Who wrote a message in the user role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Author {
     User,
@@ -41,6 +41,7 @@ pub enum Author {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Message {
     pub id: String,
     pub author: Author,
@@ -49,14 +50,37 @@ pub struct Message {
     pub sender: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    Read,
+    Edit,
+    Write,
+}
+
+/// What a call to one of the host's own tools does.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Effect {
+    File { access: Access, path: String },
+    Delegation,
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
-pub struct RawCall {
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Call {
     pub id: String,
     pub name: String,
     pub arguments: String,
+    pub effect: Option<Effect>,
+    /// The argument that best says what the call is about.
+    pub subject: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Todo {
     pub content: String,
     pub status: String,
@@ -64,6 +88,7 @@ pub struct Todo {
 
 /// What ended a turn that failed.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct TurnError {
     pub message: String,
@@ -74,16 +99,28 @@ pub struct TurnError {
 
 /// The settings of the latest model request.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
-pub struct Request {
+pub struct RequestHeader {
     pub route: Route,
-    pub max_tokens: Option<Tokens>,
+    pub max_tokens: Option<Measured>,
     pub reasoning_effort: Option<String>,
+    /// The system prompt, where it is not a message.
     pub system_bytes: usize,
     pub schema_bytes: usize,
 }
 
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    pub window: Option<Measured>,
+    /// The output allowance of a request.
+    pub max_tokens: Option<Measured>,
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Queue {
     NextTurn,
@@ -91,6 +128,7 @@ pub enum Queue {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Splice {
     pub queue: Queue,
     pub start: usize,
@@ -100,42 +138,112 @@ pub struct Splice {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Fact {
     Message(Message),
-    System { text: String },
-    Reply { text: String, reasoning: String, calls: Vec<RawCall>, usage: Option<Usage> },
-    Result { call_id: String, text: String, error: bool, media: usize, exact: bool },
-    Nested { call: RawCall, text: String, error: bool },
+    System {
+        text: String,
+    },
+    Reply {
+        text: String,
+        reasoning: String,
+        calls: Vec<Call>,
+        #[cfg_attr(test, ts(optional))]
+        usage: Option<Usage>,
+    },
+    Result {
+        call_id: String,
+        text: String,
+        error: bool,
+        media: usize,
+        /// False when `text` is not all of the result: it holds media, or a lone surrogate.
+        exact: bool,
+    },
+    /// A call made from inside `run_code`. It is in the log but not in the window.
+    Nested {
+        call: Call,
+        text: String,
+        error: bool,
+    },
     CallBegun,
-    Finish { reason: String },
-    Request(Request),
-    Window { tokens: Option<Tokens> },
-    TurnEnd { reason: String, error: Option<TurnError> },
+    Finish {
+        reason: StopReason,
+    },
+    Request(RequestHeader),
+    Window {
+        tokens: Measured,
+    },
+    TurnEnd {
+        reason: StopReason,
+        #[cfg_attr(test, ts(optional))]
+        error: Option<TurnError>,
+    },
     Inbox(Splice),
-    Todos { todos: Vec<Todo> },
-    CommandRun { id: String, name: String, args: String },
-    CommandDone { id: String, success: bool, text: String },
-    Descriptor { continuable: bool },
-    PlanMode { active: bool },
+    Todos {
+        todos: Vec<Todo>,
+    },
+    CommandRun {
+        id: String,
+        name: String,
+        args: String,
+    },
+    CommandDone {
+        id: String,
+        success: bool,
+        text: String,
+    },
+    Descriptor {
+        continuable: bool,
+    },
+    PlanMode {
+        active: bool,
+    },
     Permission,
-    Title { text: String },
+    Title {
+        text: String,
+    },
+}
+
+/// How a turn ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum StopReason {
+    Completed,
+    /// Someone stopped it.
+    Aborted,
+    /// The host went down in it.
+    Interrupted,
+    MaxTokens,
+    Error,
+    #[serde(untagged)]
+    #[strum(default)]
+    Other(String),
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Entry {
     pub seq: Seq,
     pub time: u64,
     /// The first and last of the window's items that this one takes the place of.
+    #[cfg_attr(test, ts(optional))]
     pub replaces: Option<(Seq, Seq)>,
     #[serde(flatten)]
     pub fact: Fact,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Header {
     pub format: i64,
+    /// Whether the port knows this format's rules. If not, the host is asked to write nothing.
+    pub known_format: bool,
+    /// How the host estimates text. It refuses a checkpoint that is not smaller than its span by that estimate.
+    pub chars_per_token: usize,
     pub created_at: u64,
     pub cwd: Option<String>,
     pub parent: Option<String>,
@@ -146,23 +254,21 @@ pub struct Header {
 
 /// What a loaded session's compaction engine is to us.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum EngineState {
     /// The stock engine, with its trigger in our hands.
     Held,
     /// The stock engine, whose trigger still fires at these settings.
-    Unheld {
-        ratio: f64,
-        headroom: Tokens,
-    },
-    Foreign {
-        name: String,
-    },
+    Unheld { ratio: f64, headroom: Measured },
+    /// Another plugin's.
+    Foreign { name: String },
     /// The preset has none, so a stock one is borrowed.
     None,
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Live {
     pub running: bool,
     pub engine: EngineState,
@@ -170,16 +276,20 @@ pub struct Live {
 
 /// The page that follows our last read, sent with a step to spare it a call.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct News {
     pub from: Seq,
-    pub page: Page,
+    pub page: LogPage,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub struct Page {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LogPage {
     pub header: Header,
     pub entries: Vec<Entry>,
+    /// Where the next read starts.
     pub next: Seq,
     pub more: bool,
+    /// `None` when the session has no loaded agent.
     pub live: Option<Live>,
 }

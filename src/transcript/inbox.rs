@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Author, Item, Kind, Message, Seq, Splice};
-use crate::notice::Topic;
+use super::{Author, Item, Kind, Message, Queue, Splice, StopReason};
+use crate::format::{Seq, Topic};
 
 /// A message, by its id and the event that queued it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Queued {
     pub seq: Seq,
     pub id: String,
@@ -25,7 +26,7 @@ pub struct Queued {
 impl Queued {
     fn new(seq: Seq, time: u64, message: Message) -> Self {
         let item = Item::new(seq, time, Kind::Message(message.author), message.text.clone(), message.media);
-        Self { seq, id: message.id.clone(), message: Arc::new(message), item: Arc::new(item) }
+        Self { seq, id: message.id.clone(), message: Arc::new(message), item }
     }
 
     /// Whether it still has to reach the model after its turn was stopped.
@@ -35,32 +36,46 @@ impl Queued {
             // The host writes these anew whenever they are due.
             Author::Runtime | Author::Instructions | Author::Skills | Author::Goal | Author::Checkpoint => false,
             // Our other messages only start the turn that was stopped.
-            Author::Keeper => matches!(Topic::parse(text), Some((Topic::Handoff, ..))),
-            Author::Parent => !text.contains(&Topic::Wake.notice("", "").text),
+            Author::Keeper => self.item.topic() == Some(Topic::Handoff),
+            Author::Parent => !Topic::Wake.is_in(text),
             Author::User | Author::Settled | Author::Other => true,
         }
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Inbox {
-    queues: [Vec<Queued>; 2],
+    next_turn: Vec<Queued>,
+    next_step: Vec<Queued>,
     claimed: Vec<Queued>,
-    pub stranded: Vec<Queued>,
+    stranded: Vec<Queued>,
 }
 
 impl Inbox {
     pub fn has_mail(&self) -> bool {
-        self.queues.iter().any(|queue| !queue.is_empty())
+        !self.next_turn.is_empty() || !self.next_step.is_empty()
     }
 
-    pub fn splice(&mut self, seq: Seq, time: u64, splice: Splice) {
+    /// The messages that were taken out for a step which never began.
+    pub fn stranded(&self) -> &[Queued] {
+        &self.stranded
+    }
+
+    /// The same, which are history although no event has put them in the window.
+    pub fn stranded_items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.stranded.iter().map(|queued| &queued.item)
+    }
+
+    pub(super) fn splice(&mut self, seq: Seq, time: u64, splice: Splice) {
         // A message that was put back in the inbox is the host's to deliver again.
         let is_back = |queued: &Queued| splice.inserted.iter().any(|message| message.id == queued.id);
         self.claimed.retain(|queued| !is_back(queued));
         self.stranded.retain(|queued| !is_back(queued));
 
-        let queue = &mut self.queues[splice.queue as usize];
+        let queue = match splice.queue {
+            Queue::NextTurn => &mut self.next_turn,
+            Queue::NextStep => &mut self.next_step,
+        };
         let start = splice.start.min(queue.len());
         let end = (start + splice.removed).min(queue.len());
         let inserted = splice.inserted.into_iter().map(|message| Queued::new(seq, time, message));
@@ -70,19 +85,14 @@ impl Inbox {
         }
     }
 
-    /// The stranded messages, which are history although no event has put them in the window.
-    pub fn stranded_items(&self) -> impl Iterator<Item = &Arc<Item>> {
-        self.stranded.iter().map(|queued| &queued.item)
-    }
-
     /// A step began, so whatever was meant to reach the model has.
-    pub fn delivered(&mut self) {
+    pub(super) fn delivered(&mut self) {
         self.claimed.clear();
         self.stranded.clear();
     }
 
-    pub fn turn_ended(&mut self, reason: &str) {
-        if matches!(reason, "aborted" | "interrupted") {
+    pub(super) fn turn_ended(&mut self, reason: &StopReason) {
+        if matches!(reason, StopReason::Aborted | StopReason::Interrupted) {
             self.stranded.append(&mut self.claimed);
         }
         self.claimed.clear();

@@ -1,59 +1,45 @@
-//! One piece of history: a message, a reply or a tool result.
+//! One piece of history: a message, a reply or a tool result. Items are shared, and never change.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Author, RawCall, Seq};
-use crate::text::{self, Tokens};
+use super::{Access, Author, Call, Effect};
+use crate::format::marker::Footer;
+use crate::format::tool::Tool;
+use crate::format::{Seq, Topic};
+use crate::text::{self, Estimated};
 
 /// Role and separator tokens, per message.
-const OVERHEAD: Tokens = 4;
+pub const MESSAGE_OVERHEAD: Estimated = Estimated(4);
 /// Providers charge from a few hundred to a few thousand tokens for an image.
-const MEDIA_TOKENS: Tokens = 1200;
-/// The arguments that say what a call is about, best first.
-const TELLING_ARGUMENTS: [&str; 6] = ["command", "pattern", "query", "url", "description", "title"];
+const MEDIA_TOKENS: Estimated = Estimated(1200);
+const LABEL_CHARS: usize = 80;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Edit,
-    Write,
-}
-
-#[derive(Debug, Default)]
-pub struct Call {
-    pub id: String,
-    pub name: String,
-    pub arguments: String,
+impl Call {
     /// The file that it works on, for the host's file tools.
-    pub file: Option<(Access, String)>,
-}
+    pub fn file(&self) -> Option<(Access, &str)> {
+        match &self.effect {
+            Some(Effect::File { access, path }) => Some((*access, path)),
+            _ => None,
+        }
+    }
 
-impl From<RawCall> for Call {
-    fn from(RawCall { id, name, arguments }: RawCall) -> Self {
-        Self { file: file_of(&name, &arguments), id, name, arguments }
+    /// Which of our own tools it calls.
+    pub fn tool(&self) -> Option<Tool> {
+        Tool::named(&self.name)
     }
-}
 
-fn file_of(tool: &str, arguments: &str) -> Option<(Access, String)> {
-    #[derive(Deserialize)]
-    struct Target {
-        file_path: Option<String>,
-        path: Option<String>,
-        command: Option<String>,
+    pub fn label(&self) -> String {
+        let subject = self.subject.as_ref().unwrap_or(&self.arguments);
+        let subject = text::head(subject, char::MAX.len_utf8() * LABEL_CHARS);
+        text::line(&format!("{} {subject}", self.name), LABEL_CHARS)
     }
-    if !["read", "edit", "write", "str_replace_editor"].contains(&tool) {
-        return None;
+
+    fn spelled_out(&self) -> String {
+        format!("\n[call {}] {}", self.name, self.arguments)
     }
-    let target: Target = serde_json::from_str(arguments).ok()?;
-    let access = match (tool, target.command.as_deref()) {
-        ("read", _) | ("str_replace_editor", Some("view")) => Access::Read,
-        ("write", _) | ("str_replace_editor", Some("create")) => Access::Write,
-        _ => Access::Edit,
-    };
-    Some((access, target.file_path.or(target.path)?))
 }
 
 #[derive(Debug)]
@@ -61,11 +47,11 @@ pub enum Kind {
     Message(Author),
     System,
     Reply { reasoning: String, calls: Vec<Arc<Call>> },
-    Result(Outcome),
+    Result(ToolResult),
 }
 
 #[derive(Debug)]
-pub struct Outcome {
+pub struct ToolResult {
     pub call: Arc<Call>,
     pub error: bool,
     /// Whether the item's text is all of the result, so that replacing it loses nothing.
@@ -76,13 +62,16 @@ pub struct Outcome {
     pub nested: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     User,
     Assistant,
     Tool,
     System,
+    /// A message from the host or a plugin.
     Notice,
     Checkpoint,
 }
@@ -94,38 +83,61 @@ pub struct Item {
     pub kind: Kind,
     pub text: String,
     pub media: usize,
-    /// Our estimate.
-    pub tokens: Tokens,
-    /// A lower bound of the host's estimate, which a checkpoint has to undercut.
-    pub weight: Tokens,
+    pub tokens: Estimated,
+    /// Of all its text, reasoning and calls included.
+    pub chars: usize,
 }
 
-pub fn message_tokens(bytes: usize, media: usize) -> Tokens {
-    text::tokens_in(bytes) + media * MEDIA_TOKENS + OVERHEAD
+pub fn message_tokens(bytes: usize, media: usize) -> Estimated {
+    Estimated::of_bytes(bytes) + MEDIA_TOKENS * media + MESSAGE_OVERHEAD
+}
+
+pub fn tokens_of(items: &[Arc<Item>]) -> Estimated {
+    items.iter().map(|item| item.tokens).sum()
 }
 
 impl Item {
-    pub fn new(seq: Seq, time: u64, kind: Kind, text: String, media: usize) -> Self {
+    pub(super) fn new(seq: Seq, time: u64, kind: Kind, text: String, media: usize) -> Arc<Self> {
         let mut parts = vec![text.as_str()];
         if let Kind::Reply { reasoning, calls } = &kind {
             parts.push(reasoning);
             parts.extend(calls.iter().flat_map(|call| [call.name.as_str(), &call.arguments]));
         }
         let tokens = message_tokens(parts.iter().map(|part| part.len()).sum(), media);
-        let weight = parts.iter().map(|part| part.chars().count()).sum::<usize>() / 4 + OVERHEAD;
-        Self { seq, time, kind, text, media, tokens, weight }
+        let chars = parts.iter().map(|part| part.chars().count()).sum();
+        Arc::new(Self { seq, time, kind, text, media, tokens, chars })
     }
 
     pub fn author(&self) -> Option<Author> {
         if let Kind::Message(author) = self.kind { Some(author) } else { None }
     }
 
-    pub fn outcome(&self) -> Option<&Outcome> {
-        if let Kind::Result(outcome) = &self.kind { Some(outcome) } else { None }
+    pub fn result(&self) -> Option<&ToolResult> {
+        if let Kind::Result(result) = &self.kind { Some(result) } else { None }
     }
 
     pub fn calls(&self) -> &[Arc<Call>] {
         if let Kind::Reply { calls, .. } = &self.kind { calls } else { &[] }
+    }
+
+    /// Whether this is a result that was put in the place of another.
+    pub fn is_stand_in(&self) -> bool {
+        self.result().is_some_and(|result| result.original.is_some())
+    }
+
+    /// Where the whole of a folded or spilled result is.
+    pub fn footer(&self) -> Option<Footer<'_>> {
+        self.result().and_then(|_| Footer::parse(&self.text))
+    }
+
+    /// The topic of one of our own notices.
+    pub fn topic(&self) -> Option<Topic> {
+        self.author().filter(|&author| author == Author::Keeper)?;
+        Some(Topic::parse(&self.text)?.topic)
+    }
+
+    pub fn has_text(&self) -> bool {
+        !text::is_blank(&self.text)
     }
 
     pub fn role(&self) -> Role {
@@ -141,35 +153,32 @@ impl Item {
 
     /// All of the item as one text: a reply with its reasoning and calls, a nested result with its call.
     pub fn whole(&self) -> Cow<'_, str> {
-        let call = |call: &Call| format!("\n[call {}] {}", call.name, call.arguments);
         match &self.kind {
             Kind::Reply { reasoning, calls } if !reasoning.is_empty() || !calls.is_empty() => {
                 let mut out = self.text.clone();
-                out.extend(calls.iter().map(|made| call(made)));
+                out.extend(calls.iter().map(|call| call.spelled_out()));
                 if !reasoning.is_empty() {
                     out.extend(["\n[reasoning] ", reasoning]);
                 }
                 out.into()
             }
-            Kind::Result(outcome) if outcome.nested => format!("{}{}", self.text, call(&outcome.call)).into(),
+            Kind::Result(result) if result.nested => format!("{}{}", self.text, result.call.spelled_out()).into(),
             _ => self.text.as_str().into(),
         }
     }
 
+    /// The call that the item stands for: a result's, or the first of a reply with no text.
+    pub fn defining_call(&self) -> Option<&Call> {
+        let silent_call = || self.calls().first().filter(|_| !self.has_text());
+        self.result().map(|result| &result.call).or_else(silent_call).map(Arc::as_ref)
+    }
+
     /// A few words that tell a person which item this is.
     pub fn label(&self) -> String {
-        const CHARS: usize = 80;
-        let call = |call: &Call| {
-            let arguments: serde_json::Value = serde_json::from_str(&call.arguments).unwrap_or_default();
-            let telling = TELLING_ARGUMENTS.iter().find_map(|key| arguments[key].as_str());
-            let target = call.file.as_ref().map(|(_, path)| path.as_str()).or(telling).unwrap_or(&call.arguments);
-            format!("{} {}", call.name, text::head(target, 4 * CHARS))
-        };
-        match (&self.kind, self.calls().first()) {
-            (Kind::Result(outcome), _) => text::line(&call(&outcome.call), CHARS),
-            (Kind::Message(Author::Checkpoint), _) => "checkpoint".into(),
-            (_, Some(first)) if self.text.trim().is_empty() => text::line(&call(first), CHARS),
-            _ => text::line(&self.text, CHARS),
+        match self.defining_call() {
+            Some(call) => call.label(),
+            None if self.role() == Role::Checkpoint => Role::Checkpoint.to_string(),
+            None => text::line(&self.text, LABEL_CHARS),
         }
     }
 }

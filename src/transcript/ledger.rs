@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Access, Author, Item, Outcome, Seq, Todo};
-use crate::checkpoint::notes::{Action, Notes};
-use crate::checkpoint::pins::Pins;
-use crate::checkpoint::{Goal, Writer};
-use crate::commands::CtxCommand;
-use crate::handoff::{self, Inheritance};
-use crate::tools::{self, NewContext, Tool};
+use super::{Access, Author, Effect, Item, Moment, Notes, Pins, Todo, ToolResult};
+use crate::format::checkpoint::Goal;
+use crate::format::command::{self, Command, CtxCommand};
+use crate::format::handoff::Inheritance;
+use crate::format::tool::{self, NewContext, NoteAction, Tool};
+use crate::format::{Seq, Writer};
 
 /// A message that sets the task: the user's, a parent's, or a handoff document.
 #[derive(Clone, Debug)]
@@ -28,14 +27,7 @@ pub struct FileState {
     pub changed: Option<Seq>,
 }
 
-#[derive(Clone, Debug)]
-pub struct HandedOff {
-    pub to: String,
-    pub input: String,
-    pub seq: Seq,
-}
-
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Ledger {
     pub asks: Vec<Ask>,
     pub pins: Pins,
@@ -57,7 +49,7 @@ pub struct Ledger {
     /// The goal of a `new_context` call that no step has followed yet.
     pub wanted_window: Option<Goal>,
     pub predecessor: Option<String>,
-    pub handed_off: Option<HandedOff>,
+    pub handed_off: Option<String>,
     /// Our commands that have not finished, by id: name and input.
     commands: HashMap<String, (String, String)>,
     /// How many asks arrived before the open turn.
@@ -70,10 +62,10 @@ impl Ledger {
     }
 
     pub(super) fn inherit(&mut self, item: &Arc<Item>, window: &str) {
-        let Inheritance { source, pins, notes } = Inheritance::read(&item.text);
+        let Inheritance { source, pins, notes } = Inheritance::read(&item.text, window, item.time);
         self.predecessor = source;
         self.pins.inherit(pins);
-        self.notes.inherit(notes, window, item.time);
+        self.notes.inherit(notes);
         self.ask(item, Author::Keeper, false);
     }
 
@@ -84,21 +76,21 @@ impl Ledger {
         self.asks_before_turn = self.asks.len();
     }
 
-    pub(super) fn call_succeeded(&mut self, item: &Item, Outcome { call, .. }: &Outcome, window: &str) {
-        self.has_delegated |= call.name.contains("agent");
-        if let Some((access, path)) = &call.file {
-            let file = self.files.entry(path.clone()).or_insert(FileState { touched: item.seq, changed: None });
+    pub(super) fn call_succeeded(&mut self, item: &Item, ToolResult { call, .. }: &ToolResult, window: &str) {
+        self.has_delegated |= matches!(call.effect, Some(Effect::Delegation));
+        if let Some((access, path)) = call.file() {
+            let file = self.files.entry(path.into()).or_insert(FileState { touched: item.seq, changed: None });
             file.touched = item.seq;
-            file.changed = (*access != Access::Read).then_some(item.seq).or(file.changed);
+            file.changed = (access != Access::Read).then_some(item.seq).or(file.changed);
         }
         match Tool::named(&call.name) {
             Some(Tool::NoteAction) => {
-                if let Some(action) = tools::logged::<Action>(&call.arguments) {
-                    self.notes.replay(action, window, item.time);
+                if let Some(action) = tool::logged::<NoteAction>(&call.arguments) {
+                    self.notes.replay(action, Moment { window_id: window, time: item.time });
                 }
             }
             Some(Tool::NewContext) => {
-                if let Some(NewContext { next_goal }) = tools::logged(&call.arguments) {
+                if let Some(NewContext { next_goal }) = tool::logged(&call.arguments) {
                     self.wanted_window = Some(Goal { by: Writer::Model, text: next_goal });
                 }
             }
@@ -107,16 +99,16 @@ impl Ledger {
     }
 
     pub(super) fn command_began(&mut self, id: String, name: String, input: String) {
-        if name == "ctx" || name == "handoff" {
+        if matches!(name.parse(), Ok(Command::Ctx | Command::Handoff)) {
             self.commands.insert(id, (name, input));
         }
     }
 
-    pub(super) fn command_ended(&mut self, seq: Seq, id: &str, output: Option<&str>) {
+    pub(super) fn command_ended(&mut self, id: &str, output: Option<&str>) {
         let (Some((name, input)), Some(output)) = (self.commands.remove(id), output) else { return };
-        if name == "handoff" {
-            if let Some(to) = handoff::successor_in(output) {
-                self.handed_off = Some(HandedOff { to: to.into(), input: input.trim().into(), seq });
+        if name == Command::Handoff.name() {
+            if let Some(to) = command::successor_in(output) {
+                self.handed_off = Some(to.into());
             }
             return;
         }

@@ -1,12 +1,16 @@
-//! A session as the engine sees it: a pure fold over the log, fed with new entries only.
+//! A session as the engine sees it: a pure fold over the log. [`Transcript::absorb`] is the only way to change one.
 
+mod absorb;
 mod entry;
-mod fold;
 mod inbox;
 mod item;
 mod ledger;
 mod meter;
-mod tally;
+mod notes;
+mod pins;
+mod surface;
+mod tiers;
+mod turn;
 mod windows;
 
 use std::collections::HashSet;
@@ -14,71 +18,63 @@ use std::sync::Arc;
 
 pub use entry::*;
 pub use inbox::{Inbox, Queued};
-pub use item::{Access, Call, Item, Kind, Outcome, Role, message_tokens};
-pub use ledger::{Ask, HandedOff, Ledger};
+pub use item::{Item, Kind, MESSAGE_OVERHEAD, Role, ToolResult, message_tokens, tokens_of};
+pub use ledger::{Ask, Ledger};
 pub use meter::{Meter, Prompt};
-pub use tally::Tiers;
-pub use windows::{CheckpointKind, Opening, Window, window_id};
+pub use notes::{Moment, NoteReply, Notes};
+pub use pins::Pins;
+pub use surface::Surface;
+use tiers::TierCounter;
+pub use tiers::{Tally, Tiers};
+pub use turn::{Stop, Turns};
+pub use windows::{Opening, Window};
 
 use crate::error::{Code, Result};
-use crate::host::Model;
-use crate::notice::Topic;
-use crate::text::Tokens;
+use crate::format::{Seq, Topic};
+use crate::phrase::Phrase;
+use crate::settings::Route;
+use crate::text::{Estimated, Measured};
 
-/// The log formats whose rules we know. On any other, we ask the host to write nothing.
-const KNOWN_FORMATS: [i64; 2] = [0, 4];
+/// Assumed of a model that does not state its window.
+pub const ASSUMED_WINDOW: Measured = Measured(128_000);
 
-/// A reply that hit the output limit.
-#[derive(Clone, Debug)]
-pub struct CutOff {
-    /// Whether the host dropped a tool call with it.
-    pub in_call: bool,
-    pub reply: Option<Arc<Item>>,
-}
-
-/// A subagent's one recovery from its output limit.
-#[derive(Clone, Debug)]
-pub struct Recovery {
-    pub first_part: Option<Arc<Item>>,
-}
-
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Transcript {
-    pub header: Header,
-    pub live: Option<Live>,
-    /// The first position not read yet.
-    pub next: Seq,
-    /// All history, in log order.
-    pub items: Vec<Arc<Item>>,
-    /// What the model sees, in the model's order, which is not log order once anything was replaced.
-    pub surface: Vec<Arc<Item>>,
-    /// Goes up whenever anything on the surface is replaced.
-    pub generation: usize,
-    pub request: Option<Request>,
-    pub context_window: Option<Tokens>,
-    pub meter: Meter,
-    pub ledger: Ledger,
-    pub inbox: Inbox,
-    pub tiers: Tiers,
-    pub windows: Vec<Window>,
-    pub continuable: bool,
-    /// How the latest turn ended.
-    pub stop_reason: Option<String>,
-    pub stop_error: Option<TurnError>,
-    /// Set from a cut-off reply to the end of its turn.
-    pub cut_off: Option<CutOff>,
-    pub recovery: Option<Recovery>,
-    pub last_reply: Option<Arc<Item>>,
+    header: Header,
+    live: Option<Live>,
+    next: Seq,
+    items: Vec<Arc<Item>>,
+    surface: Surface,
+    request: Option<RequestHeader>,
+    context_window: Option<Measured>,
+    meter: Meter,
+    ledger: Ledger,
+    inbox: Inbox,
+    tiers: TierCounter,
+    turns: Turns,
+    windows: Vec<Window>,
+    continuable: bool,
     /// The notices that were delivered, by topic and subject. Those with no subject are forgotten at each cut.
     said: HashSet<(Topic, String)>,
-    call_begun: bool,
-    /// Whether the step now open has had its eviction counted.
-    evicting: bool,
     /// Whether a subagent's first message, which its parent wrote, has been seen.
     briefed: bool,
 }
 
 impl Transcript {
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The first position not read yet.
+    pub fn next(&self) -> Seq {
+        self.next
+    }
+
+    /// All history, in log order.
+    pub fn items(&self) -> &[Arc<Item>] {
+        &self.items
+    }
+
     pub fn item(&self, seq: Seq) -> Option<&Arc<Item>> {
         match self.items.binary_search_by_key(&seq, |item| item.seq) {
             Ok(index) => Some(&self.items[index]),
@@ -88,11 +84,35 @@ impl Transcript {
 
     /// The item as it first was, before any eviction.
     pub fn original<'a>(&'a self, item: &'a Arc<Item>) -> &'a Arc<Item> {
-        item.outcome().and_then(|outcome| self.item(outcome.original?)).unwrap_or(item)
+        item.result().and_then(|result| self.item(result.original?)).unwrap_or(item)
     }
 
-    pub fn position(&self, seq: Seq) -> Option<usize> {
-        self.surface.iter().position(|item| item.seq == seq)
+    pub fn surface(&self) -> &Surface {
+        &self.surface
+    }
+
+    pub fn meter(&self) -> &Meter {
+        &self.meter
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub fn inbox(&self) -> &Inbox {
+        &self.inbox
+    }
+
+    pub fn tiers(&self) -> Tiers {
+        self.tiers.tiers()
+    }
+
+    pub fn turns(&self) -> &Turns {
+        &self.turns
+    }
+
+    pub fn windows(&self) -> &[Window] {
+        &self.windows
     }
 
     /// The window that is open now. There is one from the first page on.
@@ -101,84 +121,74 @@ impl Transcript {
     }
 
     /// The size of this window's latest request, or 0 before its first.
-    pub fn last_prompt_in_window(&self) -> Tokens {
+    pub fn last_prompt_in_window(&self) -> Measured {
         let opened = self.window().opening.map_or(0, |opening| opening.seq);
-        self.meter.prompts.last().filter(|prompt| prompt.seq > opened).map_or(0, |prompt| prompt.tokens)
+        let prompt = self.meter.prompts().last().filter(|prompt| prompt.seq > opened);
+        prompt.map_or(Measured::ZERO, |prompt| prompt.tokens)
+    }
+
+    pub fn request(&self) -> Option<&RequestHeader> {
+        self.request.as_ref()
     }
 
     pub fn route(&self) -> Option<&Route> {
-        self.request.as_ref().map(|request| &request.route)
+        self.request().map(|request| &request.route)
     }
 
     pub fn model(&self) -> Model {
-        Model { window: self.context_window, max_tokens: self.request.as_ref().and_then(|request| request.max_tokens) }
+        Model { window: self.context_window, max_tokens: self.request().and_then(|request| request.max_tokens) }
+    }
+
+    /// What no cut removes.
+    pub fn fixed_tokens(&self) -> Estimated {
+        self.meter.header() + tokens_of(&self.surface[..self.surface.first_cuttable()])
+    }
+
+    /// `None` when the session has no loaded agent.
+    pub fn engine(&self) -> Option<&EngineState> {
+        self.live.as_ref().map(|live| &live.engine)
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.live.is_some()
     }
 
     pub fn is_running(&self) -> bool {
         self.live.as_ref().is_some_and(|live| live.running)
     }
 
-    pub fn has_said(&self, topic: Topic, subject: &str) -> bool {
-        self.said.contains(&(topic, subject.to_owned()))
+    /// Whether this is a subagent that can be sent another message.
+    pub fn is_continuable(&self) -> bool {
+        self.continuable
     }
 
     pub fn is_child_of(&self, parent: &str) -> bool {
         self.header.subagent && self.header.parent.as_deref() == Some(parent)
     }
 
-    /// The first surface position that a cut may replace. A system prompt before it stays.
-    pub fn first_cuttable(&self) -> usize {
-        usize::from(self.surface.first().is_some_and(|item| item.role() == Role::System))
+    /// Whether an event happened in this session, and not in the one that it was forked from.
+    pub fn is_own(&self, seq: Seq) -> bool {
+        seq >= self.header.inherited
     }
 
-    /// Estimated tokens that no cut removes.
-    pub fn fixed_tokens(&self) -> Tokens {
-        self.meter.header + tokens_of(&self.surface[..self.first_cuttable()])
-    }
-
-    /// Whether a cut just before this position keeps every call with its result.
-    pub fn is_boundary(&self, position: usize) -> bool {
-        self.surface.get(position).is_none_or(|item| item.outcome().is_none())
-    }
-
-    /// Where the items that the model has not seen yet begin, counting the reply whose calls they answer.
-    pub fn unseen_start(&self) -> usize {
-        match self.surface.iter().rposition(|item| item.role() == Role::Assistant) {
-            Some(reply) if self.is_boundary(reply + 1) => reply + 1,
-            Some(reply) => reply,
-            None => self.surface.iter().rposition(|item| item.role() == Role::Checkpoint).map_or(0, |at| at + 1),
-        }
-        .max(self.first_cuttable())
-    }
-
-    /// Where the last step or message begins: all that the host keeps when it cuts an idle session.
-    pub fn last_start(&self) -> usize {
-        (0..self.surface.len()).rfind(|&at| self.is_boundary(at)).unwrap_or(0).max(self.first_cuttable())
+    pub fn has_said(&self, topic: Topic, subject: &str) -> bool {
+        self.said.contains(&(topic, subject.to_owned()))
     }
 
     /// Whether we may have the host write messages into this log.
     pub fn check_writable(&self) -> Result<()> {
-        if KNOWN_FORMATS.contains(&self.header.format) {
+        if self.header.known_format {
             return Ok(());
         }
-        let format = self.header.format;
-        Err(Code::Unsupported.because(format!(
-            "This session's log has format {format}, which the plugin does not know, so it leaves the session alone."
-        )))
+        Err(Code::Unsupported.because(Phrase::UnknownFormat(self.header.format)))
     }
 
     /// Whether we may have the host write a checkpoint of ours into this log.
     pub fn check_cuttable(&self) -> Result<()> {
         self.check_writable()?;
-        match self.live.as_ref().map(|live| &live.engine) {
-            Some(EngineState::Foreign { name }) => Err(Code::Unsupported.because(format!(
-                "This session is compacted by another plugin's engine ({name}). Remove that plugin, or its preset, to use this one."
-            ))),
+        match self.engine() {
+            Some(EngineState::Foreign { name }) => Err(Code::Unsupported.because(Phrase::ForeignEngine(name.clone()))),
             _ => Ok(()),
         }
     }
-}
-
-pub fn tokens_of(items: &[Arc<Item>]) -> Tokens {
-    items.iter().map(|item| item.tokens).sum()
 }

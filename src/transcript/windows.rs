@@ -1,23 +1,13 @@
 //! The chain of context windows: the first, and one more for each checkpoint.
 
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use serde::Serialize;
 
-use super::Seq;
-use crate::text::Tokens;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CheckpointKind {
-    Summary,
-    Rollover,
-    /// Carried facts alone, because summaries failed.
-    Fallback,
-    /// Written without this plugin.
-    Stock,
-}
+use crate::format::Seq;
+use crate::format::checkpoint::{CheckpointKind, window_id};
+use crate::text::Measured;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Window {
     pub id: String,
@@ -30,17 +20,29 @@ pub struct Window {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Opening {
+    /// The checkpoint.
     pub seq: Seq,
     pub kind: CheckpointKind,
-    pub tokens_before: Tokens,
-    pub tokens_after: Tokens,
+    pub tokens_before: Measured,
+    pub tokens_after: Measured,
 }
 
-/// A UUIDv7 whose random part comes from `seed`, so that the same log always gives the same ids.
-pub fn window_id(time: u64, seed: &str) -> String {
-    let mut random = [0; 10];
-    random.copy_from_slice(&Sha256::digest(seed)[..10]);
-    uuid::Builder::from_unix_timestamp_millis(time, &random).into_uuid().to_string()
+impl Window {
+    pub(super) fn first(session: &str, created_at: u64) -> Self {
+        Self { id: window_id(created_at, session), index: 0, previous_id: None, created_at, opening: None }
+    }
+
+    /// A checkpoint that another engine wrote names no id.
+    pub(super) fn next(&self, id: Option<String>, created_at: u64, opening: Opening) -> Self {
+        Self {
+            id: id.unwrap_or_else(|| window_id(created_at, &self.id)),
+            index: self.index + 1,
+            previous_id: Some(self.id.clone()),
+            created_at,
+            opening: Some(opening),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-import type { Status } from '../../protocol/views.js'
+import type { Status } from '../../protocol/types.js'
 import type { Pressure } from './types.js'
 
 export interface Fullness {

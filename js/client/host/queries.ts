@@ -1,4 +1,4 @@
-import type { Answer, Queries } from '../../protocol/views.js'
+import type { Answer, Queries } from '../../protocol/types.js'
 import type { Host } from './types.js'
 
 /** Asks the engine. Rejects with the engine's or the transport's message. */

@@ -1,6 +1,6 @@
 import { StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
-import type { Status } from '../../protocol/views.js'
+import type { Status } from '../../protocol/types.js'
 import { ringFullness } from '../host/pressure.js'
 import type { SessionProps } from '../host/types.js'
 import { Activity } from '../parts/Activity.js'

@@ -1,6 +1,6 @@
 import { StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useState } from 'react'
-import type { Status } from '../../protocol/views.js'
+import type { Status } from '../../protocol/types.js'
 import { formatTokens } from '../format.js'
 import { useServices } from '../services.js'
 

@@ -1,4 +1,4 @@
-import type { Status } from '../../protocol/views.js'
+import type { Status } from '../../protocol/types.js'
 import { formatTokens, share } from '../format.js'
 import { useServices } from '../services.js'
 

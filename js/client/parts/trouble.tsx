@@ -1,7 +1,7 @@
 // Failures and the doctor's findings.
 import { Button, type DotState, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactNode } from 'react'
-import type { Finding, Status } from '../../protocol/views.js'
+import type { Finding, Status } from '../../protocol/types.js'
 import { useServices } from '../services.js'
 
 function Notice({ state, title, text, children }: { state: DotState; title: string; text: string; children?: ReactNode }) {

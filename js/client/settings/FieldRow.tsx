@@ -1,6 +1,6 @@
 import { Button, Input, Pill } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type KeyboardEvent, useId, useState } from 'react'
-import type { SettingsView } from '../../protocol/views.js'
+import type { SettingsView } from '../../protocol/types.js'
 import { useServices } from '../services.js'
 import { describeError, type Field, fromText, toText } from './fields.js'
 import type { Settings } from './useSettings.js'

@@ -1,4 +1,4 @@
-import type { SettingsView } from '../../protocol/views.js'
+import type { SettingsView } from '../../protocol/types.js'
 import { currentSession } from '../host/sessions.js'
 import type { RootProps } from '../host/types.js'
 import { Icon } from '../parts/Icon.js'

@@ -1,5 +1,5 @@
 // The settings that the page offers, and how each is written in its field. The engine alone decides what is valid.
-import type { SettingError } from '../../protocol/views.js'
+import type { SettingError } from '../../protocol/types.js'
 import type { Translate } from '../services.js'
 import type { Key } from '../strings/en.js'
 

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react'
-import type { SettingError, SettingsView } from '../../protocol/views.js'
+import type { SettingError, SettingsView } from '../../protocol/types.js'
 import { messageOf } from '../format.js'
 import { useServices } from '../services.js'
 

@@ -1,6 +1,6 @@
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useRef, useState } from 'react'
-import type { Queries } from '../../protocol/views.js'
+import type { Queries } from '../../protocol/types.js'
 import { formatTime } from '../format.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
 import { Highlighted } from '../parts/Highlighted.js'

@@ -1,4 +1,4 @@
-import type { Detail } from '../../protocol/views.js'
+import type { Detail } from '../../protocol/types.js'
 import { Icon } from '../parts/Icon.js'
 import { Section } from '../parts/Section.js'
 import { useServices } from '../services.js'

@@ -1,6 +1,6 @@
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type FormEvent, useRef, useState } from 'react'
-import type { Detail } from '../../protocol/views.js'
+import type { Detail } from '../../protocol/types.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
 import { Icon } from '../parts/Icon.js'
 import { Section } from '../parts/Section.js'

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type PointerEvent, useState } from 'react'
-import type { Detail } from '../../protocol/views.js'
+import type { Detail } from '../../protocol/types.js'
 import { formatTime, formatTokens, share } from '../format.js'
 import { Section } from '../parts/Section.js'
 import { useServices } from '../services.js'

@@ -1,6 +1,6 @@
 import { type DotState, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
-import type { Detail, Subagent } from '../../protocol/views.js'
+import type { Detail, Subagent } from '../../protocol/types.js'
 import { type Receipt, receiptsIn } from '../cards/output.js'
 import { formatTokens, messageOf } from '../format.js'
 import { fullnessOf } from '../host/pressure.js'

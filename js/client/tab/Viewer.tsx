@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react'
-import type { TextPage } from '../../protocol/views.js'
+import type { TextPage } from '../../protocol/types.js'
 import { formatBytes, messageOf } from '../format.js'
 import { ActionButton, Outcome } from '../parts/action.js'
 import { Dialog } from '../parts/Dialog.js'

@@ -1,6 +1,6 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
-import type { Detail } from '../../protocol/views.js'
+import type { Detail } from '../../protocol/types.js'
 import { formatTokens, share } from '../format.js'
 import { Section } from '../parts/Section.js'
 import { useServices } from '../services.js'

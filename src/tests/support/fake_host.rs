@@ -11,12 +11,15 @@ use tokio::time::{Instant, sleep};
 
 use super::Log;
 use crate::api;
-use crate::checkpoint::Intent;
-use crate::engine::Engine;
+use crate::brief::{Child, Job};
 use crate::error::{Code, Result};
-use crate::host::{Checkpoint, Child, Completed, Completion, Cut, Host, Job, Model, Pool, Profile, Rewrite, Successor};
-use crate::notice::Notice;
-use crate::transcript::{Page, Route, Seq};
+use crate::format::{Notice, Seq};
+use crate::host::{Checkpoint, Completion, Cut, Host, Profile, SettledCut, Successor};
+use crate::plan::summary::Completed;
+use crate::plan::{Intent, Pool, Rewrite};
+use crate::runtime::Engine;
+use crate::settings::Route;
+use crate::transcript::{LogPage, Model};
 
 pub const SUMMARY: &str = "Done: the lexer is ported. Now: the parser.";
 const PAGE_ENTRIES: usize = 50;
@@ -69,19 +72,19 @@ impl FakeHost {
     }
 
     fn with_log<T>(&self, session: &str, work: impl FnOnce(&mut Log) -> Result<T>) -> Result<T> {
-        work(self.0.lock().logs.get_mut(session).ok_or_else(|| Code::Missing.because("There is no such session."))?)
+        work(self.0.lock().logs.get_mut(session).ok_or_else(|| Code::Missing.saying("There is no such session."))?)
     }
 
     fn change_log<T>(&self, session: &str, work: impl FnOnce(&mut Log) -> Result<T>) -> Result<T> {
         if self.0.lock().read_only {
-            return Err(Code::Failed.because("The log cannot be written."));
+            return Err(Code::Failed.saying("The log cannot be written."));
         }
         self.with_log(session, work)
     }
 
     /// As the host's engine does, it picks the span and asks the engine for the text.
     async fn cut_chosen_span(&self, session: &str, intent: &Intent) -> Result<Cut> {
-        let through = self.with_log(session, |log| log.idle_span_end().ok_or(Code::Nothing.because("No history.")))?;
+        let through = self.with_log(session, |log| log.idle_span_end().ok_or(Code::Nothing.saying("No history.")))?;
         let request = json!({ "op": "checkpoint", "session": session, "through": through, "intent": intent });
         let engine = self.0.lock().engine.upgrade().unwrap();
         let checkpoint = api::handle(&engine, from_value(request)?).await?;
@@ -91,19 +94,9 @@ impl FakeHost {
 
 #[async_trait]
 impl Host for FakeHost {
-    async fn read(&self, session: &str, from: Seq) -> Result<Page> {
+    async fn read(&self, session: &str, from: Seq) -> Result<LogPage> {
         self.record("read", json!({ "session": session, "from": from }));
-        self.with_log(session, |log| {
-            let start = log.entries.len().min(from as usize);
-            let next = log.entries.len().min(start + PAGE_ENTRIES);
-            Ok(from_value(json!({
-                "header": { "format": 0, "createdAt": 0, "parent": log.parent, "subagent": log.parent.is_some(), "inherited": 0 },
-                "entries": log.entries[start..next].iter().filter(|entry| entry["kind"].is_string()).collect::<Vec<_>>(),
-                "next": next,
-                "more": next < log.entries.len(),
-                "live": log.loaded.then(|| json!({ "running": log.running, "engine": { "kind": "held" } })),
-            }))?)
-        })
+        self.with_log(session, |log| Ok(from_value(log.page(from as usize, PAGE_ENTRIES))?))
     }
 
     async fn model(&self, route: &Route) -> Result<Model> {
@@ -113,7 +106,7 @@ impl Host for FakeHost {
         )?)
     }
 
-    async fn complete(&self, request: &Completion<'_>) -> Result<Completed> {
+    async fn complete(&self, request: &Completion) -> Result<Completed> {
         self.record("complete", json!(request));
         let waiting = scopeguard::guard((), |()| self.0.lock().abandoned += 1);
         let step = self.0.lock().script.pop_front();
@@ -125,7 +118,7 @@ impl Host for FakeHost {
                 sleep(time).await;
                 reply(SUMMARY, "stop")
             }
-            Summariser::Fails(code) => Err(code.because("The provider said no.")),
+            Summariser::Fails(code) => Err(code.saying("The provider said no.")),
             Summariser::Hangs => std::future::pending().await,
             Summariser::Panics => panic!("a scripted panic"),
         };
@@ -143,23 +136,16 @@ impl Host for FakeHost {
 
     async fn cut_idle(&self, session: &str, intent: &Intent, _: Option<&str>) -> Result<Cut> {
         self.record("cutIdle", json!({ "session": session }));
-        self.with_log(session, |log| if log.running { Err(Code::Busy.because("It is at work.")) } else { Ok(()) })?;
+        self.with_log(session, |log| if log.running { Err(Code::Busy.saying("It is at work.")) } else { Ok(()) })?;
         self.cut_chosen_span(session, intent).await
     }
 
-    async fn cut_settled(&self, _: &str, session: &str, intent: &Intent, _: Duration) -> Result<Cut> {
+    async fn cut_settled(&self, SettledCut { session, intent, .. }: &SettledCut) -> Result<Cut> {
         self.record("cutSettled", json!({ "session": session }));
         self.cut_chosen_span(session, intent).await
     }
 
-    async fn cut_waking(
-        &self,
-        _: &str,
-        session: &str,
-        intent: &Intent,
-        _: &Notice,
-        _: Duration,
-    ) -> Result<Result<Cut>> {
+    async fn cut_waking(&self, SettledCut { session, intent, .. }: &SettledCut, _: &Notice) -> Result<Result<Cut>> {
         self.record("cutWaking", json!({ "session": session }));
         let (refusal, delay) = {
             let world = self.0.lock();
@@ -167,7 +153,7 @@ impl Host for FakeHost {
         };
         sleep(delay).await;
         if let Some(code) = refusal {
-            return Err(code.because("The host refused the message."));
+            return Err(code.saying("The host refused the message."));
         }
         self.0.lock().woken.push(session.into());
         Ok(self.cut_chosen_span(session, intent).await)
@@ -213,8 +199,8 @@ impl Host for FakeHost {
         Ok(Profile::default())
     }
 
-    async fn succeed(&self, successor: &Successor) -> Result<()> {
-        self.record("succeed", json!(successor));
+    async fn start_successor(&self, successor: &Successor) -> Result<()> {
+        self.record("startSuccessor", json!(successor));
         Ok(())
     }
 }

@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::error::{Code, Result};
 use crate::host::Cut;
+use crate::text::Estimated;
+use crate::transcript::Transcript;
 
 const HEADER_BYTES: usize = 7000;
 const OUTPUT_ALLOWANCE: usize = 1000;
@@ -30,7 +32,42 @@ fn sent(entry: &Value) -> String {
     calls.filter_map(|call| call["arguments"].as_str()).fold(text_of(entry).to_owned(), |all, more| all + more)
 }
 
+/// A call as the JavaScript side describes it.
+pub fn described_call(id: &str, name: &str, arguments: &str) -> Value {
+    let given: Value = serde_json::from_str(arguments).unwrap_or_default();
+    let path = given["file_path"].as_str().filter(|_| ["read", "edit", "write"].contains(&name));
+    let effect = path.map(|path| json!({ "kind": "file", "access": name, "path": path }));
+    json!({ "id": id, "name": name, "arguments": arguments, "effect": effect, "subject": path.or(given["command"].as_str()) })
+}
+
 impl Log {
+    pub fn header(&self) -> Value {
+        json!({
+            "format": 0, "knownFormat": true, "charsPerToken": 4, "createdAt": 0,
+            "parent": self.parent, "subagent": self.parent.is_some(), "inherited": 0,
+        })
+    }
+
+    /// At most `count` events from `from` on, as the port gives them.
+    pub fn page(&self, from: usize, count: usize) -> Value {
+        let start = self.entries.len().min(from);
+        let next = self.entries.len().min(start + count);
+        json!({
+            "header": self.header(),
+            "entries": self.entries[start..next].iter().filter(|entry| entry["kind"].is_string()).collect::<Vec<_>>(),
+            "next": next,
+            "more": next < self.entries.len(),
+            "live": self.loaded.then(|| json!({ "running": self.running, "engine": { "kind": "held" } })),
+        })
+    }
+
+    /// What the core makes of the whole log.
+    pub fn transcript(&self) -> Transcript {
+        let mut transcript = Transcript::default();
+        transcript.absorb(super::MAIN, serde_json::from_value(self.page(0, self.entries.len())).unwrap());
+        transcript
+    }
+
     pub fn append(&mut self, mut fact: Value) -> usize {
         let seq = self.entries.len();
         (fact["seq"], fact["time"]) = (seq.into(), seq.into());
@@ -56,8 +93,7 @@ impl Log {
     /// Logs a reply with these tools and arguments, and returns the ids of its calls.
     pub fn reply(&mut self, text: &str, calls: &[(&str, Value)]) -> Vec<String> {
         let ids: Vec<_> = (0..calls.len()).map(|index| format!("call-{}-{index}", self.entries.len())).collect();
-        let call =
-            |(id, (name, input)): (_, &(_, Value))| json!({ "id": id, "name": name, "arguments": input.to_string() });
+        let call = |(id, (name, input)): (&String, &(&str, Value))| described_call(id, name, &input.to_string());
         let calls: Vec<_> = ids.iter().zip(calls).map(call).collect();
         let usage = json!({ "input": self.tokens(), "cached": 0, "output": 5 + text.len() * 10 / 36 });
         self.append(json!({ "kind": "reply", "text": text, "reasoning": "", "calls": calls, "usage": usage }));
@@ -130,7 +166,7 @@ impl Log {
             "replaces": [self.surface[0], through],
         }));
         self.surface.splice(..end, [seq]);
-        Ok(Cut { summary_seq, items: end, tokens })
+        Ok(Cut { summary_seq, items: end, tokens: Estimated(tokens) })
     }
 
     pub fn rewrite(&mut self, seq: usize, text: &str) -> Result<()> {
@@ -145,6 +181,6 @@ impl Log {
         self.surface
             .iter()
             .position(|&shown| shown == seq)
-            .ok_or_else(|| Code::Changed.because("It has left the window."))
+            .ok_or_else(|| Code::Changed.saying("It has left the window."))
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use proptest::test_runner::{Config, RngSeed};
 
 pub use fake_host::{SUMMARY, Summariser};
-pub use log::{Log, text_of};
+pub use log::{Log, described_call, text_of};
 pub use rig::{MAIN, Rig, TASK};
 
 pub fn seeded(cases: u32) -> Config {

@@ -12,10 +12,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::fake_host::{Asked, FakeHost, World};
 use super::{Log, Summariser, texts};
+use crate::api;
 use crate::binding::logger::Forward;
-use crate::engine::Engine;
 use crate::error::Result;
-use crate::{api, ladder};
+use crate::runtime::{Engine, results};
 
 pub const MAIN: &str = "main";
 pub const TASK: &str = "Port the parser to Rust. 不要改动测试。";
@@ -99,9 +99,9 @@ impl Rig {
         (request["op"], request["session"]) = (op.into(), MAIN.into());
         let answer = api::handle(&self.engine, from_value(request)?).await;
         let error = match &answer {
-            Ok(value) if value["kind"] == "error" => value["text"].as_str().unwrap_or_default(),
-            Ok(_) => "",
-            Err(error) => &error.message,
+            Ok(value) if value["kind"] == "error" => value["text"].to_string(),
+            Ok(_) => String::new(),
+            Err(error) => error.to_string(),
         };
         assert!(!error.contains("The engine failed"), "{error}");
         answer
@@ -168,7 +168,7 @@ impl Rig {
 
     /// What the model gets for this result.
     pub async fn shrink(&self, tool: &str, text: &str) -> String {
-        ladder::shrink(&self.engine, MAIN, tool, text.into()).await.unwrap().unwrap_or_else(|| text.into())
+        results::shrink(&self.engine, MAIN, tool, text.into()).await.unwrap().unwrap_or_else(|| text.into())
     }
 
     /// Reads every page of `tiered_restore`, as a model would.

@@ -1,0 +1,577 @@
+// Generated from src/ by `npm run types`. Everything here crosses the bridge as JSON.
+
+/** What the host may ask of the engine: each request's arguments and answer. */
+export type Requests = { [Op in keyof RequestAnswers]: [Omit<Extract<Request, { op: Op }>, "op">, RequestAnswers[Op]] };
+
+/** What the engine may ask of the host. */
+export type Operations = { [Op in keyof OperationAnswers]: [Omit<Extract<Operation, { op: Op }>, "op">, OperationAnswers[Op]] };
+
+/** What the browser may ask of the engine. */
+export type Queries = { [Name in keyof QueryAnswers]: [Extract<Query, { endpoint: Name }>["payload"], QueryAnswers[Name]] };
+
+/**
+ * What a host may be able to do.
+ */
+export type Ability = "children" | "messageChild" | "resumeAgent" | "quietResume" | "createAgent" | "permissionPresets" | "browser";
+
+export type Access = "read" | "edit" | "write";
+
+/**
+ * A result as it crosses the bridge, in either direction.
+ */
+export type Answer<T> = { "ok": T } | { "error": Fault };
+
+/**
+ * Who wrote a message in the user role.
+ */
+export type Author = "user" | "parent" | "keeper" | "checkpoint" | "runtime" | "instructions" | "skills" | "goal" | "settled" | "other";
+
+export type Call = { id: string, name: string, arguments: string, effect?: Effect,
+/**
+ * The argument that best says what the call is about.
+ */
+subject?: string, };
+
+export type Catalog = { commands: Array<CommandDefinition>, tools: Array<ToolDefinition>, services: Array<string>,
+/**
+ * The tools that only a plugin which manages the window itself would have.
+ */
+rivalTools: Array<string>, };
+
+export type Checkpoint = { text: string, route: Route, usage: Usage | null, };
+
+export type CheckpointKind = "summary" | "rollover" | "fallback" | "stock";
+
+export type CheckpointRow = { id: string, index: number, time: number,
+/**
+ * The checkpoint.
+ */
+seq: number, kind: CheckpointKind, tokensBefore: Measured, tokensAfter: Measured, };
+
+export type Child = { id: string, label: string,
+/**
+ * What a model calls it, on a host that names subagents.
+ */
+name?: string, continuable: boolean, loaded: boolean, running: boolean,
+/**
+ * Why the host cannot read it.
+ */
+unreadable?: string, };
+
+export type Code = "busy" | "cancelled" | "capacity" | "capacity-timeout" | "changed" | "images" | "invalid" | "missing" | "nothing" | "not-resumable" | "overflow" | "recovered" | "refused" | "resident" | "summary" | "unsupported" | "failed";
+
+export type CommandDefinition = { name: string, description: string,
+/**
+ * A command with a hint takes input, and holds the input box until it ends.
+ */
+hint: string | null, };
+
+export type CommandResult = { "kind": "success", text: string, } | { "kind": "error", text: string, };
+
+/**
+ * A model's reply to one request.
+ */
+export type Completed = { text: string, finish: string, usage: Usage | null, };
+
+/**
+ * One model request.
+ */
+export type Completion = { session: string, route: Route, maxTokens: Measured,
+/**
+ * Repeats the session's own prompt up to this item before `prompt`, so that the provider's cache serves it.
+ */
+through: number | null, prompt: string, };
+
+/**
+ * What the host says of a cut that it wrote.
+ */
+export type Cut = { summarySeq: number, items: number,
+/**
+ * The replaced span by the host's own estimate.
+ */
+tokens: Estimated, };
+
+export type Detail = { prompts: Array<Prompt>,
+/**
+ * Where each batch of old results left the window.
+ */
+evictions: Array<number>,
+/**
+ * Over the whole session, from 0 to 1. `None` when the provider reported no usage.
+ */
+cacheHitRate: number | null,
+/**
+ * Largest first.
+ */
+items: Array<ItemSize>,
+/**
+ * Oldest first.
+ */
+checkpoints: Array<CheckpointRow>, pins: Array<Pin>,
+/**
+ * Newest first.
+ */
+notes: Array<Note>, subagents: Array<Subagent>, };
+
+/**
+ * What a call to one of the host's own tools does.
+ */
+export type Effect = { "kind": "file", access: Access, path: string, } | { "kind": "delegation" };
+
+/**
+ * What a loaded session's compaction engine is to us.
+ */
+export type EngineState = { "kind": "held" } | { "kind": "unheld", ratio: number, headroom: Measured, } | { "kind": "foreign", name: string, } | { "kind": "none" };
+
+export type Entry = { seq: number, time: number,
+/**
+ * The first and last of the window's items that this one takes the place of.
+ */
+replaces?: [number, number], } & ({ "kind": "message" } & Message | { "kind": "system", text: string, } | { "kind": "reply", text: string, reasoning: string, calls: Array<Call>, usage?: Usage, } | { "kind": "result", callId: string, text: string, error: boolean, media: number,
+/**
+ * False when `text` is not all of the result: it holds media, or a lone surrogate.
+ */
+exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, });
+
+/**
+ * A count made from the size of a text.
+ */
+export type Estimated = number;
+
+export type Expected = "boolean" | "ratio" | "integer" | "choice" | "text" | "list" | "route" | "other";
+
+export type Fact = { "kind": "message" } & Message | { "kind": "system", text: string, } | { "kind": "reply", text: string, reasoning: string, calls: Array<Call>, usage?: Usage, } | { "kind": "result", callId: string, text: string, error: boolean, media: number,
+/**
+ * False when `text` is not all of the result: it holds media, or a lone surrogate.
+ */
+exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, };
+
+export type Failure = { kind: Trouble, cause: string, };
+
+export type Fault = { code: Code, message: string, };
+
+export type Finding = { level: Level, kind: FindingKind,
+/**
+ * The capability, setting key or plugin that it is about.
+ */
+subject: string, text: string, };
+
+export type FindingKind = "capability" | "setting" | "conflict" | "session";
+
+/**
+ * What a rollover is for.
+ */
+export type Goal = { by: Writer, text: string, };
+
+export type HandoffDraft = {
+/**
+ * The editable part. `/handoff --document <text>` sends an edited copy.
+ */
+document: string, };
+
+export type Header = { format: number,
+/**
+ * Whether the port knows this format's rules. If not, the host is asked to write nothing.
+ */
+knownFormat: boolean,
+/**
+ * How the host estimates text. It refuses a checkpoint that is not smaller than its span by that estimate.
+ */
+charsPerToken: number, createdAt: number, cwd?: string, parent?: string, subagent: boolean,
+/**
+ * How many events were copied from the session that this one was forked from.
+ */
+inherited: number, };
+
+export type Hit = { seq: number, time: number, role: Role, tool: string | null, snippet: string,
+/**
+ * Where the snippet starts in the event's original text.
+ */
+offset: number,
+/**
+ * Whether the model no longer has the text whole.
+ */
+removed: boolean, };
+
+/**
+ * The kind of cut that is wanted.
+ */
+export type Intent = { "kind": "summary", focus: string | null, } | { "kind": "rollover", goal: Goal | null, };
+
+export type ItemPage = {
+/**
+ * Whether the original holds more.
+ */
+abridged: boolean, text: string,
+/**
+ * The one asked for, moved back to the start of a character.
+ */
+offset: number, totalBytes: number, nextOffset: number | null, };
+
+/**
+ * One thing that takes room in the window.
+ */
+export type ItemSize = {
+/**
+ * `None` for the system prompt and the tool schemas.
+ */
+seq: number | null, role: Role | "tools", label: string, tokens: Measured, };
+
+export type Job = { id: string, label: string, status: string, };
+
+export type Level = "ok" | "warn";
+
+export type Limits = { remind: Measured, evict: Measured, cut: Measured,
+/**
+ * The window less the output allowance.
+ */
+usable: Measured, };
+
+export type Live = { running: boolean, engine: EngineState, };
+
+export type LogPage = { header: Header, entries: Array<Entry>,
+/**
+ * Where the next read starts.
+ */
+next: number, more: boolean,
+/**
+ * `None` when the session has no loaded agent.
+ */
+live: Live | null, };
+
+/**
+ * A count in the provider's tokens: its own figure, a limit on it, or an estimate that was scaled to it.
+ */
+export type Measured = number;
+
+export type Message = { id: string, author: Author, text: string, media: number, sender?: string, };
+
+export type Model = { window: Measured | null,
+/**
+ * The output allowance of a request.
+ */
+maxTokens: Measured | null, };
+
+/**
+ * The page that follows our last read, sent with a step to spare it a call.
+ */
+export type News = { from: number, page: LogPage, };
+
+export type Note = { id: string, title: string, content: string, tags: Array<string>, author: Writer, windowId: string,
+/**
+ * In epoch milliseconds.
+ */
+createdAt: number, updatedAt: number, };
+
+export type Notice = { text: string,
+/**
+ * The caption of its row in the chat.
+ */
+summary: string, };
+
+/**
+ * The methods of [`Host`], as they cross the bridge.
+ */
+export type Operation = { "op": "read", session: string, from: number, } | { "op": "model", route: Route, } | { "op": "complete" } & Completion | { "op": "cut", session: string, through: number, checkpoint: Checkpoint, } | { "op": "cutIdle", session: string, intent: Intent, commandId: string | null, } | { "op": "cutSettled" } & SettledCut | { "op": "cutWaking", notice: Notice, parent: string, session: string, intent: Intent,
+/**
+ * The cut gives way, with `Resident`, to a message from the user that has waited this long.
+ */
+patienceMs: number, } | { "op": "restate", session: string, messages: Array<number>, } | { "op": "rewrite", session: string, results: Array<Rewrite>, } | { "op": "children", session: string, } | { "op": "pool", session: string, } | { "op": "jobs", session: string, } | { "op": "send", session: string, notice: Notice, } | { "op": "profile", session: string, } | { "op": "startSuccessor" } & Successor | { "op": "abort" };
+
+/**
+ * What each operation answers, for the generated protocol.
+ */
+export type OperationAnswers = { read: LogPage, model: Model, complete: Completed, cut: Cut, cutIdle: Cut, cutSettled: Cut, cutWaking: Answer<Cut>, restate: null, rewrite: null, children: Array<Child>, pool: Pool, jobs: Array<Job>, send: null, profile: Profile, startSuccessor: null, };
+
+export type Pin = {
+/**
+ * What `/ctx unpin` takes.
+ */
+number: number, text: string, };
+
+export type Pool = {
+/**
+ * `None` if the host has no limit, or does not tell it.
+ */
+size: number | null,
+/**
+ * The subagents that hold a place.
+ */
+holders: Array<string>, };
+
+/**
+ * What decides which tools a session has and what they may do.
+ */
+export type Profile = { agentPreset: string | null,
+/**
+ * `None` when the host has no presets.
+ */
+permissionPreset: string | null, planMode: boolean, };
+
+export type Progress = "waiting-step" | "waiting-capacity" | "compacting";
+
+/**
+ * The size of one request.
+ */
+export type Prompt = { seq: number, time: number, tokens: Measured,
+/**
+ * The part that hit the cache.
+ */
+cached: Measured, };
+
+export type Query = { "endpoint": "watch", "payload": { sessionId: string, detail: boolean, version?: string, } } | { "endpoint": "search", "payload": { sessionId: string, query: string, offset?: number, } } | { "endpoint": "original", "payload": { sessionId: string, seq: number, offset?: number, } } | { "endpoint": "item", "payload": { sessionId: string, seq: number, offset?: number, } } | { "endpoint": "receipts", "payload": { sessionId: string, commandId: string, } } | { "endpoint": "handoffDraft", "payload": { sessionId: string, goal?: string, } } | { "endpoint": "successor", "payload": { sessionId: string, } } | { "endpoint": "settings", "payload": { sessionId?: string, } } | { "endpoint": "saveSettings", "payload": { sessionId?: string, changes: Record<string, unknown>, } };
+
+/**
+ * What [`answer`] gives for each query, for the generated protocol.
+ */
+export type QueryAnswers = { watch: View, search: SearchPage, original: TextPage, item: ItemPage, receipts: Array<Receipt> | null, handoffDraft: HandoffDraft, successor: SuccessorView, settings: SettingsView, saveSettings: SavedSettings, };
+
+export type Queue = "next-turn" | "next-step";
+
+/**
+ * A message, by its id and the event that queued it.
+ */
+export type Queued = { seq: number, id: string, };
+
+/**
+ * How a child was reached.
+ */
+export type Reach = "live" | "quiet" | "woken";
+
+/**
+ * How one child's compaction ended. It has either `shrunk` or `error`.
+ */
+export type Receipt = { id: string, label: string, reach: Reach, outcome: ReceiptOutcome, shrunk: Shrunk | null, error: Fault | null, };
+
+export type ReceiptOutcome = "compacted" | "nothing-to-compact" | "busy" | "not-resident" | "not-resumable" | "unsupported" | "capacity-timeout" | "cancelled" | "summary" | "changed" | "failed";
+
+export type Request = { "op": "survey" } & Survey | { "op": "beforeStep", session: string, incoming: Array<Message>, route?: Route, news?: News, } | { "op": "turnStopping", session: string,
+/**
+ * Whether a caller, such as a workflow, takes this subagent's last reply, and its parent gets no notice.
+ */
+awaited: boolean, } | { "op": "catchUp", session: string, } | { "op": "overflow", session: string, } | { "op": "checkpoint", session: string, through: number, intent?: Intent, } | { "op": "command", session: string, name: string, input: string, commandId: string | null, } | { "op": "tool", session: string, name: string, arguments: unknown, } | { "op": "view", endpoint: string, payload: unknown, } | { "op": "notes", session: string, } | { "op": "windows", session: string, } | { "op": "rollover", session: string, goal: string, };
+
+/**
+ * What [`handle`] answers to each request, for the generated protocol.
+ */
+export type RequestAnswers = { survey: Catalog, beforeStep: StepReply, turnStopping: null, catchUp: null, overflow: boolean,
+/**
+ * `None` leaves the text to the host.
+ */
+checkpoint: Checkpoint | null, command: CommandResult, tool: unknown, view: unknown, notes: Array<Note>, windows: Array<Window>, rollover: string, };
+
+/**
+ * The settings of the latest model request.
+ */
+export type RequestHeader = { route: Route, maxTokens?: Measured, reasoningEffort?: string,
+/**
+ * The system prompt, where it is not a message.
+ */
+systemBytes: number, schemaBytes: number, };
+
+/**
+ * New text for a tool result that is in the window.
+ */
+export type Rewrite = { seq: number, text: string, };
+
+export type Role = "user" | "assistant" | "tool" | "system" | "notice" | "checkpoint";
+
+export type Route = { provider: string, model: string, };
+
+export type SavedSettings = { errors: { [key in string]: SettingError },
+/**
+ * The value in force for every key; `null` when unset.
+ */
+values: Record<string, unknown>,
+/**
+ * The keys whose value comes from the settings page.
+ */
+stored: Array<string>, findings: Array<Finding>,
+/**
+ * The `budgetTokens` that Economy sets.
+ */
+economyBudget: Measured, };
+
+export type SearchPage = { total: number, nextOffset: number | null, hits: Array<Hit>, };
+
+export type SettingError = {
+/**
+ * The kind of value wanted, so that the page can say it in the user's language.
+ */
+expected: Expected, min: number | null, max: number | null, message: string, };
+
+export type SettingsView = {
+/**
+ * The value in force for every key; `null` when unset.
+ */
+values: Record<string, unknown>,
+/**
+ * The keys whose value comes from the settings page.
+ */
+stored: Array<string>, findings: Array<Finding>,
+/**
+ * The `budgetTokens` that Economy sets.
+ */
+economyBudget: Measured, };
+
+/**
+ * A cut of a subagent that is not loaded.
+ */
+export type SettledCut = { parent: string, session: string, intent: Intent,
+/**
+ * The cut gives way, with `Resident`, to a message from the user that has waited this long.
+ */
+patienceMs: number, };
+
+export type Setup = {
+/**
+ * The plugin row's `config`, unchecked.
+ */
+config: unknown, dshHome: string, userHome: string, };
+
+export type Shrunk = { cut: Cut, tokensBefore: Measured, tokensAfter: Measured, };
+
+export type Splice = { queue: Queue, start: number, removed: number, inserted: Array<Message>, cancelled: boolean, };
+
+export type Status = {
+/**
+ * The next prompt's size: the provider's last count plus an estimate of what changed since.
+ */
+tokens: Measured,
+/**
+ * The model's whole window. `None` before the first request.
+ */
+window: Measured | null,
+/**
+ * `None` when the window is unknown, or no automatic cut will be made.
+ */
+rungs: Limits | null, strategy: Strategy,
+/**
+ * Counts from 0, and goes up at each cut.
+ */
+windowIndex: number, tiers: Tiers, summarizing: Summarizing | null,
+/**
+ * Idle and over the cut line: the cut comes with the next message.
+ */
+waiting: boolean,
+/**
+ * A manual cut waits for the next step.
+ */
+queued: boolean,
+/**
+ * The latest trouble, until a later cut succeeds.
+ */
+failure: Failure | null,
+/**
+ * The doctor's findings that are not `ok`.
+ */
+problems: Array<Finding>, };
+
+export type StepReply = {
+/**
+ * Whether the ladder looks after this session, so that the stock trigger must stay quiet.
+ */
+governed: boolean,
+/**
+ * Messages to send again before the incoming ones.
+ */
+resend: Array<Queued>,
+/**
+ * The runtime-context message that a cut removed, to be repeated.
+ */
+restate: number | null, notices: Array<Notice>, };
+
+/**
+ * How a turn ended.
+ */
+export type StopReason = "completed" | "aborted" | "interrupted" | "max-tokens" | "error" | string;
+
+export type Strategy = "summary" | "rollover";
+
+export type Subagent = { id: string, label: string, state: SubagentState, continuable: boolean,
+/**
+ * What a compaction of it is doing now.
+ */
+progress: Progress | null,
+/**
+ * How the latest compaction of it since the host started ended, in a word and in full.
+ */
+outcome: ReceiptOutcome | null, receipt: Receipt | null,
+/**
+ * How its last turn ended.
+ */
+stopReason: StopReason | null, tokens: Measured | null, window: Measured | null, };
+
+export type SubagentState = "running" | "idle" | "settled" | "unreadable";
+
+export type Successor = { source: string, session: string, profile: Profile, route: Route, reasoningEffort: string | null, title: string, document: Notice, };
+
+export type SuccessorView = {
+/**
+ * Where the session's latest handoff went.
+ */
+sessionId: string | null,
+/**
+ * Whether the project wants the page to follow it.
+ */
+open: boolean, };
+
+export type Summarizing = {
+/**
+ * In epoch milliseconds.
+ */
+since: number,
+/**
+ * Whether the agent goes on meanwhile.
+ */
+ahead: boolean, };
+
+export type Survey = {
+/**
+ * Empty while the host still loads.
+ */
+capabilities: { [key in Ability]?: boolean },
+/**
+ * The package names of all enabled plugin rows.
+ */
+plugins: Array<string>,
+/**
+ * Our commands, tools and services that someone else registered first.
+ */
+taken: Array<string>, };
+
+export type Tally<Tokens> = { runs: number, savedTokens: Tokens, };
+
+export type TextPage = { text: string,
+/**
+ * The one asked for, moved back to the start of a character.
+ */
+offset: number, totalBytes: number, nextOffset: number | null, };
+
+export type Tiers = { fold: Tally<Estimated>, spill: Tally<Estimated>, evict: Tally<Estimated>, cut: Tally<Measured>, };
+
+export type Todo = { content: string, status: string, };
+
+export type ToolDefinition = { name: string, description: string, parameters: object, output: object, concurrent: boolean, };
+
+export type Trouble = "summary" | "fallback" | "stuck" | "cut" | "archive";
+
+/**
+ * What ended a turn that failed.
+ */
+export type TurnError = { message: string, code: string, status?: number, requestId?: string, };
+
+export type Usage = {
+/**
+ * The part of the prompt that missed the cache.
+ */
+input: Measured, cached: Measured, output: Measured, };
+
+export type View = { status: Status, detail: Detail | null, version: string, };
+
+export type Window = { id: string, index: number, previousId: string | null, createdAt: number, };
+
+/**
+ * Who wrote the text in a frame.
+ */
+export type Writer = "user" | "model" | "plugin" | "host" | "tool" | "subagent";

@@ -1,0 +1,50 @@
+//! The commands, tools and services that the host is to register.
+
+use serde::Serialize;
+use strum::VariantArray;
+
+use super::render;
+use super::tools::ToolDefinition;
+use crate::format::command::Command;
+use crate::format::tool::Tool;
+use crate::settings::{RIVAL_TOOLS, SERVICE, Survey};
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Catalog {
+    commands: Vec<CommandDefinition>,
+    tools: Vec<ToolDefinition>,
+    services: Vec<&'static str>,
+    /// The tools that only a plugin which manages the window itself would have.
+    rival_tools: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct CommandDefinition {
+    name: &'static str,
+    description: &'static str,
+    /// A command with a hint takes input, and holds the input box until it ends.
+    hint: Option<&'static str>,
+}
+
+impl Catalog {
+    pub fn of(survey: &Survey) -> Self {
+        let commands = Command::VARIANTS.iter().copied().filter(|command| survey.may_claim(command.name()));
+        let tools = Tool::VARIANTS.iter().copied().filter(|tool| survey.may_claim(tool.name()));
+        Self {
+            commands: commands.map(CommandDefinition::of).collect(),
+            tools: tools.map(ToolDefinition::of).collect(),
+            services: [SERVICE].into_iter().filter(|name| survey.may_claim(name)).collect(),
+            rival_tools: RIVAL_TOOLS.iter().map(|(tool, _)| tool.name()).collect(),
+        }
+    }
+}
+
+impl CommandDefinition {
+    fn of(command: Command) -> Self {
+        let (description, hint) = render::description_and_hint(command);
+        Self { name: command.name(), description, hint }
+    }
+}

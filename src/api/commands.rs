@@ -1,0 +1,92 @@
+//! The slash commands.
+
+use super::{Reply, views};
+use crate::error::{Code, Result};
+use crate::format::Writer;
+use crate::format::checkpoint::Goal;
+use crate::format::command::{Command, CtxCommand, HandoffCommand};
+use crate::phrase::Phrase;
+use crate::plan::Intent;
+use crate::runtime::session::Session;
+use crate::runtime::status::Status;
+use crate::runtime::{Engine, doctor, handoff, history, ladder, subagents};
+use crate::search::Search;
+use crate::transcript::Transcript;
+
+const LARGEST_ITEMS: usize = 8;
+const HITS: usize = 20;
+
+pub async fn run(engine: &Engine, session: &str, name: &str, input: &str, command_id: Option<&str>) -> Result<Reply> {
+    let session = engine.session(session).await?;
+    let command = name.parse().map_err(|_| Code::Missing.because(Phrase::NoSuchCommand(name.into())))?;
+    let reply = match (command, input.trim()) {
+        (Command::SubagentCompact, "") => Reply::Subagents(subagents::roster(engine, &session).await?),
+        (Command::SubagentCompact, "all" | "--all") | (Command::SubagentCompactAll, "") => {
+            Reply::CompactedAll(subagents::compact_all(engine, &session).await?)
+        }
+        (Command::SubagentCompact, child) => {
+            Reply::CompactedOne(subagents::compact_one(engine, &session, child).await?)
+        }
+        (Command::SubagentCompactAll, _) => return Err(Code::Invalid.because(Phrase::TakesNoArguments(name.into()))),
+        (Command::Ctx, input) => ctx(engine, &session, input, command_id).await?,
+        (Command::Handoff, input) => hand_off(engine, &session, input).await?,
+    };
+    if let Some((command_id, receipts)) = command_id.zip(reply.receipts()) {
+        session.keep_receipts(command_id, receipts);
+    }
+    Ok(reply)
+}
+
+async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option<&str>) -> Result<Reply> {
+    let cut = async |intent| ladder::cut_on_request(engine, session, intent, command_id).await.map(Reply::Cut);
+    Ok(match CtxCommand::parse(input)? {
+        CtxCommand::Status => Reply::Status {
+            status: Box::new(Status::of(&engine.settings(), session)),
+            largest: views::largest_items(&session.transcript(), LARGEST_ITEMS),
+        },
+        CtxCommand::Doctor => Reply::Doctor(doctor::examine_with_failure(&engine.settings(), session)),
+        CtxCommand::Notes => {
+            let transcript = session.transcript();
+            let ledger = transcript.ledger();
+            Reply::Notes { pins: ledger.pins.all().to_vec(), notes: ledger.notes.newest_first() }
+        }
+        CtxCommand::Search(query) => {
+            Reply::Search(history::search(engine, session, Search::newest(query, 0, HITS)).await?)
+        }
+        CtxCommand::Compact(focus) => cut(Intent::Summary { focus: (!focus.is_empty()).then(|| focus.into()) }).await?,
+        CtxCommand::Rollover(goal) => cut(Intent::Rollover { goal: Goal::given(Writer::User, goal) }).await?,
+        CtxCommand::Pin(words) => pin(&session.transcript(), words)?,
+        CtxCommand::Unpin(number) => unpin(&session.transcript(), number)?,
+    })
+}
+
+/// The host logs the command when it succeeds, and that record is the pin.
+fn pin(transcript: &Transcript, words: &str) -> Result<Reply> {
+    transcript.check_writable()?;
+    let pins = &transcript.ledger().pins;
+    if let Some(pin) = pins.all().iter().find(|pin| pin.text == words) {
+        return Ok(Reply::PinnedAlready { number: pin.number });
+    }
+    pins.check_room(words)?;
+    Ok(Reply::Pinned)
+}
+
+fn unpin(transcript: &Transcript, number: usize) -> Result<Reply> {
+    let pin = transcript.ledger().pins.all().iter().find(|pin| pin.number == number);
+    pin.cloned().map(Reply::Unpinned).ok_or(Code::Missing.because(Phrase::NoSuchPin(number)))
+}
+
+async fn hand_off(engine: &Engine, source: &Session, input: &str) -> Result<Reply> {
+    let body = match HandoffCommand::parse(input)? {
+        HandoffCommand::Preview { goal } => {
+            let body = handoff::draft(engine, source, goal).await?;
+            return Ok(Reply::Preview(handoff::whole(engine, source, &body).text));
+        }
+        HandoffCommand::Start { goal } => handoff::draft(engine, source, goal).await?,
+        HandoffCommand::Document(body) => {
+            handoff::check_edited(body)?;
+            body.to_owned()
+        }
+    };
+    Ok(Reply::HandedOff(handoff::hand_off(engine, source, input, &body).await?))
+}

@@ -1,0 +1,159 @@
+//! The requests that the host makes of the engine. `js/protocol/` is generated from these types.
+
+mod catalog;
+mod commands;
+mod render;
+mod reply;
+mod tools;
+pub mod views;
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, to_value};
+
+use catalog::Catalog;
+use render::CommandResult;
+use reply::Reply;
+
+use crate::error::Result;
+use crate::format::checkpoint::Goal;
+use crate::format::{Seq, Writer};
+use crate::plan::Intent;
+use crate::runtime::subagents::watchdog;
+use crate::runtime::{Engine, ladder};
+use crate::settings::{Route, Survey};
+use crate::transcript::{Message, News};
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Request {
+    /// Says what the host has. The answer is what to register; send it again whenever any of it changes.
+    Survey(Survey),
+    BeforeStep {
+        session: String,
+        incoming: Vec<Message>,
+        #[cfg_attr(test, ts(optional))]
+        route: Option<Route>,
+        #[cfg_attr(test, ts(optional))]
+        news: Option<Box<News>>,
+    },
+    TurnStopping {
+        session: String,
+        /// Whether a caller, such as a workflow, takes this subagent's last reply, and its parent gets no notice.
+        #[serde(default)]
+        awaited: bool,
+    },
+    /// Reads a session that is about to be closed. Afterwards the same few events would cost its whole stored log.
+    CatchUp {
+        session: String,
+    },
+    /// The provider refused a prompt as too large. The answer says whether to send it again.
+    Overflow {
+        session: String,
+    },
+    /// The host's engine wants the text for a span. With no `intent` it is the host's own wish.
+    Checkpoint {
+        session: String,
+        through: Seq,
+        #[cfg_attr(test, ts(optional))]
+        intent: Option<Intent>,
+    },
+    Command {
+        session: String,
+        name: String,
+        input: String,
+        command_id: Option<String>,
+    },
+    Tool {
+        session: String,
+        name: String,
+        #[serde(default)]
+        #[cfg_attr(test, ts(type = "unknown"))]
+        arguments: Value,
+    },
+    View {
+        endpoint: String,
+        #[serde(default)]
+        #[cfg_attr(test, ts(type = "unknown"))]
+        payload: Value,
+    },
+    Notes {
+        session: String,
+    },
+    Windows {
+        session: String,
+    },
+    /// Opens a new window now, or at the next step of a busy agent. The answer says which.
+    Rollover {
+        session: String,
+        goal: String,
+    },
+}
+
+/// What [`handle`] answers to each request, for the generated protocol.
+#[cfg(test)]
+#[derive(ts_rs::TS)]
+#[ts(rename_all = "camelCase")]
+#[expect(dead_code, reason = "only its type is used")]
+pub struct RequestAnswers {
+    survey: Catalog,
+    before_step: ladder::StepReply,
+    turn_stopping: (),
+    catch_up: (),
+    overflow: bool,
+    /// `None` leaves the text to the host.
+    checkpoint: Option<crate::host::Checkpoint>,
+    command: CommandResult,
+    #[ts(type = "unknown")]
+    tool: Value,
+    #[ts(type = "unknown")]
+    view: Value,
+    notes: Vec<crate::format::Note>,
+    windows: Vec<crate::transcript::Window>,
+    rollover: String,
+}
+
+pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
+    Ok(match request {
+        Request::Survey(survey) => {
+            engine.surveyed(survey).await?;
+            to_value(Catalog::of(engine.settings().survey()))?
+        }
+        Request::BeforeStep { session, incoming, route, news } => {
+            let session = engine.session_with(&session, news.map(|news| *news)).await?;
+            to_value(ladder::before_step(engine, &session, &incoming, route).await)?
+        }
+        Request::TurnStopping { session, awaited } => {
+            let session = engine.session(&session).await?;
+            ladder::turn_stopping(engine, &session).await;
+            watchdog::turn_stopping(engine, &session, awaited).await?;
+            Value::Null
+        }
+        Request::CatchUp { session } => {
+            engine.session(&session).await?;
+            Value::Null
+        }
+        Request::Overflow { session } => ladder::overflow(engine, &engine.session(&session).await?).await?.into(),
+        Request::Checkpoint { session, through, intent } => {
+            let session = engine.session(&session).await?;
+            to_value(ladder::checkpoint_for_host(engine, &session, through, intent).await?)?
+        }
+        Request::Command { session, name, input, command_id } => {
+            let reply = commands::run(engine, &session, &name, &input, command_id.as_deref()).await;
+            to_value(CommandResult::of(&reply))?
+        }
+        Request::Tool { session, name, arguments } => tools::run(engine, &session, &name, arguments).await?,
+        Request::View { endpoint, payload } => views::answer(engine, &endpoint, payload).await?,
+        Request::Notes { session } => {
+            to_value(engine.session(&session).await?.transcript().ledger().notes.newest_first())?
+        }
+        Request::Windows { session } => to_value(engine.session(&session).await?.transcript().windows())?,
+        Request::Rollover { session, goal } => {
+            let session = engine.session(&session).await?;
+            let intent = Intent::Rollover { goal: Goal::given(Writer::Plugin, &goal) };
+            render::text(&Reply::Cut(ladder::cut_on_request(engine, &session, intent, None).await?)).into()
+        }
+    })
+}

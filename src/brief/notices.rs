@@ -1,0 +1,66 @@
+//! The short messages that the plugin sends a model between steps.
+
+use crate::error::{Code, Error};
+use crate::format::frame::Frame;
+use crate::format::{Attribute, Notice, Pin, Tag, Topic};
+use crate::phrase::Phrase;
+use crate::text::{self, Measured};
+use crate::transcript::Pins;
+
+const WITHDRAWN_PIN_CHARS: usize = 100;
+const REASON_CHARS: usize = 300;
+const CAUSE_CHARS: usize = 500;
+
+pub fn reminder(tokens: Measured, cut_line: Measured) -> Notice {
+    let used = text::percent(tokens, cut_line);
+    let body = format!(
+        "Your context is at {used} of the point where older history is removed. Save what you will still need with \
+         note_action. At a natural break you may call new_context. Then go on with the task."
+    );
+    Topic::Reminder.notice(&format!("The context is at {used} of the next cut"), &body)
+}
+
+/// It is said once for each model.
+pub fn cuts_paused(model: &str, cause: &Phrase) -> Notice {
+    Topic::Stuck.about(model, "Cuts are paused: no room under the cut line", &cause.to_string())
+}
+
+pub fn cut_with_no_summary(error: &Error) -> Notice {
+    let body = format!("{} {error}", Phrase::CutWithNoSummary);
+    Topic::Fallback.notice(&format!("Cut with no summary. {error}"), &text::line(&body, CAUSE_CHARS))
+}
+
+/// For a model that called `new_context`.
+pub fn no_new_window(error: &Error) -> Notice {
+    let reason = match error.code {
+        Code::Nothing => "it would free nothing.".into(),
+        _ => text::line(&error.to_string(), REASON_CHARS),
+    };
+    let body = format!("No new window was opened: {reason} Go on toward your goal here.");
+    Topic::NoCut.notice("No new window was opened", &body)
+}
+
+pub fn wake() -> Notice {
+    let body = "You were woken only so that your history could be compacted. If another new message is here, act on \
+                that one. Otherwise start no work, and reply with the one word OK.";
+    Topic::Wake.notice("Woken for compaction", body)
+}
+
+/// What the model has yet to hear about pins.
+pub fn pins_changed(pins: &Pins) -> Option<Notice> {
+    let unpinned = |pin: &Pin| {
+        Frame::new(Tag::Unpinned)
+            .with(Attribute::Number, pin.number)
+            .around(&text::line(&pin.text, WITHDRAWN_PIN_CHARS))
+    };
+    let withdrawn: String = pins.withdrawn().iter().map(unpinned).collect();
+    let added: String = pins.untold().map(Pin::framed).collect();
+    let mut body = String::new();
+    if !withdrawn.is_empty() {
+        body += &format!("The user withdrew these pins, which no longer hold.\n{withdrawn}");
+    }
+    if !added.is_empty() {
+        body += &format!("The user pinned these words. They hold until they are unpinned.\n{added}");
+    }
+    (!body.is_empty()).then(|| Topic::Pins.notice("The pins changed", &body))
+}

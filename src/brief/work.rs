@@ -1,0 +1,54 @@
+//! What the host is running for a session.
+
+use serde::Deserialize;
+
+use crate::text;
+
+const LABEL_CHARS: usize = 80;
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Child {
+    pub id: String,
+    pub label: String,
+    /// What a model calls it, on a host that names subagents.
+    pub name: Option<String>,
+    pub continuable: bool,
+    pub loaded: bool,
+    pub running: bool,
+    /// Why the host cannot read it.
+    pub unreadable: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Job {
+    pub id: String,
+    pub label: String,
+    pub status: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Work {
+    pub children: Vec<Child>,
+    pub jobs: Vec<Job>,
+}
+
+impl Work {
+    /// One line each, whatever is still running first.
+    pub fn lines(&self) -> Vec<String> {
+        let children = self.children.iter().rev().map(|child| {
+            let state = if child.loaded { "running" } else { "stopped" };
+            (child.loaded, format!("subagent {} ({state}): {}", child.id, text::line(&child.label, LABEL_CHARS)))
+        });
+        let jobs = self.jobs.iter().rev().map(|job| {
+            (
+                job.status == "running",
+                format!("job {} ({}): {}", job.id, job.status, text::line(&job.label, LABEL_CHARS)),
+            )
+        });
+        let mut lines: Vec<_> = children.chain(jobs).collect();
+        lines.sort_by_key(|(running, _)| !running);
+        lines.into_iter().map(|(_, line)| line).collect()
+    }
+}

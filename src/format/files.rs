@@ -1,0 +1,64 @@
+//! The names and shapes of the files that the plugin keeps or reads.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+/// Below the DSH home.
+pub const SETTINGS_FOLDER: &str = "context-keeper";
+pub const SETTINGS_FILE: &str = "settings.json";
+pub const ARCHIVE_FOLDER: &str = "tiered-archive";
+/// Below a project's folder.
+pub const PROJECT_FILE: &str = ".dsh-bridge.json";
+pub const BUS_FOLDER: &str = ".dsh-bus";
+pub const BUS_ROSTER_FILE: &str = "names.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct SettingsFile {
+    pub version: u32,
+    pub settings: Map<String, Value>,
+}
+
+impl SettingsFile {
+    pub const VERSION: u32 = 1;
+}
+
+/// The digest of an archived text, in hex. The text's file is plain UTF-8, named after it.
+pub struct ArchiveDigest(String);
+
+impl ArchiveDigest {
+    /// The fewest digits that a reader must know.
+    const CHECK_DIGITS: usize = 16;
+    const ALL_DIGITS: usize = 64;
+    const NAME_DIGITS: usize = 32;
+    const EXTENSION: &str = ".txt";
+
+    pub fn of(text: &str) -> Self {
+        Self(hex::encode(Sha256::digest(text)))
+    }
+
+    pub fn file_name(&self) -> String {
+        format!("{}{}", &self.0[..Self::NAME_DIGITS], Self::EXTENSION)
+    }
+
+    /// The digits that are printed beside the path.
+    pub fn check(&self) -> &str {
+        &self.0[..Self::CHECK_DIGITS]
+    }
+
+    pub fn matches(&self, check: &str) -> bool {
+        self.0.starts_with(&check.to_ascii_lowercase())
+    }
+
+    pub fn is_check(text: &str) -> bool {
+        (Self::CHECK_DIGITS..=Self::ALL_DIGITS).contains(&text.len()) && is_hex(text)
+    }
+
+    pub fn is_file_name(name: &str) -> bool {
+        name.strip_suffix(Self::EXTENSION).is_some_and(|stem| stem.len() == Self::NAME_DIGITS && is_hex(stem))
+    }
+}
+
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}

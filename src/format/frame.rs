@@ -1,0 +1,139 @@
+//! Frames: the tags that say who wrote each part of a checkpoint or a handoff document.
+//!
+//! Framed text can neither close its frame nor open another. Only the `<` of one of our own tags is escaped, so
+//! ordinary text stands word for word, and the escape can be undone exactly.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::tag::{HOST_SUMMARY, PREFIX};
+use super::{Attribute, Tag, Writer};
+use crate::text;
+
+/// A model reads past spaces and invisible characters, so those between `<` and a name hide nothing.
+const UNSEEN: &str = r"[/\s\u{ad}\u{200b}-\u{200f}\u{2060}-\u{2064}\u{feff}]*";
+
+static UNSAFE: LazyLock<Regex> = LazyLock::new(|| before_our_tags("(<|&(?:amp;)*lt;)"));
+static ESCAPED: LazyLock<Regex> = LazyLock::new(|| before_our_tags("&((?:amp;)*lt;)"));
+
+fn before_our_tags(opening: &str) -> Regex {
+    Regex::new(&format!("{opening}({UNSEEN}(?i-u:{PREFIX}|{HOST_SUMMARY}|{}))", Tag::Window)).unwrap()
+}
+
+pub fn escape(text: &str) -> Cow<'_, str> {
+    UNSAFE.replace_all(text, |found: &Captures| match &found[1] {
+        "<" => format!("&lt;{}", &found[2]),
+        entity => format!("&amp;{}{}", &entity[1..], &found[2]),
+    })
+}
+
+fn unescape(text: &str) -> Cow<'_, str> {
+    ESCAPED.replace_all(text, |found: &Captures| match found[1].strip_prefix("amp;") {
+        None => format!("<{}", &found[2]),
+        Some(rest) => format!("&{rest}{}", &found[2]),
+    })
+}
+
+/// A frame that is being written.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Frame {
+    tag: Tag,
+    attributes: String,
+}
+
+impl Frame {
+    pub fn new(tag: Tag) -> Self {
+        Self { tag, attributes: String::new() }
+    }
+
+    /// Values are written as JSON. A null one is left out.
+    pub fn with(mut self, attribute: Attribute, value: impl Serialize) -> Self {
+        let value = json!(value);
+        if !value.is_null() {
+            let written = value.to_string().replace('<', "\\u003c").replace('>', "\\u003e");
+            self.attributes += &format!(" {attribute}={written}");
+        }
+        self
+    }
+
+    /// An attribute that is written only when it holds.
+    pub fn flag(self, attribute: Attribute, holds: bool) -> Self {
+        self.with(attribute, holds.then_some(true))
+    }
+
+    pub fn by(self, writer: Writer) -> Self {
+        self.with(Attribute::By, writer)
+    }
+
+    pub fn around(&self, body: &str) -> String {
+        self.around_frames(&escape(body))
+    }
+
+    /// Nothing at all for a blank body.
+    pub fn around_any(&self, body: &str) -> String {
+        if text::is_blank(body) { String::new() } else { self.around(body) }
+    }
+
+    /// For a body that is made of frames and escaped text already.
+    pub fn around_frames(&self, frames: &str) -> String {
+        let Self { tag, attributes } = self;
+        format!("<{tag}{attributes}>\n{frames}\n</{tag}>\n")
+    }
+}
+
+/// A frame read back from text that we wrote.
+pub struct Found<'a> {
+    attributes: &'a str,
+    body: &'a str,
+    span: Range<usize>,
+}
+
+impl Found<'_> {
+    pub fn body(&self) -> String {
+        unescape(self.body).into_owned()
+    }
+
+    /// Where the whole frame stands in the text.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    pub fn attribute<T: DeserializeOwned>(&self, wanted: Attribute) -> Option<T> {
+        let mut rest = self.attributes;
+        loop {
+            let (key, after) = rest.trim_start().split_once('=')?;
+            let mut values = serde_json::Deserializer::from_str(after).into_iter::<Value>();
+            let value = values.next()?.ok()?;
+            if key == <&str>::from(wanted) {
+                return serde_json::from_value(value).ok();
+            }
+            rest = &after[values.byte_offset()..];
+        }
+    }
+
+    pub fn has(&self, flag: Attribute) -> bool {
+        self.attribute(flag).unwrap_or(false)
+    }
+}
+
+/// Every frame with exactly this tag, in order.
+pub fn find(text: &str, tag: Tag) -> impl Iterator<Item = Found<'_>> {
+    let opening = format!("<{tag}");
+    let closing = format!("\n</{tag}>");
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let ends_the_name = |start: &usize| text[start + opening.len()..].starts_with([' ', '>']);
+        let start = text[from..].match_indices(&opening).map(|(at, _)| from + at).find(ends_the_name)?;
+        let (attributes, rest) = text[start + opening.len()..].split_once(">\n")?;
+        let (body, after) = rest.split_once(&closing)?;
+        from = text.len() - after.len();
+        Some(Found { attributes, body, span: start..from })
+    })
+}

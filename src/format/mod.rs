@@ -1,0 +1,23 @@
+//! Every spelling that is stored in users' logs and files, each in one place.
+//!
+//! The plugin's state is read back from these, in sessions that any earlier release wrote. So a spelling may be added
+//! here, but none may change or go. `__test__/stored/` holds samples.
+
+pub mod checkpoint;
+pub mod command;
+pub mod files;
+pub mod frame;
+pub mod handoff;
+pub mod marker;
+mod note;
+mod notice;
+mod pin;
+pub mod pointer;
+mod tag;
+pub mod tool;
+
+pub use note::Note;
+pub use notice::{Notice, Topic};
+pub use pin::Pin;
+pub use pointer::Seq;
+pub use tag::{Attribute, Tag, Writer};

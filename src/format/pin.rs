@@ -1,0 +1,24 @@
+//! A pin, and its frame.
+
+use serde::Serialize;
+
+use super::frame::{Found, Frame};
+use super::{Attribute, Tag};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Pin {
+    /// What `/ctx unpin` takes.
+    pub number: usize,
+    pub text: String,
+}
+
+impl Pin {
+    pub fn framed(&self) -> String {
+        Frame::new(Tag::Pin).with(Attribute::Number, self.number).around(&self.text)
+    }
+
+    pub fn unframed(found: &Found) -> Self {
+        Self { number: found.attribute::<u32>(Attribute::Number).unwrap_or(0) as usize, text: found.body() }
+    }
+}

@@ -1,0 +1,352 @@
+//! Every error, failure and finding that a person may read, as a value. `Display` gives the English.
+
+use serde::{Serialize, Serializer};
+
+use crate::text::{Estimated, line};
+
+const CTX_USAGE: &str =
+    "Usage: /ctx [compact [focus] | rollover [goal] | pin <text> | unpin <n> | notes | search <text> | doctor]";
+const HANDOFF_USAGE: &str = "Usage: /handoff [--preview] [goal]";
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Phrase {
+    /// Words that are never translated: the host's, a provider's, a library's, or ours to a model.
+    #[error("{0}")]
+    Verbatim(String),
+    /// A phrase on one line of at most this many characters.
+    #[error("{}", line(&.0.to_string(), *.1))]
+    Clipped(Box<Self>, usize),
+    /// Whole sentences, one after another.
+    #[error("{}", .0.iter().map(Self::to_string).collect::<Vec<_>>().join(" "))]
+    Sentences(Vec<Self>),
+
+    // Any request.
+    #[error("Cancelled.")]
+    Cancelled,
+    #[error("The plugin was unloaded.")]
+    Unloaded,
+    #[error("The engine failed: {0}")]
+    EngineFailed(String),
+    #[error("The host's {operation} failed: {cause}")]
+    HostFailed { operation: &'static str, cause: String },
+    #[error("This session's log has format {0}, which the plugin does not know, so it leaves the session alone.")]
+    UnknownFormat(i64),
+    #[error(
+        "This session is compacted by another plugin's engine ({0}). Remove that plugin, or its preset, to use this one."
+    )]
+    ForeignEngine(String),
+
+    // Commands.
+    #[error("There is no command /{0}.")]
+    NoSuchCommand(String),
+    #[error("/{0} takes no arguments.")]
+    TakesNoArguments(String),
+    #[error("Some text is needed. {CTX_USAGE}")]
+    TextNeeded,
+    #[error("A pin's number is needed. {CTX_USAGE}")]
+    PinNumberNeeded,
+    #[error("{:?} is not understood. {CTX_USAGE}", line(.0, 40))]
+    NotUnderstood(String),
+    #[error(
+        "Pins hold {limit} characters in all, and this is {over} too many. Shorten it, or free some with /ctx unpin <n>."
+    )]
+    PinsFull { limit: usize, over: usize },
+    #[error("There is no pin {0}. /ctx notes lists the pins.")]
+    NoSuchPin(usize),
+    #[error("A focus or a goal holds at most {0} characters.")]
+    FocusTooLong(usize),
+
+    // Cuts and summaries.
+    #[error("The history is too short for a cut to make it smaller.")]
+    HistoryTooShort,
+    #[error("The history changed before it was summarised.")]
+    ChangedBeforeSummary,
+    #[error("The history changed while it was being summarised.")]
+    ChangedDuringSummary,
+    #[error("The host reported a cut, but its log shows none.")]
+    CutNotLogged,
+    #[error("The queued cut was not made.")]
+    QueuedCutNotMade,
+    #[error("The session has made no request yet, so it has no model.")]
+    NoModelYet,
+    #[error("The summary failed: {0}")]
+    SummaryFailed(Box<Self>),
+    #[error("the model called a tool instead.")]
+    SummaryCalledTool,
+    #[error("it was cut off at the output limit.")]
+    SummaryCutOff,
+    #[error("it was blank.")]
+    SummaryBlank,
+    #[error("it repeats itself.")]
+    SummaryLoops,
+    #[error("the reply ended with {0:?}.")]
+    SummaryEndedWith(String),
+    #[error("the model gave no answer in {0} seconds.")]
+    SummaryLate(u64),
+    #[error("it was no smaller than the history.")]
+    SummaryNotSmaller,
+    #[error("with the carried facts it was no smaller than the history.")]
+    CheckpointNotSmaller,
+    #[error("The window was full, so older history was removed with no summary.")]
+    CutWithNoSummary,
+    #[error("This window was opened with no summary, because summaries failed. Its checkpoint gives the cause.")]
+    OpenedWithNoSummary,
+    #[error(
+        "Cuts are paused until the window is full: the system prompt, tools, pins and notes take about {0} tokens, \
+         which leaves no room under the cut line. Raise budgetTokens or the threshold, unpin something, or use a larger model."
+    )]
+    CutsPaused(Estimated),
+    #[error(
+        "The model refused the prompt as too large, and nothing more can be taken out of it. \
+         Switch to a model with a larger window, unpin something, or use /handoff."
+    )]
+    NothingLeftToRemove,
+
+    // The archive, and reading history back.
+    #[error("The archive cannot be written, so long results go through whole: {0}.")]
+    ArchiveUnwritable(String),
+    #[error("The archived file cannot be read: {0}.")]
+    ArchiveUnreadable(String),
+    #[error(
+        "That output is no longer in the archive. The least recently used files go when it passes archiveMaxBytes."
+    )]
+    NoLongerArchived,
+    #[error("That is not a plain file in the archive. Give an archive path or log:<seq>.")]
+    NotInArchive,
+    #[error("The file does not match that sha256: the digest is wrong or the file was changed.")]
+    DigestMismatch,
+    #[error("This session's log has no message or result at {0}.")]
+    NoSuchEvent(u64),
+    #[error("This session's log has no item at {0}.")]
+    NoSuchItem(u64),
+    #[error("offset {offset} is past the end: the text has {bytes} bytes.")]
+    OffsetPastEnd { offset: usize, bytes: usize },
+    #[error("A query must hold 1 to {0} characters.")]
+    QueryLength(usize),
+
+    // Subagents.
+    #[error("A subagent's id or label is needed.")]
+    SubagentNameNeeded,
+    #[error("{name} fits several subagents: {}.", ids.join(", "))]
+    SeveralSubagents { name: String, ids: Vec<String> },
+    #[error("That is this session itself, not one of its subagents.")]
+    IsThisSession,
+    #[error("This session has no subagent {0}.")]
+    NoSuchSubagent(String),
+    #[error("{name} is a grandchild, not a direct subagent: its parent is {parent}.")]
+    IsGrandchild { name: String, parent: String },
+    #[error("{0} is another parent's subagent, not a direct subagent of this session.")]
+    IsAnothersSubagent(String),
+    #[error("{0} is a session of its own, not a direct subagent.")]
+    IsOwnSession(String),
+    #[error("Another compaction of it is under way.")]
+    ChildBeingCompacted,
+    #[error("The host cannot read it: {0}.")]
+    ChildUnreadable(String),
+    #[error("It is a one-shot or external subagent, which the host cannot resume.")]
+    ChildNotContinuable,
+    #[error("Its log names another parent.")]
+    ChildOfAnother,
+    #[error("It is not loaded, and resumeInactive is off.")]
+    ChildNotLoaded,
+    #[error("It has a message that it has not read. Message it, so that it runs, and compact it then.")]
+    ChildHasMail,
+    #[error("It is working, and waitForIdle is off.")]
+    ChildWorking,
+    #[error("It is working, and a cut of it is already queued.")]
+    ChildCutQueued,
+    #[error("It stopped before it could be compacted.")]
+    ChildStopped,
+    #[error("No place came free in {milliseconds} ms, and no wake message was sent. {refusal}")]
+    NoPlaceCameFree { milliseconds: u128, refusal: Box<Self> },
+    #[error("{taken} of the host's {size} places are taken.")]
+    PlacesTaken { taken: usize, size: usize },
+    #[error("{taken} of the host's {size} places are taken, and the rest is left to the parent.")]
+    PlacesLeftToParent { taken: usize, size: usize },
+
+    // Handoff.
+    #[error("{HANDOFF_USAGE}")]
+    HandoffUsage,
+    #[error("{} is not an option. {HANDOFF_USAGE}", line(.0, 40))]
+    NotAnOption(String),
+    #[error("The handoff document is empty.")]
+    DocumentEmpty,
+    #[error("A handoff document holds at most {0} characters.")]
+    DocumentTooLong(usize),
+    #[error("A goal holds at most {0} characters.")]
+    GoalTooLong(usize),
+    #[error("A subagent cannot be handed off: its limits come from its parent.")]
+    SubagentHandoff,
+    #[error("This session has done nothing yet, so there is nothing to hand off.")]
+    NothingToHandOff,
+    #[error("Handoff is off for this project. Set \"enabled\": true in {0}.")]
+    HandoffOffInProject(String),
+    #[error("Nothing was created: this session's permissions match no preset. Choose one with /permission first.")]
+    PermissionsMatchNoPreset,
+    #[error("Nothing was created: this session's permissions cannot be copied on this host, which has no presets.")]
+    PermissionsNotCopyable,
+    #[error("The handoff failed: {0}")]
+    HandoffFailed(Box<Self>),
+
+    // Files that people edit.
+    #[error("{path} cannot be read: {cause}.")]
+    FileUnreadable { path: String, cause: Box<Self> },
+    #[error("it must be a file of at most 1 MiB")]
+    FileTooLarge,
+    #[error("it is in another encoding; save it as UTF-8")]
+    FileEncoding,
+    #[error("{cause}, where the line is `{line}`. It must hold one JSON object, with no comments")]
+    JsonBrokenAt { cause: String, line: String },
+    #[error("{0}, where the text ends. It must hold one JSON object, with no comments")]
+    JsonEndsEarly(String),
+    #[error("{path} cannot be written: {cause}.")]
+    FileUnwritable { path: String, cause: String },
+    #[error("{path} has version {version}, which this release cannot read.")]
+    FileVersion { path: String, version: u32 },
+    #[error("{path} has the key {key:?}. Did you mean {known:?}?")]
+    MistypedKey { path: String, key: String, known: &'static str },
+    #[error("What the settings page stored is ignored until the file is mended or deleted.")]
+    StoredSettingsIgnored,
+
+    // Settings.
+    #[error("config must be a mapping of settings.")]
+    ConfigNotMapping,
+    #[error("{} is not a setting, and is ignored. The nearest is {nearest}.", line(key, 80))]
+    UnknownSetting { key: String, nearest: &'static str },
+    #[error("{} is not a per-model setting, and is ignored. The nearest is {nearest}.", line(key, 80))]
+    UnknownPerModelSetting { key: String, nearest: &'static str },
+    #[error("{0} belongs in the project's .dsh-bridge.json, and is ignored here.")]
+    ProjectSetting(String),
+    #[error("{key} must be {wanted}, not {}.", line(given, 80))]
+    BadValue { key: String, wanted: Wanted, given: String },
+    #[error("In {key}, {inner}")]
+    BadValueInside { key: String, inner: Box<Self> },
+    #[error("summaryTarget needs both provider and model, so the session's own model writes summaries.")]
+    HalfTarget,
+
+    // The doctor's findings.
+    #[error("{0}.")]
+    Off(Feature),
+    #[error("This host can {0}.")]
+    HostCan(Ability),
+    #[error("This host cannot {0}.")]
+    HostCannot(Ability),
+    #[error("{0} is installed too. Remove it, and this plugin takes over its job.")]
+    OriginalInstalled(&'static str),
+    #[error("Another plugin holds the name {0}. Remove that plugin to get this one's {0}.")]
+    NameTaken(String),
+    #[error("The ladder is switched off, and stock compaction is on.")]
+    LadderSwitchedOff,
+    #[error("Nothing is evicted or cut unless someone asks.")]
+    OnlyWhenAsked,
+    #[error("This line counts only under strategy: rollover. Cuts now come at thresholdRatio, with a summary.")]
+    RolloverLineUnused,
+    #[error("The log has format {0}.")]
+    LogFormat(i64),
+    #[error("The stock engine's own trigger could not be turned off, so cuts come just before it.")]
+    TriggerNotHeld,
+    #[error("This preset has no engine, so a stock one is borrowed.")]
+    EngineBorrowed,
+    #[error("The stock engine writes the cuts. Its own trigger is off while the ladder is on.")]
+    TriggerHeld,
+    #[error("The model has no contextWindow, so a cut comes only at budgetTokens or after an overflow.")]
+    WindowUnknown,
+}
+
+impl Phrase {
+    pub fn followed_by(self, next: Self) -> Self {
+        Self::Sentences(vec![self, next])
+    }
+
+    pub fn clipped(self, chars: usize) -> Self {
+        Self::Clipped(Box::new(self), chars)
+    }
+}
+
+impl Serialize for Phrase {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// What a setting may hold.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Wanted {
+    #[error("true or false")]
+    Boolean,
+    #[error("a number above 0 and at most 1, such as 0.8")]
+    Ratio,
+    #[error("a whole number from {0} to {1}")]
+    Integer(u64, u64),
+    #[error("a whole number from {0} to {1}, or 0 for none")]
+    IntegerOrNone(u64, u64),
+    #[error("one of {}", .0.join(", "))]
+    Choice(&'static [&'static str]),
+    #[error("text of at most {0} characters")]
+    Text(usize),
+    #[error("a list of tool names, such as [read, grep]")]
+    Tools,
+    #[error("a mapping of provider and model")]
+    Route,
+    #[error("a mapping of hit, miss and output to numbers from 0 up")]
+    Prices,
+    #[error("a list of entries that each name a provider and a model")]
+    Policies,
+}
+
+/// The parts of the plugin that turn off one at a time. Each reads as what it means to be without it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Feature {
+    #[error("Automatic cuts are off, and stock compaction is on")]
+    Ladder,
+    #[error("Folding and spilling are off")]
+    Archive,
+    #[error("Eviction is off")]
+    Eviction,
+    #[error("Summarising ahead is off")]
+    Ahead,
+    #[error("Writing notes is off")]
+    Notes,
+    #[error("History lookup is off")]
+    History,
+    #[error("Subagent compaction is off")]
+    Subagents,
+    #[error("The watchdog is off")]
+    Watchdog,
+    #[error("Handoff is off")]
+    Handoff,
+}
+
+/// What a host may be able to do.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    thiserror::Error,
+    serde::Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
+pub enum Ability {
+    #[error("list a session's subagents")]
+    Children,
+    #[error("resume a subagent with a message")]
+    MessageChild,
+    #[error("open a stored session")]
+    ResumeAgent,
+    #[error("open a settled subagent without waking it")]
+    QuietResume,
+    #[error("create sessions")]
+    CreateAgent,
+    #[error("copy permissions to a new session")]
+    PermissionPresets,
+    #[error("serve the browser half")]
+    Browser,
+}

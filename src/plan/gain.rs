@@ -1,0 +1,53 @@
+//! Whether a cut would make the history any smaller.
+
+use super::{Intent, Room};
+use crate::brief::Work;
+use crate::brief::checkpoint::{self, Closing, Draft};
+use crate::error::{Code, Error, Result};
+use crate::format::Seq;
+use crate::phrase::Phrase;
+use crate::text::Estimated;
+use crate::transcript::{Author, Item, MESSAGE_OVERHEAD, Transcript, tokens_of};
+
+/// The host's own words around a checkpoint, with some to spare.
+const HOST_FRAME: Estimated = Estimated(120);
+const LEAST_GAIN: Estimated = Estimated(100);
+const LEAST_SUMMARY: Estimated = Estimated(300);
+/// A checkpoint above this part of the cut line was written for a larger window, and is written again for this one.
+const OVERSIZED_CHECKPOINT: f64 = 1.0 / 3.0;
+
+/// The last item that a cut before `end` replaces. A cut that could gain nothing is refused before any request is spent.
+pub fn worthwhile(transcript: &Transcript, end: usize, room: Room, intent: &Intent) -> Result<Seq> {
+    let span = transcript.surface().span(end);
+    let comes_back = |item: &Item| match item.author() {
+        Some(Author::Checkpoint) => item.tokens <= room.line.share(OVERSIZED_CHECKPOINT),
+        Some(Author::Runtime | Author::Instructions | Author::Skills) => true,
+        _ => false,
+    };
+    let fresh: Estimated = span.iter().filter(|item| !comes_back(item)).map(|item| item.tokens).sum();
+    let (closing, margin) = match intent {
+        Intent::Summary { .. } => (Closing::Summary(""), LEAST_SUMMARY),
+        Intent::Rollover { .. } => (Closing::Rollover { goal: None, prompt: "" }, Estimated::ZERO),
+    };
+    if fresh < LEAST_GAIN + HOST_FRAME + margin {
+        return Err(no_gain());
+    }
+    let draft = Draft { end, budget: room.budget(), work: &Work::default(), closing };
+    check_smaller(transcript, end, &checkpoint::render(transcript, &draft), margin)?;
+    Ok(transcript.surface()[end - 1].seq)
+}
+
+/// By our estimate, and by the host's, which refuses a checkpoint that is not smaller than its span.
+pub fn check_smaller(transcript: &Transcript, end: usize, checkpoint: &str, margin: Estimated) -> Result<()> {
+    let span = transcript.surface().span(end);
+    let by_ours = Estimated::of(checkpoint) + HOST_FRAME + LEAST_GAIN + margin <= tokens_of(span);
+
+    let hosts_estimate = |chars: usize| Estimated(chars / transcript.header().chars_per_token.max(1));
+    let least_of_span = span.iter().map(|item| hosts_estimate(item.chars) + MESSAGE_OVERHEAD).sum();
+    let by_hosts = hosts_estimate(checkpoint.encode_utf16().count()) + HOST_FRAME + margin / 2 < least_of_span;
+    if by_ours && by_hosts { Ok(()) } else { Err(no_gain()) }
+}
+
+fn no_gain() -> Error {
+    Code::Nothing.because(Phrase::HistoryTooShort)
+}

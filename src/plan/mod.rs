@@ -1,0 +1,93 @@
+//! What to do about a window that fills: where the rungs stand, what each way out costs, and which to take.
+
+mod decide;
+mod eviction;
+pub mod gain;
+mod health;
+mod limits;
+mod paging;
+mod planner;
+pub mod restate;
+mod state;
+mod step;
+pub mod summary;
+mod wakes;
+
+use serde::{Deserialize, Serialize};
+
+pub use decide::{Action, decide};
+pub use health::{Health, HealthLine, Shrinking};
+pub use limits::{Limits, Room};
+pub use state::{Failure, LadderState, Trouble};
+pub use step::Step;
+pub use wakes::{Pool, Wakes};
+
+use crate::format::Seq;
+use crate::format::checkpoint::Goal;
+use crate::format::tool::Tool;
+use crate::phrase::Feature;
+use crate::settings::Settings;
+use crate::transcript::Transcript;
+
+/// The kind of cut that is wanted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Intent {
+    Summary { focus: Option<String> },
+    Rollover { goal: Option<Goal> },
+}
+
+impl Intent {
+    pub const PLAIN_SUMMARY: Self = Self::Summary { focus: None };
+
+    pub fn has_summary(&self) -> bool {
+        matches!(self, Self::Summary { .. })
+    }
+}
+
+/// New text for a tool result that is in the window.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Rewrite {
+    pub seq: Seq,
+    pub text: String,
+}
+
+/// How far a cut that someone asked for goes.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    /// All but the last step or message, as the host cuts an idle session.
+    AllButLast,
+    Through(Seq),
+    /// For a `new_context` call. Its step is kept if that has other results, which the model has not seen yet.
+    AllSeen,
+}
+
+impl Extent {
+    /// The first surface position that stays.
+    pub fn end(self, transcript: &Transcript) -> usize {
+        let surface = transcript.surface();
+        match self {
+            Self::AllButLast => surface.last_start(),
+            Self::Through(seq) => surface.position(seq).map_or(0, |position| position + 1),
+            Self::AllSeen if only_prepared_for_the_cut(transcript) => surface.len(),
+            Self::AllSeen => surface.unseen_start(),
+        }
+    }
+}
+
+fn only_prepared_for_the_cut(transcript: &Transcript) -> bool {
+    let Some(reply) = transcript.turns().last_reply() else { return false };
+    reply.calls().iter().all(|call| matches!(call.tool(), Some(Tool::NewContext | Tool::NoteAction)))
+}
+
+/// Whether the ladder, and not the stock engine, looks after this session.
+pub fn governs(settings: &Settings, transcript: &Transcript) -> bool {
+    settings.has(Feature::Ladder) && transcript.check_cuttable().is_ok()
+}
+
+/// Whether the ladder makes room in this session without being asked.
+pub fn is_automatic(settings: &Settings, transcript: &Transcript) -> bool {
+    settings.values().auto && governs(settings, transcript)
+}

@@ -1,0 +1,106 @@
+//! Pricing a cut.
+//!
+//! A way to make room is priced per step of work that it buys: what it costs once, spread over the steps until the
+//! window is back at the cut line, plus the cached prompt that each of those steps pays for.
+
+use super::Room;
+use crate::brief::Work;
+use crate::brief::checkpoint::{self, Closing, Draft};
+use crate::settings::{Prices, Strategy, Values};
+use crate::text::Estimated;
+use crate::transcript::{Transcript, tokens_of};
+
+const EXPECTED_SUMMARY: Estimated = Estimated(2000);
+/// In a small window a summary is expected to take this part of it.
+const EXPECTED_SUMMARY_SHARE: f64 = 0.1;
+/// Dropping a token from just behind the newest step is taken to cost this many cache misses in redone work. The cost
+/// falls by a factor of e with each `RECENCY` tokens of depth.
+const RELEARNING: f64 = 6.0;
+const RECENCY: Estimated = Estimated(6000);
+/// A tail is at most this part of the room.
+const MOST_TAIL: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug)]
+pub struct CutPlan {
+    /// The surface is replaced up to, and not including, this position.
+    pub end: usize,
+    /// The next prompt after the cut.
+    pub after: Estimated,
+    /// The fixed part and the checkpoint: what no cut can get below.
+    pub floor: Estimated,
+    pub price: f64,
+}
+
+pub struct Planner<'a> {
+    pub transcript: &'a Transcript,
+    pub settings: &'a Values,
+    pub strategy: Strategy,
+    pub room: Room,
+}
+
+impl Planner<'_> {
+    /// The cheapest cut that leaves the model its first look at new results.
+    pub fn cut(&self) -> CutPlan {
+        let surface = self.transcript.surface();
+        let Prices { hit, miss, .. } = self.settings.prices;
+        let deepest = surface.unseen_start();
+        let floor = self.floor(deepest);
+        // Whatever cannot be fetched again is as good as read once more.
+        let forgotten = surface[..deepest].iter().filter(|item| !self.is_evictable(item)).map(|item| item.tokens).sum();
+        let whatever_the_tail = self.summary_cost() + cost(miss, forgotten);
+        let plan = |end: usize, tail: Estimated| {
+            let after = floor + tail + self.room.incoming;
+            let relearning = cost(RELEARNING * miss, RECENCY) * (-tail.part_of(RECENCY)).exp();
+            let once = whatever_the_tail + relearning + cost(miss - hit, after - self.room.fixed);
+            CutPlan { end, after, floor, price: self.per_step(once, after) }
+        };
+
+        let mut tail = tokens_of(&surface[deepest..]);
+        let mut best = plan(deepest, tail);
+        for end in (surface.first_cuttable() + 1..deepest).rev() {
+            tail += surface[end].tokens;
+            if tail > self.room.free().share(MOST_TAIL) {
+                break;
+            }
+            let candidate = plan(end, tail);
+            if surface.is_boundary(end) && candidate.price < best.price {
+                best = candidate;
+            }
+        }
+        best
+    }
+
+    /// The fixed part and the checkpoint, for a cut at `end`.
+    pub fn floor(&self, end: usize) -> Estimated {
+        let summary = "-".repeat(self.expected_summary().bytes());
+        let closing = match self.strategy {
+            Strategy::Summary => Closing::Summary(&summary),
+            Strategy::Rollover => Closing::Rollover { goal: None, prompt: &self.settings.seed_goal_prompt },
+        };
+        let draft = Draft { end, budget: self.room.budget(), work: &Work::default(), closing };
+        self.room.fixed + Estimated::of(&checkpoint::render(self.transcript, &draft))
+    }
+
+    /// The price of a step of work, after paying `once` to bring the prompt down to `after`.
+    pub(super) fn per_step(&self, once: f64, after: Estimated) -> f64 {
+        let gained = self.room.line.saturating_sub(after).max(Estimated(1));
+        let steps = gained.part_of(self.transcript.meter().growth());
+        once / steps + cost(self.settings.prices.hit, after + self.room.line) / 2.0
+    }
+
+    fn summary_cost(&self) -> f64 {
+        let Prices { hit, output, .. } = self.settings.prices;
+        match self.strategy {
+            Strategy::Summary => cost(hit, self.transcript.meter().estimated()) + cost(output, self.expected_summary()),
+            Strategy::Rollover => 0.0,
+        }
+    }
+
+    fn expected_summary(&self) -> Estimated {
+        EXPECTED_SUMMARY.min(self.room.full.share(EXPECTED_SUMMARY_SHARE))
+    }
+}
+
+pub(super) fn cost(price: f64, tokens: Estimated) -> f64 {
+    price * tokens.0 as f64
+}

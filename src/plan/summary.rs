@@ -1,0 +1,170 @@
+//! How to ask for a summary, which replies to refuse, and what to try after a failure.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::error::{Code, Error, Result};
+use crate::phrase::Phrase;
+use crate::text::{self, Estimated, Measured};
+use crate::transcript::{ASSUMED_WINDOW, Item, Model, Transcript, Usage, tokens_of};
+
+/// A provider may refuse more than the route's own allowance, so more is asked for only after a cut-off reply.
+const USUAL_ALLOWANCE: Measured = Measured(8192);
+const LEAST_ALLOWANCE: Measured = Measured(2048);
+const MOST_ALLOWANCE: Measured = Measured(16_384);
+/// The allowance as a part of the window: at first, and after a cut-off reply.
+const FIRST_ALLOWANCE_SHARE: f64 = 0.125;
+const RAISED_ALLOWANCE_SHARE: f64 = 0.25;
+/// The roles and frames of a request.
+const REQUEST_OVERHEAD: Estimated = Estimated(100);
+/// The rest of a part's room is left for error in the estimate.
+const PART_FILL: f64 = 0.8;
+const LEAST_PART: Estimated = Estimated(500);
+/// Parts that are refused as too large are halved, down to the first size divided by this.
+const MOST_SPLIT: usize = 8;
+/// A word is given this many tokens of the allowance, which leaves room to think.
+const TOKENS_PER_WORD: usize = 5;
+const MOST_WORDS: usize = 1200;
+/// How often the host may remove the cause of a failure before that counts as one.
+const MOST_RECOVERIES: usize = 4;
+/// A text loops if under a tenth of its stretches of this many bytes are distinct. In prose nearly all are.
+const STRETCH_BYTES: usize = 32;
+const LEAST_DISTINCT: f64 = 0.1;
+const LEAST_LOOP_BYTES: usize = 1000;
+
+/// A model's reply to one request.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Completed {
+    pub text: String,
+    pub finish: String,
+    pub usage: Option<Usage>,
+}
+
+impl Completed {
+    /// The reply's text, if it will do as a summary.
+    pub fn summary(&self) -> Result<&str> {
+        let fault = match self.finish.as_str() {
+            "tool-calls" => Phrase::SummaryCalledTool,
+            "max-tokens" => Phrase::SummaryCutOff,
+            "stop" if text::is_blank(&self.text) => Phrase::SummaryBlank,
+            "stop" if is_looping(&self.text) => Phrase::SummaryLoops,
+            "stop" => return Ok(self.text.trim()),
+            other => Phrase::SummaryEndedWith(other.into()),
+        };
+        Err(Code::Summary.because(fault))
+    }
+}
+
+fn is_looping(summary: &str) -> bool {
+    let distinct = || summary.as_bytes().windows(STRETCH_BYTES).collect::<HashSet<_>>().len();
+    summary.len() > LEAST_LOOP_BYTES && distinct() < text::share(summary.len(), LEAST_DISTINCT)
+}
+
+/// How the span is shown to the summariser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The session's own prompt, which the provider has cached.
+    Warm,
+    /// As plain text with no tools and no images, in parts of at most this size.
+    Parts(Estimated),
+}
+
+/// The model that is to write the summary.
+pub struct Summariser {
+    pub model: Model,
+    /// Whether it is the session's own.
+    pub is_own: bool,
+    pub retries: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Retry {
+    AtOnce,
+    AfterPause,
+}
+
+/// The next request for one summary.
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    form: Form,
+    allowance: Measured,
+    words: usize,
+    retries_left: usize,
+    recoveries_left: usize,
+    window: Measured,
+    largest_part: Estimated,
+    has_media: bool,
+}
+
+impl Attempt {
+    pub fn first(transcript: &Transcript, span: &[Arc<Item>], instruction: &str, summariser: &Summariser) -> Self {
+        let scale = transcript.meter().scale();
+        let window = summariser.model.window.unwrap_or(ASSUMED_WINDOW);
+        let routes_allowance = summariser.model.max_tokens.unwrap_or(USUAL_ALLOWANCE);
+        let allowance =
+            routes_allowance.clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE).min(window.share(FIRST_ALLOWANCE_SHARE));
+        let overhead = scale.cautious().measure(Estimated::of(instruction) + REQUEST_OVERHEAD) + allowance;
+        // Each part also carries the summary so far.
+        let room_for_part = window.saturating_sub(overhead + allowance).share(PART_FILL);
+        let largest_part = scale.cautious().estimate(room_for_part).max(LEAST_PART);
+        let fits_whole = scale.measure(transcript.fixed_tokens() + tokens_of(span)) + overhead <= window;
+        Self {
+            form: if summariser.is_own && fits_whole { Form::Warm } else { Form::Parts(largest_part) },
+            allowance,
+            words: (allowance.0 / TOKENS_PER_WORD).min(MOST_WORDS),
+            retries_left: summariser.retries,
+            recoveries_left: MOST_RECOVERIES,
+            window,
+            largest_part,
+            has_media: span.iter().any(|item| item.media > 0),
+        }
+    }
+
+    pub fn form(&self) -> Form {
+        self.form
+    }
+
+    pub fn allowance(&self) -> Measured {
+        self.allowance
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    /// Turns into the attempt to make after this error, or gives up.
+    pub fn failed(&mut self, error: Error) -> Result<Retry> {
+        match (error.code, self.form) {
+            (Code::Cancelled | Code::Changed | Code::Images, _) => return Err(error),
+            (Code::Recovered, _) if self.recoveries_left > 0 => self.recoveries_left -= 1,
+            (Code::Overflow, Form::Warm) => self.form = Form::Parts(self.largest_part),
+            (Code::Overflow, Form::Parts(size)) if size > self.largest_part / MOST_SPLIT => {
+                self.form = Form::Parts(size / 2);
+            }
+            _ => return self.spend_a_retry(error),
+        }
+        Ok(Retry::AtOnce)
+    }
+
+    fn spend_a_retry(&mut self, error: Error) -> Result<Retry> {
+        if self.retries_left == 0 {
+            return Err(Code::Summary.because(Phrase::SummaryFailed(Box::new(error.message))));
+        }
+        self.retries_left -= 1;
+        self.words = self.words * 2 / 3;
+        if error.message == Phrase::SummaryCutOff {
+            self.allowance = (self.allowance * 2).min(self.window.share(RAISED_ALLOWANCE_SHARE));
+        }
+        // A model that went on with the task is asked again with no tools in sight, and a route that may have refused
+        // the images, without them.
+        let went_on_with_the_task = error.message == Phrase::SummaryCalledTool;
+        let may_refuse_images = error.code == Code::Failed && self.has_media;
+        if self.form == Form::Warm && (went_on_with_the_task || may_refuse_images) {
+            self.form = Form::Parts(self.largest_part);
+        }
+        Ok(Retry::AfterPause)
+    }
+}

@@ -1,0 +1,197 @@
+//! What all features share, for one load of the plugin.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use tokio::sync::watch;
+use tokio::task::JoinError;
+use tokio_util::sync::CancellationToken;
+
+use super::clock::Uptime;
+use super::files::{self, Archive, SettingsStore};
+use super::session::{Session, Sessions};
+use crate::error::{Code, Error, Result};
+use crate::format::files::ARCHIVE_FOLDER;
+use crate::host::Host;
+use crate::phrase::Phrase;
+use crate::settings::{Finding, Settings, Survey};
+use crate::transcript::{News, Transcript};
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Setup {
+    /// The plugin row's `config`, unchecked.
+    #[serde(default)]
+    #[cfg_attr(test, ts(type = "unknown"))]
+    config: Value,
+    dsh_home: PathBuf,
+    user_home: PathBuf,
+}
+
+/// What follows from the settings and the survey. It is replaced whole when either changes.
+struct Config {
+    settings: Arc<Settings>,
+    archive: Arc<Archive>,
+}
+
+pub struct Engine {
+    host: Box<dyn Host>,
+    sessions: Sessions,
+    setup: Setup,
+    store: SettingsStore,
+    config: Mutex<Config>,
+    /// Changes of the settings wait for one another here. Nothing that only reads them does.
+    reconfiguring: tokio::sync::Mutex<()>,
+    /// Fires when a subagent gives up its place in the host's pool.
+    releases: watch::Sender<()>,
+    /// Cancelled when the plugin is unloaded.
+    closing: CancellationToken,
+    uptime: Uptime,
+}
+
+impl Engine {
+    /// This reads the settings file on the caller's thread, so that no step is ever taken without it.
+    pub fn new(setup: Setup, host: Box<dyn Host>) -> Arc<Self> {
+        let store = SettingsStore::new(&setup.dsh_home);
+        let config = setup.configure(store.load(), Survey::default());
+        log_new(config.settings.problems(), &[]);
+        Arc::new(Self {
+            host,
+            sessions: Sessions::default(),
+            setup,
+            store,
+            config: Mutex::new(config),
+            reconfiguring: tokio::sync::Mutex::default(),
+            releases: watch::Sender::default(),
+            closing: CancellationToken::new(),
+            uptime: Uptime::start(),
+        })
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.config.lock().settings.clone()
+    }
+
+    pub fn sessions(&self) -> &Sessions {
+        &self.sessions
+    }
+
+    /// The session, read up to the end of its log.
+    pub async fn session(&self, id: &str) -> Result<Arc<Session>> {
+        self.session_with(id, None).await
+    }
+
+    pub async fn session_with(&self, id: &str, news: Option<News>) -> Result<Arc<Session>> {
+        self.sessions.open(self.host(), id, news).await
+    }
+
+    /// Reads what the session has logged since it was last read.
+    pub async fn reread(&self, session: &Session) -> Result<Arc<Transcript>> {
+        Ok(self.session(session.id()).await?.transcript())
+    }
+
+    pub async fn surveyed(&self, survey: Survey) -> Result<()> {
+        let _reconfiguring = self.reconfiguring.lock().await;
+        let store = self.store.clone();
+        let stored = files::off_thread(move || store.load()).await?;
+        self.reconfigure(stored, survey);
+        Ok(())
+    }
+
+    pub async fn save_settings(&self, changes: Map<String, Value>) -> Result<()> {
+        let _reconfiguring = self.reconfiguring.lock().await;
+        let store = self.store.clone();
+        let stored = files::off_thread(move || store.save(changes)).await??;
+        self.reconfigure(Ok(stored), self.settings().survey().clone());
+        Ok(())
+    }
+
+    pub fn place_released(&self) {
+        self.releases.send_replace(());
+    }
+
+    /// Runs one request as its own task, so that a panic becomes an error, until it ends or is cancelled.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        cancel: CancellationToken,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        let closing = self.closing.clone();
+        let task = tokio::spawn(async move {
+            tokio::select! {
+                biased;
+                () = closing.cancelled() => Err(Code::Cancelled.because(Phrase::Unloaded)),
+                () = cancel.cancelled() => Err(Code::Cancelled.because(Phrase::Cancelled)),
+                result = work => result,
+            }
+        });
+        task.await?
+    }
+
+    /// Ends all work, and lets go of every session.
+    pub fn close(&self) {
+        self.closing.cancel();
+        for session in self.sessions.all() {
+            self.sessions.closed(session.id());
+        }
+    }
+
+    pub(super) fn host(&self) -> &dyn Host {
+        &*self.host
+    }
+
+    pub(super) fn archive(&self) -> Arc<Archive> {
+        self.config.lock().archive.clone()
+    }
+
+    pub(super) fn releases(&self) -> watch::Receiver<()> {
+        self.releases.subscribe()
+    }
+
+    pub(super) fn uptime(&self) -> Duration {
+        self.uptime.now()
+    }
+
+    fn reconfigure(&self, stored: Result<Map<String, Value>>, survey: Survey) {
+        let config = self.setup.configure(stored, survey);
+        log_new(config.settings.problems(), self.settings().problems());
+        *self.config.lock() = config;
+        for session in self.sessions.all() {
+            session.tell_watchers();
+        }
+    }
+}
+
+impl Setup {
+    fn configure(&self, stored: Result<Map<String, Value>>, survey: Survey) -> Config {
+        let settings = Settings::new(&self.config, stored, survey);
+        let values = settings.values();
+        let archive = Archive::new(self.archive_folder(values.archive_dir.as_deref()), values.archive_max_bytes);
+        Config { settings: Arc::new(settings), archive: Arc::new(archive) }
+    }
+
+    fn archive_folder(&self, setting: Option<&str>) -> PathBuf {
+        let folder = setting.map(str::trim).filter(|folder| !folder.is_empty()).unwrap_or(ARCHIVE_FOLDER);
+        match Path::new(folder).strip_prefix("~") {
+            Ok(below_home) => self.user_home.join(below_home),
+            Err(_) => self.dsh_home.join(folder),
+        }
+    }
+}
+
+fn log_new(findings: &[Finding], known: &[Finding]) {
+    for finding in findings.iter().filter(|finding| !known.contains(finding)) {
+        tracing::warn!("{}", finding.text);
+    }
+}
+
+impl From<JoinError> for Error {
+    fn from(error: JoinError) -> Self {
+        Code::Failed.because(Phrase::EngineFailed(error.to_string()))
+    }
+}

@@ -1,0 +1,152 @@
+//! The folder of folded and spilled output.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
+
+use crate::error::{Code, Result};
+use crate::format::files::ArchiveDigest;
+use crate::phrase::Phrase;
+
+const PARTIAL_PREFIX: &str = ".partial-";
+/// A partial file this old was left by a crash.
+const ABANDONED: Duration = Duration::from_secs(3600);
+/// A full archive is emptied by this fraction more than is needed, so that it is not listed again for every result.
+const SLACK_DIVISOR: u64 = 50;
+
+pub struct Archive {
+    folder: PathBuf,
+    max_bytes: u64,
+    /// The size of our files at the last count, plus what this process wrote since.
+    used: Mutex<Option<u64>>,
+}
+
+struct StoredFile {
+    last_use: SystemTime,
+    bytes: u64,
+    path: PathBuf,
+}
+
+impl Archive {
+    pub fn new(folder: PathBuf, max_bytes: u64) -> Self {
+        Self { folder, max_bytes, used: Mutex::new(None) }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Returns once the text is on disk, whole.
+    pub fn store(&self, digest: &ArchiveDigest, text: &str) -> io::Result<()> {
+        let size = text.len() as u64;
+        if size > self.max_bytes {
+            return Err(io::Error::other("the result is larger than archiveMaxBytes"));
+        }
+        let path = self.folder.join(digest.file_name());
+        let is_stored = || fs::read(&path).is_ok_and(|stored| stored == text.as_bytes());
+        if is_stored() {
+            touch(&path);
+            return Ok(());
+        }
+        let mut folder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(&self.folder)?;
+        if !self.reserve(size) {
+            self.make_room(size)?;
+        }
+        let mut file = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(&self.folder)?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().sync_data()?;
+        match file.persist(&path) {
+            // Windows will not replace an open file, which this is when another call has just stored the same text.
+            Err(failed) if !is_stored() => Err(failed.error),
+            _ => Ok(()),
+        }
+    }
+
+    /// The checked text of a file. Only the path's last part counts, so nothing outside the folder can be named,
+    /// and a pointer still works after the folder was moved.
+    pub fn read(&self, path: &str, sha256: &str) -> Result<String> {
+        let check = sha256.trim();
+        if !ArchiveDigest::is_check(check) {
+            return Err(Code::Invalid.saying("sha256 must be the 16 to 64 hex digits printed with the path."));
+        }
+        let (file, text) = self.open(path)?;
+        if !ArchiveDigest::of(&text).matches(check) {
+            return Err(Code::Invalid.because(Phrase::DigestMismatch));
+        }
+        touch(&file);
+        Ok(text)
+    }
+
+    /// The text of a file, unchecked and not counted as a use.
+    pub fn peek(&self, path: &str) -> Option<String> {
+        self.open(path).ok().map(|(_, text)| text)
+    }
+
+    fn open(&self, path: &str) -> Result<(PathBuf, String)> {
+        let name = path.trim().rsplit(['/', '\\', ':']).next().unwrap_or_default();
+        let file = self.folder.join(name);
+        match fs::symlink_metadata(&file) {
+            Ok(found) if found.is_file() => match fs::read_to_string(&file) {
+                Ok(text) => Ok((file, text)),
+                Err(error) => Err(Code::Failed.because(Phrase::ArchiveUnreadable(error.to_string()))),
+            },
+            Err(_) if ArchiveDigest::is_file_name(name) => Err(Code::Missing.because(Phrase::NoLongerArchived)),
+            _ => Err(Code::Refused.because(Phrase::NotInArchive)),
+        }
+    }
+
+    /// Whether `size` more is known to fit.
+    fn reserve(&self, size: u64) -> bool {
+        let mut used = self.used.lock();
+        let Some(total) = used.map(|used| used + size).filter(|&total| total <= self.max_bytes) else { return false };
+        *used = Some(total);
+        true
+    }
+
+    /// Deletes our least recently used files until `size` more fits.
+    fn make_room(&self, size: u64) -> io::Result<()> {
+        let mut files = self.list()?;
+        files.sort_by_key(|file| file.last_use);
+        let mut total = size + files.iter().map(|file| file.bytes).sum::<u64>();
+        let target = if total > self.max_bytes { self.max_bytes - self.max_bytes / SLACK_DIVISOR } else { total };
+        for file in files {
+            if total > target && remove(&file.path) {
+                total -= file.bytes;
+            }
+        }
+        *self.used.lock() = Some(total);
+        Ok(())
+    }
+
+    /// Our files. Those that others put here are left alone, and those that a crash left are deleted.
+    fn list(&self) -> io::Result<Vec<StoredFile>> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&self.folder)?.flatten() {
+            let Ok(metadata) = entry.metadata() else { continue };
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let last_use = metadata.modified()?;
+            if ArchiveDigest::is_file_name(&name) {
+                files.push(StoredFile { last_use, bytes: metadata.len(), path: entry.path() });
+            } else if name.starts_with(PARTIAL_PREFIX) && last_use.elapsed().is_ok_and(|age| age > ABANDONED) {
+                remove(&entry.path());
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// Whether the file is gone. Another call that is making room may have been first.
+fn remove(path: &Path) -> bool {
+    fs::remove_file(path).err().is_none_or(|error| error.kind() == ErrorKind::NotFound)
+}
+
+/// Marks a use. A read-only archive still serves its files.
+fn touch(path: &Path) {
+    fs::File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
+}

@@ -1,0 +1,74 @@
+//! Small JSON files that people may also edit by hand.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::error::{Code, Result};
+use crate::phrase::Phrase;
+use crate::text;
+
+const MAX_BYTES: u64 = 1 << 20;
+const QUOTED_LINE_CHARS: usize = 60;
+
+/// The object in the file, or `None` when there is no file. Errors name the file and the place in it.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let content = read_text(path).and_then(|text| text.as_deref().map(parse).transpose());
+    content.map_err(|cause| {
+        Code::Invalid.because(Phrase::FileUnreadable { path: path.display().to_string(), cause: Box::new(cause) })
+    })
+}
+
+fn read_text(path: &Path) -> std::result::Result<Option<String>, Phrase> {
+    match std::fs::metadata(path) {
+        // A link that leads nowhere is a broken file, not a missing one.
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(None),
+        Ok(file) if !file.is_file() || file.len() > MAX_BYTES => return Err(Phrase::FileTooLarge),
+        _ => {}
+    }
+    std::fs::read_to_string(path).map(Some).map_err(|error| match error.kind() {
+        ErrorKind::InvalidData => Phrase::FileEncoding,
+        _ => Phrase::Verbatim(error.to_string()),
+    })
+}
+
+fn parse<T: DeserializeOwned>(content: &str) -> std::result::Result<T, Phrase> {
+    let content = content.trim_start_matches('\u{feff}');
+    // serde would also fill a struct from an array.
+    if let Err(error) = serde_json::from_str::<Map<String, Value>>(content) {
+        let cause = error.to_string();
+        return Err(match content.lines().nth(error.line().saturating_sub(1)) {
+            Some(line) => Phrase::JsonBrokenAt { cause, line: text::line(line, QUOTED_LINE_CHARS) },
+            None => Phrase::JsonEndsEarly(cause),
+        });
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(content)).map_err(|error| {
+        let cause = error.to_string().replace("expected f64", "expected a number");
+        Phrase::Verbatim(cause.replace("expected u32", "expected a whole number"))
+    })
+}
+
+/// Replaces the file in one rename, so that no reader sees half of it.
+pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
+    replace(path, &serde_json::to_string_pretty(value)?).map_err(|error| {
+        Code::Failed.because(Phrase::FileUnwritable { path: path.display().to_string(), cause: error.to_string() })
+    })
+}
+
+fn replace(path: &Path, content: &str) -> io::Result<()> {
+    // A link stays one: the file that it leads to is replaced.
+    let path = if path.is_symlink() { path.canonicalize()? } else { path.into() };
+    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(file, "{content}")?;
+    if let Ok(old) = std::fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}

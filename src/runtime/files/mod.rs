@@ -1,0 +1,17 @@
+//! All file work. It blocks, and a slow mount must not stall every session, so it runs through [`off_thread`].
+
+mod archive;
+pub mod bus;
+mod json;
+pub mod project;
+mod settings;
+
+pub use archive::Archive;
+pub use settings::SettingsStore;
+
+use crate::error::Result;
+
+/// Runs work that blocks, or takes long, away from the runtime's one worker.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    Ok(tokio::task::spawn_blocking(work).await?)
+}

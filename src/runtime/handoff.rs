@@ -1,0 +1,159 @@
+//! Handoff: going on with the work in a new session, from a short document built out of the log.
+
+use std::path::PathBuf;
+
+use super::files::{self, bus, project};
+use super::session::{Handoff, Session};
+use super::{Engine, epoch_millis, work};
+use crate::brief::handoff::{self as document, Wording};
+use crate::error::{Code, Result};
+use crate::format::Notice;
+use crate::format::checkpoint::Goal;
+use crate::host::{Profile, Successor};
+use crate::phrase::{Feature, Phrase};
+use crate::settings::Project;
+use crate::text;
+
+const MAX_DOCUMENT_CHARS: usize = 60_000;
+/// The same handoff, asked for again within this time, is a double click.
+const DOUBLE_CLICK_MS: u64 = 10_000;
+
+/// Two handoffs must not both read the bus's roster before either writes it.
+static NAMING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
+pub enum HandedOff {
+    Now {
+        session: String,
+        title: String,
+        bus_name: Result<Option<String>>,
+        source_is_working: bool,
+    },
+    /// The same handoff was made a moment ago.
+    Earlier {
+        session: String,
+    },
+}
+
+/// The part of the document that the user may edit.
+pub async fn draft(engine: &Engine, source: &Session, goal: &str) -> Result<String> {
+    let project = permitted(engine, source).await?;
+    if text::is_longer_than(goal, Goal::MAX_CHARS) {
+        return Err(Code::Invalid.because(Phrase::GoalTooLong(Goal::MAX_CHARS)));
+    }
+    let work = work::of(engine, source).await;
+    Ok(document::body(&source.transcript(), &project, &work, goal.trim(), wording(engine, source)))
+}
+
+/// The whole document around its editable part.
+pub fn whole(engine: &Engine, source: &Session, body: &str) -> Notice {
+    document::whole(source.id(), &source.transcript(), body, wording(engine, source))
+}
+
+pub fn check_edited(body: &str) -> Result<()> {
+    if text::is_longer_than(body, MAX_DOCUMENT_CHARS) {
+        return Err(Code::Invalid.because(Phrase::DocumentTooLong(MAX_DOCUMENT_CHARS)));
+    }
+    Ok(())
+}
+
+/// `input` is the command's, by which a second click is known.
+pub async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str) -> Result<HandedOff> {
+    let asked_at = epoch_millis();
+    // A second click waits here for the first, and is then given the same session.
+    let mut last = source.last_handoff().await;
+    permitted(engine, source).await?;
+    let profile = profile_to_copy(engine, source).await?;
+    if let Some(earlier) = last.as_ref().filter(|earlier| earlier.input == input)
+        && still_stands(engine, source, earlier, &profile, asked_at).await
+    {
+        return Ok(HandedOff::Earlier { session: earlier.to.clone() });
+    }
+
+    let transcript = source.transcript();
+    let request = transcript.request().ok_or(Code::Nothing.because(Phrase::NothingToHandOff))?;
+    let successor = Successor {
+        source: source.id().into(),
+        session: format!("session-{}", uuid::Uuid::new_v4()),
+        profile,
+        route: request.route.clone(),
+        reasoning_effort: request.reasoning_effort.clone(),
+        title: wording(engine, source).title_after(transcript.ledger().title.as_deref().unwrap_or_default()),
+        document: whole(engine, source, body),
+    };
+    // Noted first, because the host finishes the handoff even if this command is cancelled.
+    let after = transcript.items().last().map_or(0, |item| item.seq);
+    *last = Some(Handoff { to: successor.session.clone(), input: input.into(), after });
+    let started = engine.host().start_successor(&successor).await;
+    started.map_err(|error| error.code.because(Phrase::HandoffFailed(Box::new(error.message))))?;
+    Ok(HandedOff::Now {
+        bus_name: name_on_bus(source, &successor.session).await,
+        session: successor.session,
+        title: successor.title,
+        source_is_working: source.transcript().is_running(),
+    })
+}
+
+pub async fn project_of(session: &Session) -> Result<Project> {
+    match project_file(session) {
+        Some(path) => files::off_thread(move || project::read(&path)).await?,
+        None => Ok(Project::default()),
+    }
+}
+
+fn project_file(session: &Session) -> Option<PathBuf> {
+    session.transcript().header().cwd.as_deref().map(project::path)
+}
+
+fn wording(engine: &Engine, source: &Session) -> &'static Wording {
+    document::choose(engine.settings().values().language, &source.transcript())
+}
+
+async fn permitted(engine: &Engine, source: &Session) -> Result<Project> {
+    engine.settings().require(Feature::Handoff)?;
+    let transcript = source.transcript();
+    transcript.check_writable()?;
+    if transcript.header().subagent {
+        return Err(Code::Refused.because(Phrase::SubagentHandoff));
+    }
+    if transcript.request().is_none() {
+        return Err(Code::Nothing.because(Phrase::NothingToHandOff));
+    }
+    let project = project_of(source).await?;
+    if !project.is_enabled() {
+        let path = project_file(source).unwrap_or_default().display().to_string();
+        return Err(Code::Unsupported.because(Phrase::HandoffOffInProject(path)));
+    }
+    Ok(project)
+}
+
+/// The source's profile, if a new session can be given the same permissions.
+async fn profile_to_copy(engine: &Engine, source: &Session) -> Result<Profile> {
+    let profile = engine.host().profile(source.id()).await?;
+    let refusal = match profile.permission_preset.as_deref() {
+        Some(Profile::CUSTOM_PERMISSIONS) => Phrase::PermissionsMatchNoPreset,
+        None if source.transcript().ledger().has_permissions => Phrase::PermissionsNotCopyable,
+        _ => return Ok(profile),
+    };
+    Err(Code::Refused.because(refusal))
+}
+
+/// Whether an earlier handoff already does what is asked for now: the user has said and changed nothing since, and
+/// its session is new or still at work.
+async fn still_stands(engine: &Engine, source: &Session, earlier: &Handoff, profile: &Profile, asked_at: u64) -> bool {
+    let Ok(theirs) = engine.host().profile(&earlier.to).await else { return false };
+    let Ok(successor) = engine.session(&earlier.to).await else { return false };
+    let successor = successor.transcript();
+    let nothing_said = source.transcript().ledger().asks.last().is_none_or(|ask| ask.item.seq <= earlier.after);
+    let nothing_changed =
+        theirs.permission_preset == profile.permission_preset && theirs.plan_mode == profile.plan_mode;
+    let is_new = asked_at < successor.header().created_at + DOUBLE_CLICK_MS;
+    nothing_said && nothing_changed && (is_new || successor.is_running())
+}
+
+async fn name_on_bus(source: &Session, successor: &str) -> Result<Option<String>> {
+    let Some(project) = source.transcript().header().cwd.as_ref().map(PathBuf::from) else { return Ok(None) };
+    let source = source.id().to_owned();
+    let successor = successor.to_owned();
+    let _naming = NAMING.lock().await;
+    files::off_thread(move || bus::inherit_name(&project, &source, &successor, epoch_millis())).await?
+}

@@ -1,0 +1,142 @@
+//! One pass of the ladder: asking the core what to do, and doing it, until the request may go.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
+
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Cutting;
+use super::summary::summarise;
+use crate::brief::checkpoint::Closing;
+use crate::brief::notices;
+use crate::error::{Code, Error, Result};
+use crate::format::{Notice, Seq, Topic};
+use crate::phrase::Phrase;
+use crate::plan::{Action, Intent, LadderState, Rewrite, Room, Step, Trouble, decide};
+use crate::runtime::Engine;
+use crate::runtime::session::{Ladder, Session, Wait};
+use crate::settings::Settings;
+use crate::text::Estimated;
+
+/// The size that leaves no room is given in whole thousands, so that it is not news at every step.
+const ROUNDING: usize = 1000;
+
+/// What the model has to be told is added to `notices`.
+pub async fn climb(
+    engine: &Arc<Engine>,
+    session: &Arc<Session>,
+    settings: &Settings,
+    mut step: Step,
+    notices: &mut Vec<Notice>,
+) -> Result<()> {
+    session.ladder().change_unseen(|ladder| ladder.update(|state| state.step_began(&session.transcript(), &step)));
+    let mut climb = Climb { engine, session, room: step.room(), notices };
+    loop {
+        let state = session.ladder().change_unseen(Ladder::state_now);
+        let action = decide(&session.transcript(), settings, &state, &step);
+        step.taking(&action);
+        if climb.carry_out(action).await?.is_break() {
+            return Ok(());
+        }
+    }
+}
+
+struct Climb<'a> {
+    engine: &'a Arc<Engine>,
+    session: &'a Arc<Session>,
+    room: Room,
+    notices: &'a mut Vec<Notice>,
+}
+
+impl Climb<'_> {
+    async fn carry_out(&mut self, action: Action) -> Result<ControlFlow<()>> {
+        match action {
+            Action::Proceed => return Ok(Break(())),
+            Action::Remind(notice) => {
+                self.notices.push(notice);
+                return Ok(Break(()));
+            }
+            Action::Evict(results) => {
+                if self.rewrite(&results).await? {
+                    return Ok(Break(()));
+                }
+            }
+            Action::SummariseAhead { through } => self.start_ahead(through),
+            Action::DropAhead => self.session.ladder().change_unseen(|ladder| ladder.update(LadderState::drop_ahead)),
+            Action::CutWithAhead { through } => match self.cut_with_ahead(through).await {
+                Ok(flow) => return Ok(flow),
+                Err(error) => tracing::warn!("The summary that was made ahead could not be used: {error}"),
+            },
+            Action::ReportNoRoom { floor } => self.report_no_room(floor),
+            Action::Page(results) => _ = self.rewrite(&results).await?,
+            Action::Cut { through, intent, is_needed_now } => {
+                if let Err(error) = self.cut(through, &intent, is_needed_now).await {
+                    self.cut_failed(error);
+                }
+                return Ok(Break(()));
+            }
+        }
+        Ok(Continue(()))
+    }
+
+    /// Whether anything changed. Where the host fails at this, a cut still makes room.
+    async fn rewrite(&self, results: &[Rewrite]) -> Result<bool> {
+        let generation = self.session.transcript().surface().generation();
+        if let Err(error) = self.engine.host().rewrite(self.session.id(), results).await {
+            tracing::warn!("Results could not be shortened: {error}");
+        }
+        Ok(self.engine.reread(self.session).await?.surface().generation() != generation)
+    }
+
+    fn start_ahead(&self, through: Seq) {
+        let engine = self.engine.clone();
+        let session = self.session.clone();
+        let task = AbortOnDropHandle::new(tokio::spawn(async move {
+            let summary = summarise(&engine, &session, through, None, Wait::Ahead).await;
+            summary.inspect_err(|error| session.fail(Trouble::Summary, error.message.clone()))
+        }));
+        self.session.ladder().change_unseen(|ladder| ladder.start_ahead(&self.session.transcript(), through, task));
+    }
+
+    async fn cut_with_ahead(&self, through: Seq) -> Result<ControlFlow<()>> {
+        let Some(task) = self.session.ladder().change_unseen(Ladder::take_ahead) else { return Ok(Continue(())) };
+        // A summary that failed has said so itself.
+        let Ok(summary) = task.await? else { return Ok(Continue(())) };
+        let cutting = Cutting::new(self.engine, self.session, through, self.room);
+        cutting.commit(&cutting.with_summary(summary).await?).await?;
+        Ok(Break(()))
+    }
+
+    async fn cut(&mut self, through: Seq, intent: &Intent, is_needed_now: bool) -> Result<()> {
+        let cutting = Cutting::new(self.engine, self.session, through, self.room);
+        let error = match cutting.checkpoint(intent).await {
+            Ok(checkpoint) => return cutting.commit(&checkpoint).await.map(drop),
+            Err(error) if intent.has_summary() && is_needed_now => error,
+            Err(error) => return Err(error),
+        };
+        let checkpoint = cutting.without_model(Closing::Fallback { cause: &error.to_string() }).await?;
+        cutting.commit(&checkpoint).await?;
+        self.notices.push(notices::cut_with_no_summary(&error));
+        self.session.fail(Trouble::Fallback, Phrase::CutWithNoSummary.followed_by(error.message));
+        Ok(())
+    }
+
+    fn cut_failed(&self, error: Error) {
+        let transcript = self.session.transcript();
+        self.session.ladder().change_unseen(|ladder| ladder.update(|state| state.back_off(&transcript)));
+        let trouble = if error.code == Code::Summary { Trouble::Summary } else { Trouble::Cut };
+        self.session.fail(trouble, error.message);
+    }
+
+    fn report_no_room(&mut self, floor: Estimated) {
+        let cause = Phrase::CutsPaused(floor / ROUNDING * ROUNDING);
+        let transcript = self.session.transcript();
+        let model = transcript.route().map_or("", |route| &route.model);
+        if !transcript.has_said(Topic::Stuck, model) {
+            self.notices.push(notices::cuts_paused(model, &cause));
+        }
+        if !self.session.ladder().read(|ladder| ladder.state().is_in(Trouble::Stuck)) {
+            self.session.fail(Trouble::Stuck, cause);
+        }
+    }
+}

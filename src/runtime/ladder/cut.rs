@@ -1,0 +1,83 @@
+//! Making one cut: getting its summary, writing its checkpoint, and having the host log it.
+
+use super::summary::summarise;
+use crate::brief::checkpoint::{self, Closing, Draft};
+use crate::error::{Code, Result};
+use crate::format::Seq;
+use crate::format::checkpoint::NO_MODEL;
+use crate::host::{Checkpoint, Cut};
+use crate::phrase::Phrase;
+use crate::plan::{Extent, Intent, LadderState, Room, gain};
+use crate::runtime::session::{Session, Summary, Wait};
+use crate::runtime::{Engine, work};
+use crate::settings::Route;
+use crate::text::Estimated;
+
+/// A cut about to be made.
+pub struct Cutting<'a> {
+    engine: &'a Engine,
+    session: &'a Session,
+    through: Seq,
+    room: Room,
+}
+
+impl<'a> Cutting<'a> {
+    pub(super) fn new(engine: &'a Engine, session: &'a Session, through: Seq, room: Room) -> Self {
+        Self { engine, session, through, room }
+    }
+
+    /// A cut that someone asked for, unless it would gain nothing.
+    pub fn asked(engine: &'a Engine, session: &'a Session, intent: &Intent, extent: Extent) -> Result<Self> {
+        let transcript = session.transcript();
+        let room = Room::at_rest(&engine.settings(), &transcript);
+        let through = gain::worthwhile(&transcript, extent.end(&transcript), room, intent)?;
+        Ok(Self::new(engine, session, through, room))
+    }
+
+    pub(super) async fn checkpoint(&self, intent: &Intent) -> Result<Checkpoint> {
+        match intent {
+            Intent::Summary { focus } => {
+                let summary = summarise(self.engine, self.session, self.through, focus.as_deref(), Wait::Blocking);
+                self.with_summary(summary.await?).await
+            }
+            Intent::Rollover { goal } => {
+                let settings = self.engine.settings();
+                let prompt = &settings.values().seed_goal_prompt;
+                self.without_model(Closing::Rollover { goal: goal.as_ref(), prompt }).await
+            }
+        }
+    }
+
+    pub(super) async fn with_summary(&self, Summary { text, route, usage }: Summary) -> Result<Checkpoint> {
+        let text = self.text(Closing::Summary(&text)).await.map_err(|error| match error.code {
+            Code::Nothing => Code::Summary.because(Phrase::SummaryFailed(Box::new(Phrase::CheckpointNotSmaller))),
+            _ => error,
+        })?;
+        Ok(Checkpoint { text, route, usage })
+    }
+
+    pub(super) async fn without_model(&self, closing: Closing<'_>) -> Result<Checkpoint> {
+        let (provider, model) = NO_MODEL;
+        let route = Route { provider: provider.into(), model: model.into() };
+        Ok(Checkpoint { text: self.text(closing).await?, route, usage: None })
+    }
+
+    /// Has the host write the checkpoint. This needs an open turn.
+    pub(super) async fn commit(&self, checkpoint: &Checkpoint) -> Result<Cut> {
+        let cut = self.engine.host().cut(self.session.id(), self.through, checkpoint).await?;
+        self.session.ladder().change(|ladder| ladder.update(LadderState::cut_made));
+        self.engine.reread(self.session).await?;
+        Ok(cut)
+    }
+
+    async fn text(&self, closing: Closing<'_>) -> Result<String> {
+        let work = work::of(self.engine, self.session).await;
+        // A pin may have been added while the summary was written.
+        let transcript = self.engine.reread(self.session).await?;
+        let position = transcript.surface().position(self.through);
+        let end = position.ok_or(Code::Changed.because(Phrase::ChangedDuringSummary))? + 1;
+        let text = checkpoint::render(&transcript, &Draft { end, budget: self.room.budget(), work: &work, closing });
+        gain::check_smaller(&transcript, end, &text, Estimated::ZERO)?;
+        Ok(text)
+    }
+}

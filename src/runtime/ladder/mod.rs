@@ -1,0 +1,156 @@
+//! The ladder at the host's hooks: before a step, at the end of a turn, and after a refused request.
+
+mod asked;
+mod climb;
+mod cut;
+mod summary;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+pub use asked::{CutReply, checkpoint_for_host, cut_on_request};
+use climb::climb;
+pub(super) use cut::Cutting;
+
+use super::Engine;
+use super::session::Session;
+use super::subagents::watchdog;
+use crate::brief::notices;
+use crate::error::Result;
+use crate::format::{Notice, Seq};
+use crate::phrase::Phrase;
+use crate::plan::{self, LadderState, Limits, Step, Trouble, restate};
+use crate::settings::{Route, Settings};
+use crate::text::Estimated;
+use crate::transcript::{Message, Model, Queued, message_tokens};
+
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct StepReply {
+    /// Whether the ladder looks after this session, so that the stock trigger must stay quiet.
+    governed: bool,
+    /// Messages to send again before the incoming ones.
+    resend: Vec<Queued>,
+    /// The runtime-context message that a cut removed, to be repeated.
+    restate: Option<Seq>,
+    notices: Vec<Notice>,
+}
+
+/// Never fails: whatever goes wrong here, the step goes ahead.
+pub async fn before_step(
+    engine: &Arc<Engine>,
+    session: &Arc<Session>,
+    incoming: &[Message],
+    announced: Option<Route>,
+) -> StepReply {
+    session.forget_step_notes();
+    if session.transcript().check_writable().is_err() {
+        return StepReply::default();
+    }
+    let settings = engine.settings();
+    let governed = plan::governs(&settings, &session.transcript());
+    let generation = session.transcript().surface().generation();
+    let stranded = session.transcript().inbox().stranded().to_vec();
+    let arriving: Vec<_> = stranded.iter().map(|queued| &*queued.message).chain(incoming).collect();
+
+    let mut notices = watchdog::tell_parent(engine, session, &arriving).await;
+    notices.extend(notices::pins_changed(&session.transcript().ledger().pins));
+    asked::make_queued_cut(engine, session).await;
+    notices.extend(asked::open_wanted_window(engine, session).await);
+    if governed && settings.values().auto {
+        let messages = arriving.iter().map(|message| message_tokens(message.text.len(), message.media));
+        let incoming = messages.chain(notices.iter().map(|notice| message_tokens(notice.text.len(), 0))).sum();
+        make_room(engine, session, &settings, announced, incoming, &mut notices).await;
+    }
+    if governed {
+        log_health(engine, session, &settings);
+    }
+
+    let transcript = session.transcript();
+    let was_rewritten = transcript.surface().generation() != generation;
+    StepReply {
+        governed,
+        resend: stranded,
+        restate: if was_rewritten { restate::before_a_step(&transcript) } else { None },
+        notices,
+    }
+}
+
+/// The last chance in this turn for a cut that was queued during it.
+pub async fn turn_stopping(engine: &Engine, session: &Session) {
+    let ends_for_good = session.transcript().header().subagent && !session.transcript().is_continuable();
+    if !ends_for_good {
+        asked::make_queued_cut(engine, session).await;
+    }
+}
+
+/// Whether the prompt was made smaller, so that the refused request is worth sending again.
+pub async fn overflow(engine: &Arc<Engine>, session: &Arc<Session>) -> Result<bool> {
+    let settings = engine.settings();
+    let before = session.transcript();
+    if !plan::is_automatic(&settings, &before) {
+        return Ok(false);
+    }
+    let refusals = session.ladder().change_unseen(|ladder| ladder.update(|state| state.prompt_refused(&before)));
+    if refusals <= settings.policy(before.route()).max_overflow_retries {
+        climb(engine, session, &settings, Step::after_refusal(&before, &settings), &mut Vec::new()).await?;
+    }
+    let after = session.transcript();
+    if after.surface().generation() == before.surface().generation() {
+        session.ladder().change_unseen(|ladder| ladder.update(LadderState::gave_up_on_prompt));
+        session.fail(Trouble::Stuck, Phrase::NothingLeftToRemove);
+        return Ok(false);
+    }
+    let removed = restate::within_a_step(before.surface(), after.surface());
+    if !removed.is_empty()
+        && let Err(error) = engine.host().restate(session.id(), &removed).await
+    {
+        tracing::warn!("The host's instructions could not be repeated after the cut: {error}");
+    }
+    Ok(true)
+}
+
+async fn make_room(
+    engine: &Arc<Engine>,
+    session: &Arc<Session>,
+    settings: &Settings,
+    announced: Option<Route>,
+    incoming: Estimated,
+    notices: &mut Vec<Notice>,
+) {
+    let (route, model) = next_model(engine, session, announced).await;
+    let policy = settings.policy(route.as_ref());
+    let limits = Limits::new(&policy, model, session.transcript().engine());
+    if let Some(limits) = limits {
+        let step = Step::before_request(&session.transcript(), policy.strategy, limits, incoming);
+        if let Err(error) = climb(engine, session, settings, step, notices).await {
+            session.fail(Trouble::Cut, error.message);
+        }
+    }
+    session.ladder().change_unseen(|ladder| ladder.update(LadderState::step_ended));
+}
+
+/// The route and model of the coming request. They differ from the last one's just after the user switches models.
+async fn next_model(engine: &Engine, session: &Session, announced: Option<Route>) -> (Option<Route>, Model) {
+    let logged = session.transcript().route().cloned();
+    let switching_to = session.ladder().change_unseen(|ladder| {
+        ladder.update(|state| state.route_announced(announced, logged.as_ref()));
+        ladder.state().switching_to().cloned()
+    });
+    if let Some(route) = switching_to
+        && let Ok(model) = engine.host().model(&route).await
+    {
+        return (Some(route), model);
+    }
+    (logged, session.transcript().model())
+}
+
+fn log_health(engine: &Engine, session: &Session, settings: &Settings) {
+    let transcript = session.transcript();
+    match session.ladder().change_unseen(|ladder| ladder.check_health(&transcript, settings, engine.uptime())) {
+        Some(line) if line.is_warning => tracing::warn!("{} session={}", line.text, session.id()),
+        Some(line) => tracing::info!("{} session={}", line.text, session.id()),
+        None => {}
+    }
+}

@@ -1,0 +1,17 @@
+//! Carrying out what the core decides: sessions, waits, files and calls to the host.
+
+mod clock;
+pub mod doctor;
+mod engine;
+mod files;
+pub mod handoff;
+pub mod history;
+pub mod ladder;
+pub mod results;
+pub mod session;
+pub mod status;
+pub mod subagents;
+mod work;
+
+pub use clock::epoch_millis;
+pub use engine::{Engine, Setup};

@@ -1,0 +1,61 @@
+//! Folding and spilling a tool result as it arrives.
+
+use std::io;
+
+use super::Engine;
+use super::files::{self, Archive};
+use super::session::Session;
+use crate::error::Result;
+use crate::phrase::Phrase;
+use crate::plan::{Shrinking, Trouble};
+use crate::shrink::{self, Glance, Shortened};
+
+/// Lets a result through whole if a quick look settles it, which spares most results a trip to another thread.
+pub fn let_through(engine: &Engine, session: &str, tool: &str, text: &str) -> bool {
+    let glance = shrink::glance(&engine.settings(), tool, text);
+    if glance == Glance::Fine
+        && let Some(session) = engine.sessions().get(session)
+    {
+        session.ladder().change_unseen(|ladder| ladder.count_result(Shrinking::Unchanged));
+    }
+    glance != Glance::Unsettled
+}
+
+/// The text to send in place of the result, or `None` to send it whole. The original is on disk before this returns.
+pub async fn shrink(engine: &Engine, session: &str, tool: &str, text: String) -> Result<Option<String>> {
+    if let_through(engine, session, tool, &text) {
+        return Ok(None);
+    }
+    let session = engine.sessions().get(session);
+    if session.as_ref().is_some_and(|session| session.transcript().check_cuttable().is_err()) {
+        return Ok(None);
+    }
+    let limit = engine.settings().values().spill_bytes;
+    let archive = engine.archive();
+    let shortened = files::off_thread(move || shorten_and_store(&archive, &text, limit)).await?;
+    if let Some(session) = session {
+        record(&session, &shortened);
+    }
+    Ok(shortened.unwrap_or(None))
+}
+
+fn shorten_and_store(archive: &Archive, whole: &str, limit: usize) -> io::Result<Option<String>> {
+    let Some(Shortened { text, digest }) = shrink::shorten(whole, limit, archive.folder()) else { return Ok(None) };
+    archive.store(&digest, whole)?;
+    Ok(Some(text))
+}
+
+fn record(session: &Session, shortened: &io::Result<Option<String>>) {
+    let shrinking = match shortened {
+        Ok(None) => Shrinking::Unchanged,
+        Ok(Some(_)) => {
+            session.ladder().change(|ladder| ladder.update(|state| state.recovered_from(Trouble::Archive)));
+            Shrinking::Replaced
+        }
+        Err(error) => {
+            session.fail(Trouble::Archive, Phrase::ArchiveUnwritable(error.to_string()));
+            Shrinking::NotArchived
+        }
+    };
+    session.ladder().change_unseen(|ladder| ladder.count_result(shrinking));
+}

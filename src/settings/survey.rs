@@ -1,0 +1,140 @@
+//! What the host has, who else is installed, and what has to be off because of either.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use strum::VariantArray;
+
+use super::{Finding, FindingKind, Problem};
+use crate::format::command::Command;
+use crate::format::tool::Tool;
+use crate::phrase::{Ability, Feature, Phrase};
+
+/// The service through which other plugins read notes and windows.
+pub const SERVICE: &str = "newWindows";
+
+/// Whoever else has one of these tools manages the window too, so these features must give way.
+pub const RIVAL_TOOLS: [(Tool, &[Feature]); 2] =
+    [(Tool::Restore, &[Feature::Ladder, Feature::Archive]), (Tool::NewContext, &[Feature::Ladder])];
+
+/// A plugin that this one replaces. While it is installed it keeps its job and its names.
+struct Original {
+    package: &'static str,
+    features: &'static [Feature],
+    commands: &'static [Command],
+    tools: &'static [Tool],
+    services: &'static [&'static str],
+}
+
+impl Original {
+    const NAMELESS: Self = Self { package: "", features: &[], commands: &[], tools: &[], services: &[] };
+
+    fn holds(&self, name: &str) -> bool {
+        self.commands.iter().any(|command| command.name() == name)
+            || self.tools.iter().any(|tool| tool.name() == name)
+            || self.services.contains(&name)
+    }
+}
+
+const ORIGINALS: [Original; 5] = [
+    Original {
+        package: "dsh-subagent-compactor",
+        features: &[Feature::Subagents],
+        commands: &[Command::SubagentCompact, Command::SubagentCompactAll],
+        tools: &[Tool::CompactSubagent],
+        ..Original::NAMELESS
+    },
+    Original {
+        package: "dsh-tiered-compaction",
+        features: &[Feature::Ladder, Feature::Archive],
+        tools: &[Tool::Restore],
+        ..Original::NAMELESS
+    },
+    Original {
+        package: "dsh-newwindows",
+        features: &[Feature::Ladder],
+        tools: &[Tool::NoteAction, Tool::NewContext, Tool::Lookup],
+        services: &[SERVICE],
+        ..Original::NAMELESS
+    },
+    Original { package: "dsh-context-bridge", ..Original::NAMELESS },
+    Original { package: "dsh-subagent-watchdog", features: &[Feature::Watchdog], ..Original::NAMELESS },
+];
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Survey {
+    /// Empty while the host still loads.
+    capabilities: BTreeMap<Ability, bool>,
+    /// The package names of all enabled plugin rows.
+    plugins: Vec<String>,
+    /// Our commands, tools and services that someone else registered first.
+    taken: Vec<String>,
+}
+
+impl Survey {
+    pub fn has(&self, ability: Ability) -> bool {
+        match ability {
+            // A message to a child that we have open must wait, and only a way of sending that we know can be made to.
+            Ability::QuietResume => self.has(Ability::ResumeAgent) && self.has(Ability::MessageChild),
+            _ => self.capabilities.get(&ability) == Some(&true),
+        }
+    }
+
+    /// Whether to try to register this command, tool or service. An original that registered it later would fail to load.
+    pub fn may_claim(&self, name: &str) -> bool {
+        !self.originals().any(|original| original.holds(name))
+    }
+
+    /// Whether the name is ours to act on.
+    pub fn owns(&self, name: &str) -> bool {
+        self.may_claim(name) && !self.taken.iter().any(|taken| taken == name)
+    }
+
+    /// What the host cannot do, and what another plugin already does.
+    pub(super) fn problems(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for (&ability, &found) in &self.capabilities {
+            if let Some(feature) = feature_that_needs(ability).filter(|_| !found) {
+                let finding = FindingKind::Capability.warn(ability.into(), Phrase::HostCannot(ability));
+                problems.push(Problem { finding, turns_off: vec![feature] });
+            }
+        }
+        for Original { package, features, .. } in self.originals() {
+            let finding = FindingKind::Conflict.warn(package, Phrase::OriginalInstalled(package));
+            problems.push(Problem { finding, turns_off: features.to_vec() });
+        }
+        for name in self.taken.iter().filter(|name| self.may_claim(name)) {
+            let rival = RIVAL_TOOLS.iter().find(|(tool, _)| tool.name() == name);
+            let finding = FindingKind::Conflict.warn(name, Phrase::NameTaken(name.clone()));
+            problems.push(Problem { finding, turns_off: rival.map_or(Vec::new(), |(_, features)| features.to_vec()) });
+        }
+        problems
+    }
+
+    /// What the host can do, and what it cannot that no feature needs.
+    pub(super) fn remarks(&self) -> impl Iterator<Item = Finding> {
+        Ability::VARIANTS.iter().filter_map(|&ability| {
+            let text = match (self.has(ability), feature_that_needs(ability)) {
+                (true, _) => Phrase::HostCan(ability),
+                (false, None) => Phrase::HostCannot(ability),
+                (false, Some(_)) => return None,
+            };
+            Some(FindingKind::Capability.ok(ability.into(), text))
+        })
+    }
+
+    /// A row may name a package by a path, with a scope or with a subpath.
+    fn originals(&self) -> impl Iterator<Item = &'static Original> {
+        let parts = || self.plugins.iter().flat_map(|plugin| plugin.split(['/', '\\']));
+        ORIGINALS.iter().filter(move |original| parts().any(|part| part == original.package))
+    }
+}
+
+fn feature_that_needs(ability: Ability) -> Option<Feature> {
+    match ability {
+        Ability::Children => Some(Feature::Subagents),
+        Ability::CreateAgent => Some(Feature::Handoff),
+        _ => None,
+    }
+}

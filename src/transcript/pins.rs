@@ -1,0 +1,69 @@
+//! Pins: words of the user's that stand whole in every checkpoint. Only a command, which the user types, changes them.
+
+use crate::error::{Code, Result};
+use crate::format::{Attribute, Pin, Tag, frame};
+use crate::phrase::Phrase;
+
+/// All pins together. They are never clipped, so they have to fit the smallest window.
+const MAX_CHARS: usize = 8000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Pins {
+    all: Vec<Pin>,
+    last_number: usize,
+    /// The pins up to this number have reached the model.
+    told_through: usize,
+    withdrawn: Vec<Pin>,
+}
+
+impl Pins {
+    pub fn all(&self) -> &[Pin] {
+        &self.all
+    }
+
+    /// The pins that have not reached the model yet.
+    pub fn untold(&self) -> impl Iterator<Item = &Pin> {
+        self.all.iter().filter(|pin| pin.number > self.told_through)
+    }
+
+    /// Pins that the model does not yet know to be gone. It may have read any of them, in a notice or a checkpoint.
+    pub fn withdrawn(&self) -> &[Pin] {
+        &self.withdrawn
+    }
+
+    pub fn check_room(&self, text: &str) -> Result<()> {
+        let used: usize = self.all.iter().map(|pin| pin.text.chars().count()).sum();
+        let over = (used + text.chars().count()).saturating_sub(MAX_CHARS);
+        if over == 0 { Ok(()) } else { Err(Code::Invalid.because(Phrase::PinsFull { limit: MAX_CHARS, over })) }
+    }
+
+    pub(super) fn add(&mut self, text: &str) {
+        if self.all.iter().all(|pin| pin.text != text) {
+            self.last_number += 1;
+            self.all.push(Pin { number: self.last_number, text: text.into() });
+        }
+    }
+
+    pub(super) fn remove(&mut self, number: usize) {
+        self.withdrawn.extend(self.all.extract_if(.., |pin| pin.number == number));
+    }
+
+    /// Takes over the pins of a handoff document, which is where the model reads them. They keep their numbers.
+    pub(super) fn inherit(&mut self, pins: Vec<Pin>) {
+        let nothing_untold = self.told_through == self.last_number;
+        for pin in pins {
+            self.last_number = self.last_number.max(pin.number.saturating_sub(1));
+            self.add(&pin.text);
+        }
+        if nothing_untold {
+            self.told_through = self.last_number;
+        }
+    }
+
+    /// Counts as known what a delivered notice says. The pins may have changed again since it was written.
+    pub(super) fn delivered(&mut self, notice: &str) {
+        let numbers = |tag| frame::find(notice, tag).filter_map(|found| found.attribute::<usize>(Attribute::Number));
+        self.told_through = numbers(Tag::Pin).fold(self.told_through, usize::max);
+        self.withdrawn.retain(|pin| numbers(Tag::Unpinned).all(|number| number != pin.number));
+    }
+}
