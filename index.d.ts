@@ -17,11 +17,14 @@ export declare class Keeper {
    * This has its own method so that a large result is copied once, and never quoted as JSON.
    */
   shrink(session: string, tool: string, text: string): Promise<string | null> | null
-  /** Tells of a `Change` to a session. `parent` is given for a subagent. */
-  notify(change: string, session: string, parent?: string | undefined | null): void
+  /** `parent` is given for a subagent. */
+  notify(change: Change, session: string, parent?: string | undefined | null): void
   /** Cancels every call and all background work. Later calls answer `cancelled`. */
   close(): void
 }
 
 /** Which sources and wire contract this binary was built from. */
 export declare function buildStamp(): string
+
+/** What has happened to a session. */
+export type Change = 'changed' | 'closed' | 'released'

@@ -18,6 +18,7 @@ impl Transcript {
     /// Takes in the page that follows what was read so far.
     pub fn absorb(&mut self, session: &str, page: LogPage) {
         if self.windows.is_empty() {
+            self.session = session.into();
             self.windows.push(Window::first(session, page.header.created_at));
         }
         self.header = page.header;

@@ -1,6 +1,7 @@
 //! A session as the engine sees it: a pure fold over the log. [`Transcript::absorb`] is the only way to change one.
 
 mod absorb;
+mod credentials;
 mod entry;
 mod inbox;
 mod item;
@@ -16,6 +17,7 @@ mod windows;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+pub use credentials::is_credentials;
 pub use entry::*;
 pub use inbox::{Inbox, Queued};
 pub use item::{Item, Kind, MESSAGE_OVERHEAD, Role, ToolResult, message_tokens, tokens_of};
@@ -30,7 +32,7 @@ pub use turn::{Stop, Turns};
 pub use windows::{Opening, Window};
 
 use crate::error::{Code, Result};
-use crate::format::{Seq, Topic};
+use crate::format::{Seq, Topic, pointer};
 use crate::phrase::Phrase;
 use crate::settings::Route;
 use crate::text::{Estimated, Measured};
@@ -40,6 +42,7 @@ pub const ASSUMED_WINDOW: Measured = Measured(128_000);
 
 #[derive(Clone, Debug, Default)]
 pub struct Transcript {
+    session: String,
     header: Header,
     live: Option<Live>,
     next: Seq,
@@ -85,6 +88,16 @@ impl Transcript {
     /// The item as it first was, before any eviction.
     pub fn original<'a>(&'a self, item: &'a Arc<Item>) -> &'a Arc<Item> {
         item.result().and_then(|result| self.item(result.original?)).unwrap_or(item)
+    }
+
+    /// The address of an event, for this session's own model.
+    pub fn pointer(&self, seq: Seq) -> String {
+        pointer::to(seq)
+    }
+
+    /// The address of an event, for the model of a parent or a successor.
+    pub fn pointer_from_afar(&self, seq: Seq) -> String {
+        pointer::within(&self.session, seq)
     }
 
     pub fn surface(&self) -> &Surface {

@@ -27,7 +27,7 @@ export function SettingsPage({ useSessions }: RootProps) {
       {!view && failure === undefined && <p className="ck-hint">{t('loading')}</p>}
       {view && (
         <>
-          <WindowMode budget={view.values['budgetTokens']} settings={settings} />
+          <WindowMode view={view} settings={settings} />
           <Section title={t('settings.statistics')}>
             {sessionId === undefined ? <p className="ck-hint">{t('settings.noSession')}</p> : <Statistics sessionId={sessionId} />}
           </Section>
