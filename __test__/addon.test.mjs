@@ -78,7 +78,7 @@ describe('the loader', () => {
 
   test('refuses a binary that was built for another protocol', () => {
     const { folder, protocol } = installedCopy()
-    appendFileSync(join(protocol, 'port.d.ts'), 'export type Added = never\n')
+    appendFileSync(join(protocol, 'types.d.ts'), 'export type Added = never\n')
     assert.match(load(folder), /built for protocol \w+, but .* speaks \w+.*npm run build/)
   })
 
