@@ -56,8 +56,8 @@ fn verbatim<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<P
 }
 
 impl Code {
-    pub fn because(self, message: Phrase) -> Error {
-        Error { code: self, message }
+    pub fn because(self, message: impl Into<Phrase>) -> Error {
+        Error { code: self, message: message.into() }
     }
 
     /// An error in words that only a model or a programmer reads, or that are not ours.

@@ -1206,15 +1206,16 @@ function scopeOf(sessionId) {
 // js/client/settings/WindowMode.tsx
 var import_react13 = require("react");
 var import_jsx_runtime19 = require("react/jsx-runtime");
-var MODES = [
-  { name: "full", budgetTokens: 0 },
-  { name: "economy", budgetTokens: 128e3 }
-];
-function WindowMode({ budget, settings: { errors, save } }) {
+function WindowMode({ view, settings: { errors, save } }) {
   const { t } = useServices();
   const group = (0, import_react13.useId)();
+  const budget = view.values["budgetTokens"];
+  const modes = [
+    { name: "full", budgetTokens: 0 },
+    { name: "economy", budgetTokens: view.economyBudget }
+  ];
   return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: MODES.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("label", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: modes.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("label", { children: [
       /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
       /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("strong", { children: t(`mode.${name}`) }),
       /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) })
@@ -1238,7 +1239,7 @@ function SettingsPage({ useSessions }) {
     failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
     !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("loading") }),
     view && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(WindowMode, { budget: view.values["budgetTokens"], settings }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(WindowMode, { view, settings }),
       /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Statistics, { sessionId }) }),
       GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title)),
       /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Doctor, { findings: view.findings })

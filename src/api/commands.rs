@@ -1,6 +1,6 @@
 //! The slash commands.
 
-use super::{Reply, views};
+use super::{Reply, history, views};
 use crate::error::{Code, Result};
 use crate::format::Writer;
 use crate::format::checkpoint::Goal;
@@ -9,12 +9,10 @@ use crate::phrase::Phrase;
 use crate::plan::Intent;
 use crate::runtime::session::Session;
 use crate::runtime::status::Status;
-use crate::runtime::{Engine, doctor, handoff, history, ladder, subagents};
-use crate::search::Search;
+use crate::runtime::{Engine, doctor, handoff, ladder, subagents};
 use crate::transcript::Transcript;
 
 const LARGEST_ITEMS: usize = 8;
-const HITS: usize = 20;
 
 pub async fn run(engine: &Engine, session: &str, name: &str, input: &str, command_id: Option<&str>) -> Result<Reply> {
     let session = engine.session(session).await?;
@@ -50,9 +48,8 @@ async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option
             let ledger = transcript.ledger();
             Reply::Notes { pins: ledger.pins.all().to_vec(), notes: ledger.notes.newest_first() }
         }
-        CtxCommand::Search(query) => {
-            Reply::Search(history::search(engine, session, Search::newest(query, 0, HITS)).await?)
-        }
+        CtxCommand::Search(query) => Reply::History(history::search(engine, session, query).await?),
+        CtxCommand::Recall(pointer) => Reply::History(history::recall(engine, session, pointer).await?),
         CtxCommand::Compact(focus) => cut(Intent::Summary { focus: (!focus.is_empty()).then(|| focus.into()) }).await?,
         CtxCommand::Rollover(goal) => cut(Intent::Rollover { goal: Goal::given(Writer::User, goal) }).await?,
         CtxCommand::Pin(words) => pin(&session.transcript(), words)?,

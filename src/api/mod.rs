@@ -2,6 +2,7 @@
 
 mod catalog;
 mod commands;
+mod history;
 mod render;
 mod reply;
 mod tools;

@@ -1,5 +1,6 @@
 //! What a command answers, as a value. `render` makes the text.
 
+use super::history::HistoryReply;
 use super::views::ItemSize;
 use crate::format::{Note, Pin};
 use crate::runtime::handoff::HandedOff;
@@ -7,7 +8,6 @@ use crate::runtime::ladder::CutReply;
 use crate::runtime::session::Receipt;
 use crate::runtime::status::Status;
 use crate::runtime::subagents::Subagent;
-use crate::search::Hits;
 use crate::settings::Finding;
 
 pub enum Reply {
@@ -20,7 +20,7 @@ pub enum Reply {
         pins: Vec<Pin>,
         notes: Vec<Note>,
     },
-    Search(Hits),
+    History(HistoryReply),
     Cut(CutReply),
     Pinned,
     PinnedAlready {

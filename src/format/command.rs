@@ -34,6 +34,8 @@ pub enum CtxCommand<'a> {
     Unpin(usize),
     Notes,
     Search(&'a str),
+    /// Brings what a pointer names back into the window.
+    Recall(&'a str),
     Doctor,
 }
 
@@ -45,7 +47,7 @@ impl<'a> CtxCommand<'a> {
             ("" | "status", "") => Self::Status,
             ("compact", focus) => Self::Compact(focus),
             ("rollover", goal) => Self::Rollover(goal),
-            ("pin" | "search", "") => return Err(Code::Invalid.because(Phrase::TextNeeded)),
+            ("pin" | "search" | "recall", "") => return Err(Code::Invalid.because(Phrase::TextNeeded)),
             ("pin", words) => Self::Pin(words),
             ("unpin", number) => {
                 let number = number.trim_start_matches('#').parse();
@@ -53,6 +55,7 @@ impl<'a> CtxCommand<'a> {
             }
             ("notes" | "pins", "") => Self::Notes,
             ("search", query) => Self::Search(query),
+            ("recall", pointer) => Self::Recall(pointer),
             ("doctor", "") => Self::Doctor,
             _ => return Err(Code::Invalid.because(Phrase::NotUnderstood(input.into()))),
         })

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::tool::Tool;
-use super::{Seq, pointer};
 use crate::text;
 
 const OPENING: &str = "[context-keeper ";
@@ -53,17 +52,16 @@ impl std::fmt::Display for Footer<'_> {
     }
 }
 
-pub fn evicted(original: Seq) -> String {
-    format!("{OPENING}{EVICTED}this old result; {} reads it at {}]", Tool::Restore, pointer::to(original))
+pub fn evicted(pointer: &str) -> String {
+    format!("{OPENING}{EVICTED}this old result; {} reads it at {pointer}]", Tool::Restore)
 }
 
 pub fn is_evicted(result: &str) -> bool {
     result.strip_prefix(OPENING).is_some_and(|rest| rest.starts_with(EVICTED))
 }
 
-pub fn paged(original: Seq) -> String {
-    let at = pointer::to(original);
-    format!("\n{OPENING}{PAGED}this result does not fit the window; {} reads all of it at {at}]", Tool::Restore)
+pub fn paged(pointer: &str) -> String {
+    format!("\n{OPENING}{PAGED}this result does not fit the window; {} reads all of it at {pointer}]", Tool::Restore)
 }
 
 pub fn is_paged(result: &str) -> bool {

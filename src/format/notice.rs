@@ -31,6 +31,7 @@ pub enum Topic {
     FirstPart,
     GaveUp,
     Handoff,
+    Recall,
 }
 
 /// One of our messages, read back.

@@ -16,6 +16,7 @@ pub enum Tag {
     AnswerPart,
     Call,
     Error,
+    Excerpt,
     File,
     FilesChanged,
     FilesRead,

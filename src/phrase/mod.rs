@@ -1,11 +1,14 @@
 //! Every error, failure and finding that a person may read, as a value. `Display` gives the English.
 
+mod history;
+
 use serde::{Serialize, Serializer};
+
+pub use history::HistoryPhrase;
 
 use crate::text::{Estimated, line};
 
-const CTX_USAGE: &str =
-    "Usage: /ctx [compact [focus] | rollover [goal] | pin <text> | unpin <n> | notes | search <text> | doctor]";
+const CTX_USAGE: &str = "Usage: /ctx [compact [focus] | rollover [goal] | pin <text> | unpin <n> | notes | search <text> | recall <pointer> | doctor]";
 const HANDOFF_USAGE: &str = "Usage: /handoff [--preview] [goal]";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -102,27 +105,8 @@ pub enum Phrase {
     )]
     NothingLeftToRemove,
 
-    // The archive, and reading history back.
-    #[error("The archive cannot be written, so long results go through whole: {0}.")]
-    ArchiveUnwritable(String),
-    #[error("The archived file cannot be read: {0}.")]
-    ArchiveUnreadable(String),
-    #[error(
-        "That output is no longer in the archive. The least recently used files go when it passes archiveMaxBytes."
-    )]
-    NoLongerArchived,
-    #[error("That is not a plain file in the archive. Give an archive path or log:<seq>.")]
-    NotInArchive,
-    #[error("The file does not match that sha256: the digest is wrong or the file was changed.")]
-    DigestMismatch,
-    #[error("This session's log has no message or result at {0}.")]
-    NoSuchEvent(u64),
-    #[error("This session's log has no item at {0}.")]
-    NoSuchItem(u64),
-    #[error("offset {offset} is past the end: the text has {bytes} bytes.")]
-    OffsetPastEnd { offset: usize, bytes: usize },
-    #[error("A query must hold 1 to {0} characters.")]
-    QueryLength(usize),
+    #[error("{0}")]
+    History(HistoryPhrase),
 
     // Subagents.
     #[error("A subagent's id or label is needed.")]

@@ -31,7 +31,10 @@ impl Planner<'_> {
         let (price, batch) = priced.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let rewrite = |position: usize| {
             let item = &self.transcript.surface()[position];
-            Rewrite { seq: item.seq, text: marker::evicted(self.transcript.original(item).seq) }
+            Rewrite {
+                seq: item.seq,
+                text: marker::evicted(&self.transcript.pointer(self.transcript.original(item).seq)),
+            }
         };
         (price < self.cut().price).then(|| batch.into_iter().map(rewrite).collect())
     }
@@ -45,7 +48,7 @@ impl Planner<'_> {
     fn price_eviction(&self, batch: &[usize]) -> Option<f64> {
         let surface = self.transcript.surface();
         let Prices { hit, miss, .. } = self.settings.prices;
-        let pointer = message_tokens(marker::evicted(Seq::MAX).len(), 0);
+        let pointer = message_tokens(marker::evicted(&self.transcript.pointer(Seq::MAX)).len(), 0);
         let freed: Estimated = batch.iter().map(|&position| surface[position].tokens - pointer).sum();
         let after = self.transcript.meter().estimated() + self.room.incoming - freed;
         let resent = tokens_of(&surface[*batch.first()?..]) - freed;

@@ -22,7 +22,10 @@ pub fn page(transcript: &Transcript, excess: Estimated) -> Vec<Rewrite> {
         left = left.saturating_sub(allowed.min(item.tokens));
         if item.tokens > allowed + MARK {
             let shown = preview(&item.text, (allowed - MARK).bytes());
-            rewrites.push(Rewrite { seq: item.seq, text: shown + &marker::paged(transcript.original(item).seq) });
+            rewrites.push(Rewrite {
+                seq: item.seq,
+                text: shown + &marker::paged(&transcript.pointer(transcript.original(item).seq)),
+            });
         }
     }
     rewrites

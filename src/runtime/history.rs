@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::session::Session;
 use super::{Engine, files, subagents};
 use crate::error::{Code, Result};
-use crate::format::Seq;
-use crate::phrase::Phrase;
+use crate::format::{Notice, Seq, pointer};
+use crate::phrase::HistoryPhrase;
 use crate::search::{self, Hits, Search};
+use crate::transcript::Message;
 
 /// How many handoffs back a lookup reaches.
 pub const MAX_PREDECESSORS: usize = 20;
@@ -22,10 +23,24 @@ pub async fn matching_lines(whole: String, query: String, offset: usize) -> Resu
     files::off_thread(move || search::matching_lines(&whole, &query, offset)).await?
 }
 
+/// What history adds to the coming step.
+pub async fn notices_for_step(_engine: &Engine, _session: &Session, _arriving: &[&Message]) -> Vec<Notice> {
+    Vec::new()
+}
+
+/// The original text at a log address. `None` if `address` is no log address at all.
+pub async fn pointed_at(engine: &Engine, session: &Session, address: &str) -> Result<Option<String>> {
+    match pointer::parse(address) {
+        Some(Ok(seq)) => original(engine, session, seq).await.map(Some),
+        Some(Err(_)) => Err(Code::Invalid.saying("A log address is log: and a whole number.")),
+        None => Ok(None),
+    }
+}
+
 /// An event's text as it first was.
 pub async fn original(engine: &Engine, session: &Session, seq: Seq) -> Result<String> {
     let transcript = session.transcript();
-    let item = transcript.original(transcript.item(seq).ok_or(Code::Missing.because(Phrase::NoSuchEvent(seq)))?);
+    let item = transcript.original(transcript.item(seq).ok_or(Code::Missing.because(HistoryPhrase::NoSuchEvent(seq)))?);
     match item.footer() {
         Some(footer) => archived(engine, footer.path.into(), footer.sha256.into()).await,
         None => Ok(item.whole().into_owned()),

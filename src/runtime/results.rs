@@ -6,7 +6,7 @@ use super::Engine;
 use super::files::{self, Archive};
 use super::session::Session;
 use crate::error::Result;
-use crate::phrase::Phrase;
+use crate::phrase::HistoryPhrase;
 use crate::plan::{Shrinking, Trouble};
 use crate::shrink::{self, Glance, Shortened};
 
@@ -53,7 +53,7 @@ fn record(session: &Session, shortened: &io::Result<Option<String>>) {
             Shrinking::Replaced
         }
         Err(error) => {
-            session.fail(Trouble::Archive, Phrase::ArchiveUnwritable(error.to_string()));
+            session.fail(Trouble::Archive, HistoryPhrase::ArchiveUnwritable(error.to_string()).into());
             Shrinking::NotArchived
         }
     };

@@ -16,7 +16,7 @@ use crate::error::{Code, Result};
 use crate::format::Seq;
 use crate::format::checkpoint::Reading;
 use crate::format::tool::Tool;
-use crate::phrase::Phrase;
+use crate::phrase::HistoryPhrase;
 use crate::text;
 use crate::transcript::{Call, Item, Kind, Role, Transcript};
 
@@ -91,7 +91,7 @@ pub fn search(transcript: &Transcript, search: &Search, archive: Archived) -> Re
 /// everything outside ASCII as `\u` escapes.
 fn pattern(query: &str) -> Result<Regex> {
     if query.trim().is_empty() || query.chars().count() > MAX_QUERY_CHARS {
-        return Err(Code::Invalid.because(Phrase::QueryLength(MAX_QUERY_CHARS)));
+        return Err(Code::Invalid.because(HistoryPhrase::QueryLength(MAX_QUERY_CHARS)));
     }
     let quoted = serde_json::to_string(query)?;
     let quoted = &quoted[1..quoted.len() - 1];

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Result};
 use crate::format::marker;
-use crate::phrase::Phrase;
+use crate::phrase::HistoryPhrase;
 use crate::text;
 
 #[derive(Debug, Serialize)]
@@ -43,7 +43,7 @@ impl TextPage {
 
 pub(super) fn start_of_page(whole: &str, offset: usize) -> Result<usize> {
     if offset > whole.len() {
-        return Err(Code::Invalid.because(Phrase::OffsetPastEnd { offset, bytes: whole.len() }));
+        return Err(Code::Invalid.because(HistoryPhrase::OffsetPastEnd { offset, bytes: whole.len() }));
     }
     Ok(text::floor_boundary(whole, offset))
 }

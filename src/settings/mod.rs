@@ -39,6 +39,8 @@ pub struct Settings {
     survey: Survey,
     /// The keys that the settings page has stored.
     stored_keys: Vec<String>,
+    /// The keys that have a good value, from the profile or the page.
+    given_keys: Vec<String>,
     /// The features that are off, each with the reason.
     off: BTreeMap<Feature, Phrase>,
     problems: Vec<Finding>,
@@ -60,6 +62,7 @@ impl Settings {
             given.extend(stored.clone());
         }
         let accepted = settings.accept(given);
+        settings.given_keys = accepted.keys().cloned().collect();
         settings.take_values(&accepted);
         if let Err(error) = stored {
             settings.refuse(SETTINGS_FILE, error.message.followed_by(Phrase::StoredSettingsIgnored), None);
@@ -77,6 +80,11 @@ impl Settings {
 
     pub fn survey(&self) -> &Survey {
         &self.survey
+    }
+
+    /// Whether the user has set this key, even if only to its default.
+    pub fn is_given(&self, key: &str) -> bool {
+        self.given_keys.iter().any(|given| given == key)
     }
 
     pub fn stored_keys(&self) -> &[String] {

@@ -110,6 +110,7 @@ pub struct Values {
     pub max_notes: usize,
     pub max_note_chars: usize,
     pub max_history_events: usize,
+    pub auto_recall: bool,
     pub seed_goal_prompt: String,
     pub wait_for_idle: bool,
     pub resume_inactive: bool,
@@ -138,6 +139,7 @@ impl Default for Values {
             max_notes: 30,
             max_note_chars: 4000,
             max_history_events: 15,
+            auto_recall: true,
             seed_goal_prompt: "Carry on with the open work from where it stands. Do not greet the user or start over."
                 .into(),
             wait_for_idle: true,
@@ -184,6 +186,7 @@ pub(super) const GENERAL: &[(&str, Rule, Feature)] = &[
     ("maxNotes", Rule::Integer(1, 1000), Notes),
     ("maxNoteChars", Rule::Integer(1, 200_000), Notes),
     ("maxHistoryEvents", Rule::Integer(1, 100), History),
+    ("autoRecall", Rule::Boolean, History),
     ("waitForIdle", Rule::Boolean, Subagents),
     ("resumeInactive", Rule::Boolean, Subagents),
     ("resumeCapacityTimeoutMs", Rule::Integer(1, 600_000), Subagents),

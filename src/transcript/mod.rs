@@ -9,6 +9,7 @@ mod ledger;
 mod meter;
 mod notes;
 mod pins;
+mod pointers;
 mod surface;
 mod tiers;
 mod turn;
@@ -32,7 +33,7 @@ pub use turn::{Stop, Turns};
 pub use windows::{Opening, Window};
 
 use crate::error::{Code, Result};
-use crate::format::{Seq, Topic, pointer};
+use crate::format::{Seq, Topic};
 use crate::phrase::Phrase;
 use crate::settings::Route;
 use crate::text::{Estimated, Measured};
@@ -88,16 +89,6 @@ impl Transcript {
     /// The item as it first was, before any eviction.
     pub fn original<'a>(&'a self, item: &'a Arc<Item>) -> &'a Arc<Item> {
         item.result().and_then(|result| self.item(result.original?)).unwrap_or(item)
-    }
-
-    /// The address of an event, for this session's own model.
-    pub fn pointer(&self, seq: Seq) -> String {
-        pointer::to(seq)
-    }
-
-    /// The address of an event, for the model of a parent or a successor.
-    pub fn pointer_from_afar(&self, seq: Seq) -> String {
-        pointer::within(&self.session, seq)
     }
 
     pub fn surface(&self) -> &Surface {

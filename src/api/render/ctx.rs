@@ -6,7 +6,6 @@ use crate::format::checkpoint::CheckpointKind;
 use crate::format::{Note, Pin};
 use crate::runtime::ladder::CutReply;
 use crate::runtime::status::Status;
-use crate::search::{Hit, Hits};
 use crate::settings::{Finding, Level};
 use crate::text::{grouped, percent};
 use crate::transcript::{Tally, Tiers};
@@ -74,20 +73,6 @@ pub fn notes(pins: &[Pin], notes: &[Note]) -> String {
         _ => table(["Note", "Title", "Content"], notes.iter().map(note_row)),
     };
     format!("{pins}\n\n{notes}")
-}
-
-pub fn search(Hits { total, hits }: &Hits) -> String {
-    let headline = match hits.len() {
-        0 => return "Nothing in this session's history holds that text.".into(),
-        shown if shown < *total => format!("Matches: {total}. These are the newest {shown}."),
-        _ => format!("Matches: {total}."),
-    };
-    let row = |hit: &Hit| {
-        let from = hit.tool.clone().unwrap_or_else(|| hit.role.to_string());
-        let place = if hit.removed { "removed" } else { "in window" };
-        [hit.seq.to_string(), from, place.into(), hit.snippet.clone()]
-    };
-    format!("{headline}\n\n{}", table(["Seq", "From", "Now", "Text"], hits.iter().map(row)))
 }
 
 pub fn cut(reply: &CutReply) -> String {

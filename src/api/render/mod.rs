@@ -1,6 +1,7 @@
 //! The text of every command's reply. Nothing else in the engine words one.
 
 mod ctx;
+mod history;
 mod subagents;
 mod table;
 
@@ -51,7 +52,7 @@ pub fn text(reply: &Reply) -> String {
         Reply::Status { status, largest } => ctx::status(status, largest),
         Reply::Doctor(findings) => ctx::doctor(findings),
         Reply::Notes { pins, notes } => ctx::notes(pins, notes),
-        Reply::Search(hits) => ctx::search(hits),
+        Reply::History(reply) => history::text(reply, crate::settings::Language::En),
         Reply::Cut(cut) => ctx::cut(cut),
         Reply::Pinned => {
             "Pinned. The model gets it with its next request, and again after every cut. /ctx notes lists the pins."

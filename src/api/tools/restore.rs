@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Code, Result};
-use crate::format::pointer;
 use crate::runtime::session::Session;
 use crate::runtime::{Engine, history};
 use crate::search::TextPage;
@@ -25,9 +24,8 @@ pub async fn run(
     session: &Session,
     Restore { path, sha256, offset, query }: Restore,
 ) -> Result<String> {
-    let whole = match (pointer::parse(&path), sha256) {
-        (Some(Ok(seq)), _) => history::original(engine, session, seq).await?,
-        (Some(Err(_)), _) => return Err(Code::Invalid.saying("A log address is log: and a whole number.")),
+    let whole = match (history::pointed_at(engine, session, &path).await?, sha256) {
+        (Some(original), _) => original,
         (None, Some(sha256)) => history::archived(engine, path, sha256).await?,
         (None, None) => return Err(Code::Invalid.saying("An archive path needs the sha256 printed with it.")),
     };

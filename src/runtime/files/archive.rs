@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use crate::error::{Code, Result};
 use crate::format::files::ArchiveDigest;
-use crate::phrase::Phrase;
+use crate::phrase::HistoryPhrase;
 
 const PARTIAL_PREFIX: &str = ".partial-";
 /// A partial file this old was left by a crash.
@@ -77,7 +77,7 @@ impl Archive {
         }
         let (file, text) = self.open(path)?;
         if !ArchiveDigest::of(&text).matches(check) {
-            return Err(Code::Invalid.because(Phrase::DigestMismatch));
+            return Err(Code::Invalid.because(HistoryPhrase::DigestMismatch));
         }
         touch(&file);
         Ok(text)
@@ -94,10 +94,10 @@ impl Archive {
         match fs::symlink_metadata(&file) {
             Ok(found) if found.is_file() => match fs::read_to_string(&file) {
                 Ok(text) => Ok((file, text)),
-                Err(error) => Err(Code::Failed.because(Phrase::ArchiveUnreadable(error.to_string()))),
+                Err(error) => Err(Code::Failed.because(HistoryPhrase::ArchiveUnreadable(error.to_string()))),
             },
-            Err(_) if ArchiveDigest::is_file_name(name) => Err(Code::Missing.because(Phrase::NoLongerArchived)),
-            _ => Err(Code::Refused.because(Phrase::NotInArchive)),
+            Err(_) if ArchiveDigest::is_file_name(name) => Err(Code::Missing.because(HistoryPhrase::NoLongerArchived)),
+            _ => Err(Code::Refused.because(HistoryPhrase::NotInArchive)),
         }
     }
 

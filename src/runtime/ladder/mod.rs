@@ -13,9 +13,9 @@ pub use asked::{CutReply, checkpoint_for_host, cut_on_request};
 use climb::climb;
 pub(super) use cut::Cutting;
 
-use super::Engine;
 use super::session::Session;
 use super::subagents::watchdog;
+use super::{Engine, history};
 use crate::brief::notices;
 use crate::error::Result;
 use crate::format::{Notice, Seq};
@@ -63,6 +63,7 @@ pub async fn before_step(
         let incoming = messages.chain(notices.iter().map(|notice| message_tokens(notice.text.len(), 0))).sum();
         make_room(engine, session, &settings, announced, incoming, &mut notices).await;
     }
+    notices.extend(history::notices_for_step(engine, session, &arriving).await);
     if governed {
         log_health(engine, session, &settings);
     }
