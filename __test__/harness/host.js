@@ -353,11 +353,11 @@ export class Host {
 
   /** Each log goes to the line that wrote it. One boot serves all of that line's. */
   async #reopenLogs() {
-    const { executable, env, timeoutMs } = this.options
+    const { executable, env, appendChecks, timeoutMs } = this.options
     const logs = storedLogs(this.home).filter(({ id }) => !this.#damaged.has(id))
     for (const [line, written] of Map.groupBy(logs, (log) => log.line)) {
       const launcher = executable && line === this.line ? { executable, env } : {}
-      const reader = new Host(await ScriptedModel.start(), { ...DEFAULTS, ...launcher, line, timeoutMs })
+      const reader = new Host(await ScriptedModel.start(), { ...DEFAULTS, ...launcher, line, appendChecks, timeoutMs })
       await reopen(reader, this.home, written).finally(() => reader.discard())
     }
   }

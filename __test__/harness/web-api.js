@@ -24,6 +24,9 @@ function newerCall(method, request) {
   return [name, { args }]
 }
 
+/** A busy host can drop an idle connection just as it is used again, so none is kept. */
+const ONE_USE = { connection: 'close' }
+
 export class WebApi {
   #line
 
@@ -40,7 +43,7 @@ export class WebApi {
    * @param {import('./lines.js').Line} line @param {string} loginUrl
    */
   static async logIn(line, loginUrl) {
-    const response = await fetch(loginUrl, { redirect: 'manual' })
+    const response = await fetch(loginUrl, { redirect: 'manual', headers: ONE_USE })
     await response.arrayBuffer()
     const cookies = response.headers.getSetCookie().map((header) => header.split(';')[0])
     return new WebApi(line, loginUrl, cookies.join('; '))
@@ -68,7 +71,7 @@ export class WebApi {
   async #post(channel, method, payload) {
     const response = await fetch(new URL(`/${channel}/${method}`, this.url), {
       method: 'POST',
-      headers: { 'content-type': 'application/json', cookie: this.cookie },
+      headers: { ...ONE_USE, 'content-type': 'application/json', cookie: this.cookie },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
     })
     const text = await response.text()
