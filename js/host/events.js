@@ -10,6 +10,8 @@ import { neutralCall } from './tools.js'
 const KNOWN_FORMATS = [0, 4]
 /** The host's token meter. */
 const CHARS_PER_TOKEN = 4
+/** Format 0 has no system message. The host's migration gives the log one at its first step, with an id that starts so. */
+const MIGRATED_SYSTEM_ID = 'v2-to-v3-system-'
 
 /**
  * @param {SessionHeader} header
@@ -108,8 +110,13 @@ function factsOf({ type, data, surfaceOp }, header) {
       return [{ kind: 'permission' }]
     case 'session/title':
       return [{ kind: 'title', text: asText(data.title) }]
+    case 'system/message': {
+      /** @type {Fact} */
+      const system = { kind: 'system', text: textOf(data.message?.content) }
+      return asText(data.message?.id).startsWith(MIGRATED_SYSTEM_ID) ? [{ kind: 'renumbered' }, system] : [system]
+    }
     default:
-      // System and developer messages, and whatever else a host may put in the window.
+      // Developer messages, and whatever else a host may put in the window.
       return surfaceOp ? [{ kind: 'system', text: textOf(data.message?.content) }] : []
   }
 }

@@ -131,7 +131,7 @@ replaces?: [number, number], } & ({ "kind": "message" } & Message | { "kind": "s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, });
+exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, });
 
 /**
  * A count made from the size of a text.
@@ -144,7 +144,7 @@ export type Fact = { "kind": "message" } & Message | { "kind": "system", text: s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, };
+exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, };
 
 export type Failure = { kind: Trouble, cause: string, };
 

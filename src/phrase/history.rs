@@ -24,6 +24,21 @@ pub enum HistoryPhrase {
     OffsetPastEnd { offset: usize, bytes: usize },
     #[error("A query must hold 1 to {0} characters.")]
     QueryLength(usize),
+    #[error("A log address is log: and a whole number, and may end in @ and the end of a session's id.")]
+    MalformedPointer,
+    #[error(
+        "Position {position} is stale: a newer DSH has renumbered that log, whose positions now start at {first}. \
+         The text is still there: search the history for some of its words."
+    )]
+    StalePointer { position: u64, first: u64 },
+    #[error("@{0} is not this session, a session that handed off to it, or one of its direct subagents.")]
+    SessionOutOfReach(String),
+    #[error("@{0} fits several sessions. Give more of the id's end.")]
+    SeveralSessions(String),
+    #[error(
+        "That address stands for two events. Use {inherited} if it came with the handoff document, and otherwise {own}."
+    )]
+    AmbiguousPointer { own: String, inherited: String },
 }
 
 impl From<HistoryPhrase> for Phrase {
@@ -46,6 +61,15 @@ impl HistoryPhrase {
             Self::NoSuchItem(seq) => format!("本会话的日志在 {seq} 处没有条目。"),
             Self::OffsetPastEnd { offset, bytes } => format!("偏移 {offset} 超出了末尾：文本共 {bytes} 字节。"),
             Self::QueryLength(chars) => format!("查询须为 1 到 {chars} 个字符。"),
+            Self::MalformedPointer => "日志地址是 log: 加一个整数，其后可以跟 @ 和会话 id 的末尾。".into(),
+            Self::StalePointer { position, first } => format!(
+                "位置 {position} 已失效：新版 DSH 给该日志重新编了号，位置现在从 {first} 开始。文本仍在：请用其中的几个词搜索历史。"
+            ),
+            Self::SessionOutOfReach(mark) => format!("@{mark} 不是本会话、交接给本会话的会话，也不是它的直属子代理。"),
+            Self::SeveralSessions(mark) => format!("@{mark} 对应多个会话。请给出更长的 id 末尾。"),
+            Self::AmbiguousPointer { own, inherited } => {
+                format!("该地址对应两个事件。若它来自交接文档，请用 {inherited}；否则请用 {own}。")
+            }
         }
     }
 }

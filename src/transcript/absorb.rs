@@ -56,6 +56,7 @@ impl Transcript {
                 self.record_call(&result);
                 self.items.push(result);
             }
+            Fact::Renumbered => self.renumbered = true,
             Fact::CallBegun => self.turns.call_begun(),
             Fact::Finish { reason } => self.turns.stream_ended(&reason),
             Fact::Request(request) => self.take_request(request),

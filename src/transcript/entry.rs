@@ -167,6 +167,8 @@ pub enum Fact {
         error: bool,
     },
     CallBegun,
+    /// The host made this event up when it migrated the log, and gave every event a new seq.
+    Renumbered,
     Finish {
         reason: StopReason,
     },

@@ -58,6 +58,8 @@ pub struct Transcript {
     turns: Turns,
     windows: Vec<Window>,
     continuable: bool,
+    /// Whether the host has migrated the log from an older format, which moved its events.
+    renumbered: bool,
     /// The notices that were delivered, by topic and subject. Those with no subject are forgotten at each cut.
     said: HashSet<(Topic, String)>,
     /// Whether a subagent's first message, which its parent wrote, has been seen.

@@ -1,16 +1,73 @@
 //! The addresses of a transcript's events.
+//!
+//! The host renumbers a log when it migrates it to a newer format, and leaves the pointers in its texts as they were.
+//! Such a log's positions start far above any that it had, so an old pointer is always known for one. It still leads to
+//! its event if the mark of an eviction holds it, since the host keeps a stand-in linked to its original.
 
-use super::Transcript;
-use crate::format::{Seq, pointer};
+use super::{Item, Role, Transcript};
+use crate::error::{Code, Result};
+use crate::format::pointer::{self, Position};
+use crate::format::tool::Tool;
+use crate::format::{Seq, Topic, marker};
+use crate::phrase::HistoryPhrase;
 
 impl Transcript {
     /// The address of an event, for this session's own model.
     pub fn pointer(&self, seq: Seq) -> String {
-        pointer::to(seq)
+        pointer::to(self.position(seq))
     }
 
     /// The address of an event, for the model of a parent or a successor.
     pub fn pointer_from_afar(&self, seq: Seq) -> String {
-        pointer::within(&self.session, seq)
+        pointer::within(&self.session, self.position(seq))
     }
+
+    pub fn position(&self, seq: Seq) -> Position {
+        self.first_position().saturating_add(seq)
+    }
+
+    /// The event that a position stands for, whenever it was written down.
+    pub fn seq_at(&self, position: Position) -> Result<Seq> {
+        self.current_seq_at(position).or_else(|stale| self.seq_by_marks(position).ok_or(stale))
+    }
+
+    /// The same for the bound of a range, which means nothing in another numbering.
+    pub fn current_seq_at(&self, position: Position) -> Result<Seq> {
+        let first = self.first_position();
+        position.checked_sub(first).ok_or(Code::Missing.because(HistoryPhrase::StalePointer { position, first }))
+    }
+
+    /// Whether the handoff document holds this position with no session, as a summary or a note that it quotes may.
+    pub fn inherited_pointer(&self, position: Position) -> bool {
+        let is_document = |item: &Item| item.topic() == Some(Topic::Handoff);
+        let document = self.items.iter().find(|item| is_document(item));
+        document.is_some_and(|document| pointer::plain_in(&document.text).any(|named| named == position))
+    }
+
+    fn first_position(&self) -> Position {
+        if self.renumbered { pointer::first_position_in(self.header.format) } else { 0 }
+    }
+
+    fn seq_by_marks(&self, position: Position) -> Option<Seq> {
+        let marked = self.items.iter().filter(|item| marked_position(item) == Some(position));
+        let mut originals = marked.map(|item| self.original(item).seq);
+        let original = originals.next()?;
+        let is_contested = original != position && self.may_mean_a_new_seq(position);
+        (originals.all(|other| other == original) && !is_contested).then_some(original)
+    }
+
+    /// The first release went on writing bare seqs after a migration, in checkpoints and in the results of lookups.
+    fn may_mean_a_new_seq(&self, position: Position) -> bool {
+        let names_it = |item: &Item| match item.result() {
+            Some(result) => result.call.tool() == Some(Tool::Lookup) && pointer::is_in_lookup(&item.text, position),
+            None => item.role() == Role::Checkpoint && pointer::plain_in(&item.text).any(|named| named == position),
+        };
+        self.item(position).is_some() && self.items.iter().any(|item| item.seq > position && names_it(item))
+    }
+}
+
+/// The position that the mark of an evicted or paged result gives.
+fn marked_position(item: &Item) -> Option<Position> {
+    let is_marked = item.is_stand_in() && (marker::is_evicted(&item.text) || marker::is_paged(&item.text));
+    is_marked.then(|| pointer::plain_in(&item.text).last())?
 }

@@ -1,5 +1,6 @@
 //! `lookup_raw_history`: bounded, read-only access to the caller's history, its subagents' and its predecessors'.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -11,7 +12,7 @@ use crate::phrase::Feature;
 use crate::runtime::session::Session;
 use crate::runtime::{Engine, history};
 use crate::search::{Hit, Hits, Search, TextPage};
-use crate::transcript::Role;
+use crate::transcript::{Role, Transcript};
 
 const DEFAULT_LIMIT: usize = 5;
 
@@ -109,10 +110,11 @@ async fn look_in(engine: &Engine, session: &Session, lookup: &Lookup) -> Result<
     let single = lookup.start_seq.filter(|_| lookup.start_seq == lookup.end_seq && lookup.query.is_none());
     // An evicted result is read as it first was.
     let transcript = session.transcript();
+    let single = single.map(|position| transcript.seq_at(position)).transpose()?;
     let single = single.map(|seq| transcript.item(seq).map_or(seq, |item| transcript.original(item).seq));
     let wanted = Search {
         query: lookup.query.clone(),
-        range: single.or(lookup.start_seq).unwrap_or(0)..=single.or(lookup.end_seq).unwrap_or(Seq::MAX),
+        range: single.map_or_else(|| range_of(&transcript, lookup), |seq| Ok(seq..=seq))?,
         role: lookup.filter_role.map(|role| match role {
             RoleFilter::User => Role::User,
             RoleFilter::Assistant => Role::Assistant,
@@ -128,6 +130,9 @@ async fn look_in(engine: &Engine, session: &Session, lookup: &Lookup) -> Result<
         Some(event) => event.read_page(engine, session, offset).await?,
         None => offset.checked_add(events.len()).filter(|&next| next < total),
     };
+    for event in &mut events {
+        event.seq = transcript.position(event.seq);
+    }
     Ok(Found {
         success: true,
         session_id: session.id().into(),
@@ -137,6 +142,15 @@ async fn look_in(engine: &Engine, session: &Session, lookup: &Lookup) -> Result<
         next_offset,
         also_in: None,
     })
+}
+
+fn range_of(transcript: &Transcript, lookup: &Lookup) -> Result<RangeInclusive<Seq>> {
+    if let Some(position) = lookup.start_seq.filter(|_| lookup.start_seq == lookup.end_seq) {
+        return transcript.seq_at(position).map(|seq| seq..=seq);
+    }
+    let start = lookup.start_seq.filter(|&start| start > 0).map_or(Ok(0), |start| transcript.current_seq_at(start))?;
+    let end = lookup.end_seq.map_or(Ok(Seq::MAX), |end| transcript.current_seq_at(end))?;
+    Ok(start..=end)
 }
 
 impl Event {
