@@ -101,6 +101,7 @@ export class Bridge {
   }
 
   /**
+   * The text to send in place of a result, if any. Half a character reaches the engine as U+FFFD.
    * @param {string} session
    * @param {string} tool
    * @param {string} text

@@ -80,8 +80,7 @@ export function installHooks(ctx, bridge, compaction, reader) {
     const shorter = await contained(exec.signal, () => {
       if (decision.kind !== 'accept' || 'value' in decision || exec.parent !== undefined || !exec.agent) return null
       const content = decision.content ?? result.content
-      const text = textOf(content)
-      return mediaIn(content) === 0 && text.isWellFormed() ? bridge.shrink(exec.agent.id, exec.name, text) : null
+      return mediaIn(content) === 0 ? bridge.shrink(exec.agent.id, exec.name, textOf(content)) : null
     })
     return shorter ? { ...decision, content: textBlocks(shorter) } : decision
   })

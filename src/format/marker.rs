@@ -52,6 +52,11 @@ impl std::fmt::Display for Footer<'_> {
     }
 }
 
+/// A tool may print an earlier result's footer last. With a line end after it, it is not read as this result's own.
+pub fn without_false_footer(result: &str) -> Option<String> {
+    Footer::parse(result).map(|_| format!("{result}\n"))
+}
+
 pub fn evicted(pointer: &str) -> String {
     format!("{OPENING}{EVICTED}this old result; {} reads it at {pointer}]", Tool::Restore)
 }
@@ -74,12 +79,18 @@ pub fn page_end(bytes: std::ops::Range<usize>, total_bytes: usize) -> String {
     format!("\n[bytes {} to {} of {total_bytes}; {}]", bytes.start, bytes.end, onward(next_offset))
 }
 
+/// The closing line of a page that was asked for by lines.
+pub fn lines_end(lines: std::ops::RangeInclusive<usize>, total_lines: usize, next_offset: Option<usize>) -> String {
+    let rest = next_offset.map_or(String::new(), |next| format!("; next offset {next}"));
+    format!("\n[lines {} to {} of {total_lines}{rest}]", lines.start(), lines.end())
+}
+
 pub fn onward(next_offset: Option<usize>) -> String {
     next_offset.map_or("the end".into(), |next| format!("next offset {next}"))
 }
 
 pub fn holds_page_end(result: &str) -> bool {
     static PAGE_END: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\[bytes [0-9]+ to [0-9]+ of [0-9]+; (?:the end|next offset [0-9]+)\]").unwrap());
+        LazyLock::new(|| Regex::new(r"\[(?:bytes|lines) [0-9]+ to [0-9]+ of [0-9]+(?:; the end|; next offset [0-9]+)?\]").unwrap());
     PAGE_END.is_match(result)
 }

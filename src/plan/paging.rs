@@ -2,7 +2,7 @@
 
 use super::Rewrite;
 use crate::format::marker;
-use crate::shrink::preview;
+use crate::shrink::{Numbering, preview};
 use crate::text::Estimated;
 use crate::transcript::Transcript;
 
@@ -21,7 +21,9 @@ pub fn page(transcript: &Transcript, excess: Estimated) -> Vec<Rewrite> {
         let allowed = (left / (results.len() - index)).max(LEAST_SHOWN);
         left = left.saturating_sub(allowed.min(item.tokens));
         if item.tokens > allowed + MARK {
-            let shown = preview(&item.text, (allowed - MARK).bytes());
+            let is_original = item.footer().is_none() && !item.is_stand_in();
+            let numbering = if is_original { Numbering::Same } else { Numbering::Unknown };
+            let shown = preview(&item.text, numbering, (allowed - MARK).bytes());
             rewrites.push(Rewrite {
                 seq: item.seq,
                 text: shown + &marker::paged(&transcript.pointer(transcript.original(item).seq)),

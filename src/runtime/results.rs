@@ -6,13 +6,18 @@ use super::Engine;
 use super::files::{self, Archive};
 use super::session::Session;
 use crate::error::Result;
+use crate::format::marker::{self, Footer};
 use crate::phrase::HistoryPhrase;
-use crate::plan::{Shrinking, Trouble};
-use crate::shrink::{self, Glance, Shortened};
+use crate::plan::{ResultRoom, Shrinking, Trouble};
+use crate::shrink::{self, Glance, Rule, Shortened};
 
 /// Lets a result through whole if a quick look settles it, which spares most results a trip to another thread.
 pub fn let_through(engine: &Engine, session: &str, tool: &str, text: &str) -> bool {
-    let glance = shrink::glance(&engine.settings(), tool, text);
+    let settings = engine.settings();
+    if settings.values().enabled && Footer::parse(text).is_some() {
+        return false;
+    }
+    let glance = shrink::glance(&settings, tool, text);
     if glance == Glance::Fine
         && let Some(session) = engine.sessions().get(session)
     {
@@ -26,21 +31,28 @@ pub async fn shrink(engine: &Engine, session: &str, tool: &str, text: String) ->
     if let_through(engine, session, tool, &text) {
         return Ok(None);
     }
+    let settings = engine.settings();
     let session = engine.sessions().get(session);
-    if session.as_ref().is_some_and(|session| session.transcript().check_cuttable().is_err()) {
+    let transcript = session.as_ref().map(|session| session.transcript()).unwrap_or_default();
+    if session.is_some() && transcript.check_cuttable().is_err() {
         return Ok(None);
     }
-    let limit = engine.settings().values().spill_bytes;
+    let unshortened = marker::without_false_footer(&text);
+    if shrink::is_exempt(&settings, tool) {
+        return Ok(unshortened);
+    }
+    let rule = Rule::new(&settings, tool, ResultRoom::of(&settings, &transcript).first_look);
+    drop(transcript);
     let archive = engine.archive();
-    let shortened = files::off_thread(move || shorten_and_store(&archive, &text, limit)).await?;
+    let shortened = files::off_thread(move || shorten_and_store(&archive, &text, rule)).await?;
     if let Some(session) = session {
         record(&session, &shortened);
     }
-    Ok(shortened.unwrap_or(None))
+    Ok(shortened.unwrap_or(unshortened))
 }
 
-fn shorten_and_store(archive: &Archive, whole: &str, limit: usize) -> io::Result<Option<String>> {
-    let Some(Shortened { text, digest }) = shrink::shorten(whole, limit, archive.folder()) else { return Ok(None) };
+fn shorten_and_store(archive: &Archive, whole: &str, rule: Rule) -> io::Result<Option<String>> {
+    let Some(Shortened { text, digest }) = shrink::shorten(whole, rule, archive.folder()) else { return Ok(None) };
     archive.store(&digest, whole)?;
     Ok(Some(text))
 }

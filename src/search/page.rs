@@ -1,5 +1,7 @@
 //! Long text in pages. Offsets count UTF-8 bytes.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use crate::error::{Code, Result};
@@ -33,6 +35,37 @@ impl TextPage {
             total_bytes: whole.len(),
             next_offset: (end < whole.len()).then_some(end),
         })
+    }
+
+    /// A page of the lines that `lines` names, such as `120-340`, from `offset` on if that is further.
+    pub fn of_lines(whole: &str, lines: &str, offset: usize, bytes: usize) -> Result<String> {
+        let span = Self::span_of_lines(whole, lines)?;
+        let page = Self::of(&whole[..span.end], offset.max(span.start), bytes)?;
+        let is_last = page.next_offset.is_none();
+        let length = page.text.rfind('\n').filter(|_| !is_last).map_or(page.text.len(), |at| at + 1);
+        let text = &page.text[..length];
+        let first = 1 + whole[..page.offset].matches('\n').count();
+        let last = first + text.lines().count().saturating_sub(1);
+        let next_offset = (!is_last).then_some(page.offset + length);
+        Ok(text.to_owned() + &marker::lines_end(first..=last, whole.lines().count(), next_offset))
+    }
+
+    /// The bytes of the lines that `lines` names. They count from 1, and `120-` runs to the end.
+    pub fn span_of_lines(whole: &str, lines: &str) -> Result<Range<usize>> {
+        let unreadable = || Code::Invalid.saying("lines takes a range such as 120-340, counted from 1.");
+        let (first, last) = lines.split_once(['-', ',', ':']).unwrap_or((lines, lines));
+        let first: usize = first.trim().parse().map_err(|_| unreadable())?;
+        let last = if text::is_blank(last) { usize::MAX } else { last.trim().parse().map_err(|_| unreadable())? };
+        if first == 0 || last < first {
+            return Err(unreadable());
+        }
+        let mut lengths = whole.split_inclusive('\n').map(str::len);
+        let start: usize = lengths.by_ref().take(first - 1).sum();
+        let length: usize = lengths.take(last - first + 1).sum();
+        if length == 0 {
+            return Err(Code::Invalid.saying(format!("The text ends at line {}.", whole.lines().count())));
+        }
+        Ok(start..start + length)
     }
 
     pub fn with_closing_line(self) -> String {

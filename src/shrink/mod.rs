@@ -1,12 +1,20 @@
 //! Shortening a tool result before it is first sent, which costs the cache nothing.
 
 mod fold;
+mod noise;
+mod outline;
+mod place;
 mod preview;
+mod redraw;
+mod rule;
 
 use std::path::Path;
 
-use fold::fold;
+use fold::{Folded, fold};
+pub use place::Numbering;
 pub use preview::preview;
+pub use rule::Rule;
+use rule::{LEAST_FOLD_BYTES, STOCK_LIMIT};
 
 use crate::format::files::ArchiveDigest;
 use crate::format::marker::{self, Footer, Shortening};
@@ -14,16 +22,8 @@ use crate::format::tool::Tool;
 use crate::phrase::Feature;
 use crate::settings::Settings;
 
-/// With its footer. Counting bytes keeps it within 5,120 characters in any script.
-const PREVIEW_BYTES: usize = 5120;
-/// Under a low `spillBytes`, a preview takes this part of it.
-const PREVIEW_SHARE: f64 = 0.625;
-/// A fold has to save more than its footer costs, and enough to be worth a file.
-const LEAST_FOLD_BYTES: usize = 400;
 /// Folding this much takes microseconds.
 const QUICK_BYTES: usize = 8192;
-/// A restored page that another tool passes on, as `run_code` does, may have been doubled by quoting.
-const MOST_RELAYED_BYTES: usize = 21_000;
 
 /// What a quick look at a result settles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,14 +35,18 @@ pub enum Glance {
     Unsettled,
 }
 
+pub fn is_exempt(settings: &Settings, tool: &str) -> bool {
+    let is_listed = settings.values().spill_exempt_tools.iter().any(|name| name == tool);
+    !settings.has(Feature::Archive) || Tool::named(tool).is_some() || is_listed
+}
+
 pub fn glance(settings: &Settings, tool: &str, text: &str) -> Glance {
-    let values = settings.values();
-    let is_exempt_tool = Tool::named(tool).is_some() || values.spill_exempt_tools.iter().any(|name| name == tool);
-    let relays_page = || text.len() <= MOST_RELAYED_BYTES && marker::holds_page_end(text);
-    let is_plain = (text.len() < LEAST_FOLD_BYTES || relays_page()) && !needs_footer(text);
-    if !settings.has(Feature::Archive) || is_exempt_tool || is_plain {
+    // Another tool may pass a restored page on, as `run_code` does.
+    let relays_page = || text.len() <= STOCK_LIMIT && marker::holds_page_end(text);
+    let is_small = text.len() <= QUICK_BYTES.min(settings.values().spill_bytes);
+    if is_exempt(settings, tool) || text.len() < LEAST_FOLD_BYTES || relays_page() {
         Glance::Exempt
-    } else if text.len() <= QUICK_BYTES && is_fine(text, &fold(text), values.spill_bytes) {
+    } else if is_small && fold(text).text.len() + LEAST_FOLD_BYTES > text.len() {
         Glance::Fine
     } else {
         Glance::Unsettled
@@ -56,36 +60,26 @@ pub struct Shortened {
 }
 
 /// `None` if the result is best sent whole.
-pub fn shorten(text: &str, limit: usize, archive_folder: &Path) -> Option<Shortened> {
-    let folded = fold(text);
-    if is_fine(text, &folded, limit) {
+pub fn shorten(text: &str, rule: Rule, archive_folder: &Path) -> Option<Shortened> {
+    let Folded { text: folded, runs } = fold(text);
+    let allowance = rule.allowance(&folded, text.len());
+    let saved = text.len() - folded.len();
+    let least_saving = if allowance.holds(text) { allowance.least_fold_bytes } else { LEAST_FOLD_BYTES };
+    let is_worth_folding = saved >= least_saving;
+    // A tool may print another result's footer last. That gets a true footer after it, or it would be read as one.
+    let needs_footer = Footer::parse(text).is_some();
+    if allowance.holds(text) && !is_worth_folding && !needs_footer {
         return None;
     }
-    let shown = if fold_saves(text, &folded) { &folded } else { text };
-    let shortening = if shown.len() > limit { Shortening::Spilled } else { Shortening::Folded };
     let digest = ArchiveDigest::of(text);
     let path = archive_folder.join(digest.file_name()).display().to_string();
-    let footer = Footer { shortening, bytes: text.len(), path: &path, sha256: digest.check() }.to_string();
-    let body = match shortening {
-        Shortening::Folded => shown.into(),
-        Shortening::Spilled => {
-            let bytes = PREVIEW_BYTES.min(crate::text::share(limit, PREVIEW_SHARE));
-            preview(&folded, bytes.saturating_sub(footer.len()))
-        }
-    };
-    let is_shorter = body.len() + footer.len() < text.len();
-    (is_shorter || needs_footer(text)).then(|| Shortened { text: body + &footer, digest })
-}
-
-fn is_fine(text: &str, folded: &str, limit: usize) -> bool {
-    text.len() <= limit && !fold_saves(text, folded) && !needs_footer(text)
-}
-
-fn fold_saves(text: &str, folded: &str) -> bool {
-    folded.len() + LEAST_FOLD_BYTES <= text.len()
-}
-
-/// A tool may print another result's footer last. That gets a true footer after it, or it would be read as one.
-fn needs_footer(text: &str) -> bool {
-    Footer::parse(text).is_some()
+    let footer = |shortening| Footer { shortening, bytes: text.len(), path: &path, sha256: digest.check() }.to_string();
+    let unspilled = if is_worth_folding { &folded } else { text };
+    let whole = allowance.holds(unspilled).then(|| unspilled.to_owned() + &footer(Shortening::Folded));
+    let shown = whole.filter(|whole| allowance.escapes_stock(whole)).unwrap_or_else(|| {
+        let footer = footer(Shortening::Spilled);
+        let numbering = if saved == 0 { Numbering::Same } else { Numbering::Folded(&runs) };
+        preview(&folded, numbering, allowance.preview_bytes.saturating_sub(footer.len())) + &footer
+    });
+    (shown.len() < text.len() || needs_footer).then_some(Shortened { text: shown, digest })
 }

@@ -36,7 +36,8 @@ impl TierCounter {
     }
 
     pub fn appended(&mut self, result: &Item) {
-        let Some(footer) = result.footer() else { return };
+        // A result that only quotes a footer is sent whole, with a footer of its own.
+        let Some(footer) = result.footer().filter(|footer| footer.bytes > result.text.len()) else { return };
         let tally = match footer.shortening {
             Shortening::Folded => &mut self.tiers.fold,
             Shortening::Spilled => &mut self.tiers.spill,
