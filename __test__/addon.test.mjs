@@ -206,7 +206,7 @@ describe('the bridge', () => {
   })
 
   test('a lone surrogate in a plain string becomes U+FFFD', () => {
-    const shown = withAddon(`return start(host.port).shrink(SESSION, 'bash', 'a\\ud83eb\\n' + Array.from({ length: 9000 }, (_, n) => n).join('\\n'))`)
+    const shown = withAddon(`return start(host.port).shrink(SESSION, 'bash', 'a\\ud83eb\\n' + Array.from({ length: 9000 }, (_, n) => 'ok ' + n).join('\\n'))`)
     assert.match(shown, /^a\ufffdb\n/)
   })
 

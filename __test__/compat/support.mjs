@@ -3,8 +3,8 @@ import { SyntheticText } from '../harness/synthetic-text.js'
 
 export const TOOLS = ['compact_subagent', 'lookup_raw_history', 'new_context', 'note_action', 'tiered_restore']
 
-/** A tool result long enough to be spilled. */
-export const LONG_OUTPUT = Array.from({ length: 900 }, (_, line) => `line ${line} of the build log`).join('\n')
+/** A log long enough to be spilled. */
+export const LONG_OUTPUT = Array.from({ length: 900 }, (_, line) => `[${line}/900] line ${line} of the build log`).join('\n')
 
 /** A reply that makes one call. */
 export const call = (name, input, result) => ({ calls: [{ name, arguments: input, result }] })

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { CODE_PRESET, FLASH, PRO, byLine } from '../harness/index.js'
-import { Workshop, bash, briefIn, catalog, checkpointOf, code, framed, pointerIn, size, toolResults, windowOf } from './support.js'
+import { Workshop, bash, briefIn, catalog, checkpointOf, code, framed, log, pointerIn, size, toolResults, windowOf } from './support.js'
 
 const [LARGE, SMALL, TINY] = [400_000, 40_000, 16_000]
 const PRESETS = ['standard', 'cordis', CODE_PRESET, 'minimal']
@@ -68,7 +68,7 @@ await shop.registered()
 for (const preset of PRESETS) {
   test(`a ${preset} session older than the plugin is folded, spilled and summarised, and so is its subagent`, async () => {
     const id = older[preset]
-    const [folded, spilled] = await shop.call(id, giving(preset, 'retrying\n'.repeat(200)), giving(preset, code(9000)))
+    const [folded, spilled] = await shop.call(id, giving(preset, 'retrying\n'.repeat(200)), giving(preset, log(9000)))
     assert.match(folded, /\[folded 200x\]/)
     assert.ok(pointerIn(spilled))
 
@@ -111,10 +111,10 @@ test('a preset with no engine evicts through a borrowed pruner, says so, and bor
 
 test('a page that run_code passes on is not folded or spilled again', async () => {
   const id = await sessionUnder(CODE_PRESET)
-  const output = `${'retrying\n'.repeat(300)}${code(9000)}`
+  const output = `${'retrying\n'.repeat(300)}${log(20_000)}`
   const pointer = pointerIn((await shop.call(id, giving(CODE_PRESET, output)))[0])
   const [page] = await shop.call(id, runCode(`return await tools.tiered_restore(${JSON.stringify(pointer)})`))
-  assert.ok(page.includes(output.slice(0, 7000)), page.slice(0, 300))
+  assert.ok(page.includes(output), page.slice(0, 300))
 })
 
 test("stock /compact under a preset gives the plugin's checkpoint in a session that has taken no step since it was loaded", async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { Workshop, bash, code, continues, occurrences, pointerIn, read, size, toolResults, windowOf } from './support.js'
+import { Workshop, bash, code, continues, log, occurrences, pointerIn, read, size, toolResults, windowOf } from './support.js'
 
 const shop = await Workshop.open({ window: 60_000, fakeTools: ['bash', 'read', 'grep', 'write'] })
 const { host } = shop
@@ -14,7 +14,7 @@ const rung = async (id, name) => Number(new RegExp(`${name} in [\\d,]+ tokens, a
 
 test('old results of re-runnable tools go in one batch, each leaving a pointer, and recent work and all else stay', async () => {
   const id = await shop.session()
-  const spilled = { name: 'grep', arguments: { pattern: 'ledger' }, result: code(20_000) }
+  const spilled = { name: 'grep', arguments: { pattern: 'ledger' }, result: log(20_000) }
   const others = [bash(), { ...read('missing.js', code(3000)), fails: true }, { name: 'write', arguments: { file_path: 'new.js', content: code(3000) }, result: 'Written.' }]
   const [preview, ...kept] = await shop.call(id, spilled, ...others)
   const reads = []
@@ -142,7 +142,7 @@ test("mounted twice, the plugin spills and evicts each result of the host's real
   await shop.registered()
   const id = await shop.session()
   await host.allowCommands(id)
-  const output = code(30_000)
+  const output = log(30_000)
   writeFileSync(join(host.home.project, 'build.log'), output)
   const [spilled] = await shop.call(id, { name: 'bash', arguments: { command: 'cat build.log', description: 'Show the log' } })
   assert.equal(occurrences(spilled, '[context-keeper spilled'), 1)

@@ -13,6 +13,9 @@ const synthetic = new SyntheticText(3)
 /** About this many bytes of source code, never the same twice. */
 export const code = (bytes) => synthetic.code(Math.ceil(bytes / 55)).join('\n').slice(0, bytes)
 
+/** About this many bytes of a test log, never the same twice. */
+export const log = (bytes) => synthetic.testLog(Math.ceil(bytes / 36)).slice(0, bytes)
+
 /** A call whose result is too short to spill and cannot be evicted. */
 export const bash = (result = code(7000)) => ({ name: 'bash', arguments: { command: `make ${synthetic.identifier()}` }, result })
 

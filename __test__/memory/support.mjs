@@ -26,8 +26,8 @@ export const runCode = (code) => call('run_code', { code, description: 'Scripted
 /** A call whose result is `text`. */
 export const page = (text, input = {}) => ({ ...call('fetch_page', input), result: text })
 
-/** Distinct lines of about 50 bytes, each holding `mark`. A hundred are too few to be spilled. */
-export const lines = (mark, count = 100) => Array.from({ length: count }, (_, index) => `${mark} line ${index} holds the figure ${index * 7919} and no more`).join('\n')
+/** Distinct lines of a test log, of about 50 bytes, each holding `mark`. A hundred are too few to be spilled. */
+export const lines = (mark, count = 100) => Array.from({ length: count }, (_, index) => `${mark} line ${index} holds the figure ${index * 7919} fine ... ok`).join('\n')
 
 /** A session with one finished turn that is worth cutting. Its results hold `mark`. */
 export async function workedSession(host, request, { mark = 'old-output', where, calls = [] } = {}) {

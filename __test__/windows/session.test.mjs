@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { handOff } from '../handoff/support.mjs'
 import { hold } from '../harness/index.js'
-import { Workshop, checkpointOf, code, framed, pointerIn, toolResults } from '../ladder/support.js'
+import { Workshop, checkpointOf, code, framed, log, pointerIn, toolResults } from '../ladder/support.js'
 import { call, count, newContext, note, page } from '../memory/support.mjs'
 import { createAwkwardProject, installCopy, moveTempFolder } from './support.js'
 
@@ -14,7 +14,7 @@ const TASK = '把账单模块移植过来. Never push.'
 const PIN = '金额一律用分.'
 const NOTE = '发票表 has no primary key.'
 const WRITTEN_FILE = join('源 码', '发票 new.js')
-const LONG_OUTPUT = `第一行\r\n${code(30_000).replaceAll('\n', '\r\n')}\r\n只在中间 hidden line\r\n${code(30_000)}\r\n最后一行`
+const LONG_OUTPUT = `第一行\r\n${log(30_000).replaceAll('\n', '\r\n')}\r\n只在中间 hidden line\r\n${log(30_000)}\r\n最后一行`
 const EVICTED = /^\[context-keeper evicted .*(log:[^\s\]]+)/
 const LABELS = ['审查 one', '测试 two']
 const CHILD_OUTPUT = '子任务的旧输出'

@@ -91,6 +91,6 @@ export class FakeHost {
  */
 export function sampleOutput(label, bytes) {
   let text = ''
-  for (let line = 0; Buffer.byteLength(text) < bytes; line++) text += `${label} #${line}: café 上下文 🧵${line % 2 ? '\r\n' : '\n'}`
+  for (let line = 0; Buffer.byteLength(text) < bytes; line++) text += `ok ${label} #${line}: café 上下文 🧵${line % 2 ? '\r\n' : '\n'}`
   return text
 }

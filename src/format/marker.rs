@@ -90,7 +90,8 @@ pub fn onward(next_offset: Option<usize>) -> String {
 }
 
 pub fn holds_page_end(result: &str) -> bool {
-    static PAGE_END: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\[(?:bytes|lines) [0-9]+ to [0-9]+ of [0-9]+(?:; the end|; next offset [0-9]+)?\]").unwrap());
+    static PAGE_END: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\[(?:bytes|lines) [0-9]+ to [0-9]+ of [0-9]+(?:; the end|; next offset [0-9]+)?\]").unwrap()
+    });
     PAGE_END.is_match(result)
 }

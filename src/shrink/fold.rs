@@ -57,5 +57,5 @@ pub fn fold(text: &str) -> Folded {
 
 fn as_drawn(line: &str) -> Cow<'_, str> {
     let plain = if line.contains('\x1b') { ESCAPES.replace_all(line, "") } else { Cow::Borrowed(line) };
-    last_drawn(line, plain)
+    last_drawn(line, &plain).map_or(plain, Cow::Owned)
 }

@@ -8,10 +8,24 @@ use crate::text;
 
 /// So much of each end is looked at.
 const SAMPLE_BYTES: usize = 32_000;
-/// A log also holds whatever its tests and compilers print, so only this part of its lines need be known.
-const LEAST_LOG_SHARE: f64 = 0.25;
-/// Failures quote some source. With more than this for each log line, the source is what was asked for.
-const MOST_CONTENT_PER_LOG_LINE: f64 = 0.5;
+
+/// How much of a text has to look like a log.
+struct Evidence {
+    /// A log also holds whatever its tests and compilers print, so only this part of its lines need be known.
+    least_log_share: f64,
+    /// Failures quote some source. With more than this for each log line, the source is what was asked for.
+    most_content_per_log_line: f64,
+}
+
+const WITHOUT_VERDICT: Evidence = Evidence { least_log_share: 0.25, most_content_per_log_line: 0.5 };
+const WITH_VERDICT: Evidence = Evidence { least_log_share: 0.1, most_content_per_log_line: 2.0 };
+
+/// Lines that only a test runner prints.
+static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
+    let verdicts =
+        r"--- (?:FAIL|PASS): |\(fail\) |test result: |=+ [0-9]+ (?:passed|failed)|Tests: +[0-9]+ |Ran [0-9]+ tests";
+    Regex::new(&format!("(?m)^(?:{verdicts})")).unwrap()
+});
 
 /// What the lines of test runners, build tools and loggers look like, without their indent.
 const LOG_LINES: &[&str] = &[
@@ -20,7 +34,7 @@ const LOG_LINES: &[&str] = &[
     r"^(?:[✓✔✗✘×√▶] |\((?:pass|fail|skip)\) |--- (?:PASS|FAIL|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest|duration_ms:)",
     r"^(?:\[ +(?:RUN|OK|PASSED|FAILED) +\]|Test (?:[Cc]ase|Suite) |[0-9]+/[0-9]+ Test )",
     r"(?: \.\.\. ?(?:ok|FAIL|FAILED|ERROR|ignored|skipped)| (?:PASSED|FAILED|SKIPPED|XFAIL)|\[ *[0-9]+%\]|\([0-9.]+ ?m?s\))$",
-    r"^[A-Za-z0-9_]+_test\.go:[0-9]+: ",
+    r"^[A-Za-z0-9_]+\.go:[0-9]+: [^ \t]",
     // A build's or an install's progress.
     r"^(?i-u:compiling|checking|building|linking|downloading|downloaded|installing|collecting|fetching|unpacking) [^ ]+(?: [^ ]+){0,5}$",
     r"^(?:Requirement already|Setting up |Preparing to unpack|Get:[0-9]|go: downloading|npm (?:warn|WARN|http)|> Task :)",
@@ -55,9 +69,10 @@ pub fn is_log(whole: &str) -> bool {
             content += 1;
         }
     }
-    let is_mostly_logged =
-        logged > text::share(all, LEAST_LOG_SHARE) && content <= text::share(logged, MOST_CONTENT_PER_LOG_LINE);
-    is_mostly_logged && !is_patch(head) && !is_patch(tail)
+    let needed = if VERDICT.is_match(head) || VERDICT.is_match(tail) { WITH_VERDICT } else { WITHOUT_VERDICT };
+    let has_log_lines = logged > text::share(all, needed.least_log_share);
+    let has_little_content = content <= text::share(logged, needed.most_content_per_log_line);
+    has_log_lines && has_little_content && !is_patch(head) && !is_patch(tail)
 }
 
 /// A failed assertion may print a hunk too, but names no file of a repository.

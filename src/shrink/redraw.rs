@@ -1,7 +1,6 @@
 //! Lines with carriage returns inside. A progress meter redraws its line with them, but some programs end their lines
 //! with them, so a frame is dropped only on a sign that the next one took its place.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -17,15 +16,15 @@ static GAUGE: LazyLock<Regex> =
 static METER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:B|it)/s|ETA |fps=|--:--|:[0-9]{2} +[0-9]+:[0-9]{2}:|[⠀-⣿]").unwrap());
 
-/// `plain` is the line `raw` without its escape sequences. What is returned says how many frames were dropped.
-pub fn last_drawn<'a>(raw: &str, plain: Cow<'a, str>) -> Cow<'a, str> {
+/// `plain` is the line `raw` without its escape sequences. `None` if nothing in it was redrawn.
+pub fn last_drawn(raw: &str, plain: &str) -> Option<String> {
     let body = plain.trim_end_matches(['\r', '\n']);
     if !body.contains('\r') {
-        return plain;
+        return None;
     }
     let is_erased = ERASE.is_match(raw) && !is_coloured_by_grep(raw);
     if !is_erased && !rises(body) {
-        return plain;
+        return None;
     }
     let mut drawn = String::new();
     let mut dropped = 0;
@@ -38,7 +37,7 @@ pub fn last_drawn<'a>(raw: &str, plain: Cow<'a, str>) -> Cow<'a, str> {
         }
     }
     drawn += &format!(" …[redrawn {dropped}x]{}", &plain[body.len()..]);
-    if dropped > 0 && drawn.len() < plain.len() { drawn.into() } else { plain }
+    (dropped > 0 && drawn.len() < plain.len()).then_some(drawn)
 }
 
 /// `grep --color` erases after each colour that it sets, which redraws nothing.
