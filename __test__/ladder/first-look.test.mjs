@@ -17,7 +17,7 @@ const restore = (input) => ({ name: 'tiered_restore', arguments: input })
 const gapIn = (shown) => /left out, lines (\d+)-(\d+)/.exec(shown).slice(1).map(Number)
 
 const skill = numbered(120, (rule) => `- Rule ${rule}: before a release, compare entry ${rule} of the ledger with the bank's statement.`)
-const report = numbered(100, (finding) => `${finding}. The handler of route ${finding} holds its lock across an await, which can stall the queue.`)
+const report = numbered(100, (finding) => `${finding}. The handler of route ${finding} holds its lock across an await, which can stall the queue for every other request.`)
 const diff = (files, bytes) =>
   numbered(files, (file) => {
     const path = `src/part${file}.js`

@@ -32,7 +32,11 @@ pub async fn shrink(engine: &Engine, session: &str, tool: &str, text: String) ->
         return Ok(None);
     }
     let settings = engine.settings();
-    let session = engine.sessions().get(session);
+    // The log is read again because a session's first request, which names its window, comes after the step's hook.
+    let session = match engine.sessions().get(session) {
+        Some(known) => Some(engine.session(session).await.unwrap_or(known)),
+        None => None,
+    };
     let transcript = session.as_ref().map(|session| session.transcript()).unwrap_or_default();
     if session.is_some() && transcript.check_cuttable().is_err() {
         return Ok(None);

@@ -49,7 +49,8 @@ async fn a_rollover_checkpoint() {
 #[tokio::test(start_paused = true)]
 async fn a_folded_and_a_spilled_result() {
     let rig = Rig::new(json!({ "spillBytes": 1500 })).await;
-    let noisy = format!("\x1b[1mFetching\x1b[0m\n10%\r60%\r100%\n{}Done.\n", "warning: retrying\n".repeat(60));
+    let noisy =
+        format!("\x1b[1mFetching\x1b[0m\n{}100%\n{}Done.\n", "60%\r".repeat(9), "warning: retrying\n".repeat(60));
     let long = [texts::numbered("compiling", 3000), "error: no such module\n".into(), texts::numbered("linking", 3000)];
     for (name, output) in [("folded_result", noisy), ("spilled_result", long.concat())] {
         let shown = rig.shrink("bash", &output).await;
@@ -58,6 +59,7 @@ async fn a_folded_and_a_spilled_result() {
         let lines =
             shown.lines().filter(|line| !line.contains(" line ")).map(|line| line.replace(path, "<archive file>"));
         let text = lines.collect::<Vec<_>>().join("\n");
+        let text = Regex::new(r"lines \d+-\d+").unwrap().replace(&text, "lines <n>");
         assert_snapshot!(name, without_sizes(&text));
     }
 }
