@@ -59,7 +59,7 @@ test('where eviction would free little, the cut is made alone, from an untouched
 
 test('/ctx shows the pressure, the next rungs, the tiers and the largest items, and the health line is logged once', async () => {
   const id = await shop.session()
-  await shop.call(id, read('src/huge.js', code(40_000)), bash(code(20_000)))
+  await shop.call(id, read('src/huge.js', code(40_000)), bash(log(20_000)))
   await shop.steps(id, 'Go on.', 2)
   const report = await shop.report(id)
 
