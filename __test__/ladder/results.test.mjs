@@ -52,7 +52,7 @@ test('a long result leaves its head, its tail and its error lines, and is kept i
 
   assert.equal(await shop.restore(id, { path, sha256 }), output)
   const pages = toolResults(shop.last(id)).slice(2)
-  assert.ok(pages.length > 1 && pages.every((page) => /\]$/.test(page) && page.length < 49_000), "a page is large enough for the host's spill policy to cut it")
+  assert.ok(pages.length > 1 && pages.every((page) => page.endsWith(']') && page.length < 49_000), "a page is large enough for the host's spill policy to cut it")
   const { runs, saved } = await shop.tier(id, 'Spill')
   assert.equal(runs, 2)
   assert.ok(saved > 100_000)

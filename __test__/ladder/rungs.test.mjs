@@ -79,7 +79,7 @@ test('/ctx shows the pressure, the next rungs, the tiers and the largest items, 
 
 test('the model is reminded once per window, and neither that nor the counters are lost in a restart', async () => {
   const id = await shop.session({ reminderThresholdRatio: 0.3 })
-  await shop.call(id, bash(code(20_000)), bash('again\n'.repeat(900)))
+  await shop.call(id, bash(log(20_000)), bash('again\n'.repeat(900)))
   await shop.work(id, 'Build it.', (request) => request.text.includes(REMINDER))
   assert.ok(size(shop.turns(id).at(-2)) < 0.3 * 60_000, 'the reminder came late')
   await shop.steps(id, 'Go on.', 20, () => ({ calls: [bash(code(100))] }))

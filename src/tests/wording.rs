@@ -52,6 +52,7 @@ async fn a_folded_and_a_spilled_result() {
     let noisy =
         format!("\x1b[1mFetching\x1b[0m\n{}100%\n{}Done.\n", "60%\r".repeat(9), "warning: retrying\n".repeat(60));
     let long = [texts::numbered("compiling", 3000), "error: no such module\n".into(), texts::numbered("linking", 3000)];
+    let line_range = Regex::new(r"lines \d+-\d+").unwrap();
     for (name, output) in [("folded_result", noisy), ("spilled_result", long.concat())] {
         let shown = rig.shrink("bash", &output).await;
         let path = shown.lines().find_map(|line| line.strip_prefix("path: ")).unwrap();
@@ -59,7 +60,7 @@ async fn a_folded_and_a_spilled_result() {
         let lines =
             shown.lines().filter(|line| !line.contains(" line ")).map(|line| line.replace(path, "<archive file>"));
         let text = lines.collect::<Vec<_>>().join("\n");
-        let text = Regex::new(r"lines \d+-\d+").unwrap().replace(&text, "lines <n>");
+        let text = line_range.replace(&text, "lines <n>");
         assert_snapshot!(name, without_sizes(&text));
     }
 }
