@@ -17,6 +17,8 @@ export declare class Keeper {
    * This has its own method so that a large result is copied once, and never quoted as JSON.
    */
   shrink(session: string, tool: string, text: string): Promise<string | null> | null
+  /** What a model reads of the value that one of our tools gave, which is passed as JSON. */
+  toolText(tool: string, value: string): string
   /** `parent` is given for a subagent. */
   notify(change: Change, session: string, parent?: string | undefined | null): void
   /** Cancels every call and all background work. Later calls answer `cancelled`. */

@@ -111,6 +111,15 @@ export class Bridge {
   }
 
   /**
+   * What a model reads of a tool's value.
+   * @param {string} tool
+   * @param {unknown} value
+   */
+  toolText(tool, value) {
+    return typeof value === 'string' ? value : this.#keeper.toolText(tool, encode(value))
+  }
+
+  /**
    * @param {Change} change
    * @param {string} session
    * @param {string} [parent]

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
 import { after, before, describe, test } from 'node:test'
 import { LINE, startHost } from '../harness/index.js'
+import { execute } from '../memory/search-support.mjs'
 import { restoreHome, storedFacts } from './support.mjs'
 
 const PAGE_END = /\n\[bytes \d+ to \d+ of \d+; (?:the end|next offset (\d+))\]$/
@@ -18,16 +19,7 @@ before(async () => {
 })
 after(() => host?.close())
 
-/** Calls a tool as a program of the session's model would: `{ value }` or `{ error }`. */
-async function callTool(id, name, input) {
-  await host.load(id)
-  const { isError, content, value } = await host.run(
-    (ctx, kit, sessionId, call) => ctx.tools.execute({ ...call, agent: ctx.agents.get(sessionId), signal: kit.signal }),
-    id,
-    { callId: 'call_pointer', name, arguments: input },
-  )
-  return isError ? { error: content[0].text } : { value }
-}
+const callTool = (id, name, input) => execute(host, id, name, input)
 
 async function restore(id, path, offset = 0) {
   const { value, error } = await callTool(id, 'tiered_restore', { path, offset })
@@ -76,8 +68,8 @@ describe('in a log that the host has renumbered', { skip: LINE === '0.1' && 'onl
     const id = await fork(successor.id)
     assert.match((await lookUp(id, { session_id: work.id, start_seq: 16, end_seq: 16 })).error, STALE)
     const { value } = await lookUp(id, { query: 'INV-20417' })
-    const [{ seq }] = value.events
-    assert.match((await restore(id, afar(work.id, seq))).text, /INV-20417/)
+    const [{ seq, pointer }] = value.events
+    assert.match((await restore(id, pointer)).text, /INV-20417/)
     const range = await lookUp(id, { session_id: work.id, start_seq: seq, end_seq: seq + 1 })
     assert.equal(range.value.events[0].seq, seq)
   })

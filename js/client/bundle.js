@@ -1585,90 +1585,200 @@ function CutActions({ sessionId }) {
 
 // js/client/tab/History.tsx
 var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react16 = require("react");
+
+// js/client/strings/history.ts
+var en2 = {
+  recall: "Bring back",
+  recallOf: (pointer) => `Bring ${pointer} back into the window`,
+  earlierSession: "Earlier session",
+  otherLines: (count) => `Other matching lines: ${count}`,
+  nowhere: (words) => `Found nowhere: ${words}`,
+  tryOthers: "Try fewer or other words, a part of a name, or a|b for either word.",
+  lostFiles: (count) => `Not searched in full: ${count} of the long results, whose archive files are gone.`,
+  outOfReach: (session) => `Not searched: session ${session} and any before it. It is too many handoffs back, or cannot be read.`
+};
+var zh2 = {
+  recall: "带回窗口",
+  recallOf: (pointer) => `把 ${pointer} 带回窗口`,
+  earlierSession: "更早的会话",
+  otherLines: (count) => `其他匹配行：${count}`,
+  nowhere: (words) => `任何地方都没有：${words}`,
+  tryOthers: "可以少用几个词、换别的词、只写名称的一部分，或用 a|b 匹配任一个词。",
+  lostFiles: (count) => `未能完整搜索：${count} 个长结果的归档文件已不存在。`,
+  outOfReach: (session) => `未搜索：会话 ${session} 及更早的会话。它相隔的交接次数太多，或无法读取。`
+};
+function historyWords(t) {
+  return t("history") === zh.history ? zh2 : en2;
+}
+
+// js/client/tab/Viewer.tsx
 var import_react15 = require("react");
 var import_jsx_runtime23 = require("react/jsx-runtime");
-function matchingLine(snippet, query, offset) {
-  const lines = snippet.split("\n");
-  const at = lines.findIndex((line) => line.toLowerCase().includes(query.toLowerCase()));
-  return (at <= 0 && offset > 0 ? "…" : "") + (lines[at] ?? snippet);
-}
-function History({ sessionId, onView }) {
+var NEAR_START_BYTES = 2e3;
+function Viewer({ sessionId, original, onClose }) {
   const { t, ask } = useServices();
-  const action = useAction();
-  const [text, setText] = (0, import_react15.useState)("");
-  const [found, setFound] = (0, import_react15.useState)();
-  const list = (0, import_react15.useRef)(null);
-  const searched = found?.query;
+  const { seq, title, asSent = false, offset = 0, query } = original;
+  const first = offset < NEAR_START_BYTES ? 0 : offset;
+  const [wanted, want] = (0, import_react15.useState)({ asSent, start: first, offset: first, before: "" });
+  const [shown, show] = (0, import_react15.useState)();
+  const [error, setError] = (0, import_react15.useState)();
+  const text = (0, import_react15.useRef)(null);
   (0, import_react15.useEffect)(() => {
+    const stop = new AbortController();
+    ask(wanted.asSent ? "item" : "original", { sessionId, seq, offset: wanted.offset }, stop.signal).then(
+      (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
+      (reason) => stop.signal.aborted || setError(messageOf(reason))
+    );
+    return () => stop.abort();
+  }, [ask, sessionId, seq, wanted]);
+  const start2 = shown?.start;
+  (0, import_react15.useEffect)(() => {
+    if (start2 === first) text.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
+    else text.current?.scrollTo(0, 0);
+  }, [start2, first]);
+  function load(next2) {
+    setError(void 0);
+    want({ ...wanted, ...next2 });
+    text.current?.focus();
+  }
+  function extentOf(page) {
+    const [bytes, total] = [(page.nextOffset ?? page.totalBytes) - page.start, formatBytes(page.totalBytes)];
+    return bytes === page.totalBytes ? total : t("viewer.extent", { shown: formatBytes(bytes), total });
+  }
+  const next = shown?.nextOffset ?? void 0;
+  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
+    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
+    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
+    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Dialog, { title, onClose, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
+    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
+  ] });
+}
+
+// js/client/tab/History.tsx
+var import_jsx_runtime24 = require("react/jsx-runtime");
+function History({ sessionId, steerable = true, onView }) {
+  const { t, ask } = useServices();
+  const [text, setText] = (0, import_react16.useState)("");
+  const [found, setFound] = (0, import_react16.useState)();
+  const [error, setError] = (0, import_react16.useState)();
+  const [running, setRunning] = (0, import_react16.useState)();
+  const [earlier, viewEarlier] = (0, import_react16.useState)();
+  const list = (0, import_react16.useRef)(null);
+  (0, import_react16.useEffect)(() => () => running?.abort(), [running]);
+  const searched = found?.query;
+  (0, import_react16.useEffect)(() => {
     if (searched !== void 0) list.current?.closest("section")?.scrollIntoView({ block: "start" });
   }, [searched]);
-  function search(query, earlier) {
-    action.start(async () => {
-      const page = await ask("search", { sessionId, query, offset: earlier?.nextOffset ?? 0 });
-      const kept = earlier?.hits ?? [];
-      const fresh = page.hits.filter((hit) => !kept.some((each) => each.seq === hit.seq && each.offset === hit.offset));
-      setFound({ ...page, query, hits: [...kept, ...fresh] });
-    });
+  async function search(query, before) {
+    const stop = new AbortController();
+    setRunning(stop);
+    setError(void 0);
+    try {
+      const page = await ask("search", { sessionId, query, offset: before?.nextOffset ?? 0 }, stop.signal);
+      const kept = before?.hits ?? [];
+      const fresh = page.hits.filter((hit) => !kept.some((each) => each.pointer === hit.pointer));
+      if (!stop.signal.aborted) setFound({ ...page, query, hits: [...kept, ...fresh] });
+    } catch (reason) {
+      if (!stop.signal.aborted) setError(messageOf(reason));
+    }
+    if (!stop.signal.aborted) setRunning(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Section, { title: t("history"), aside: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(
+  function view(session, original) {
+    if (session === sessionId) onView(original);
+    else viewEarlier({ session, original });
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Section, { title: t("history"), aside: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(
       "form",
       {
         className: "ck-form",
         role: "search",
         onSubmit: (event) => {
           event.preventDefault();
-          search(text.trim());
+          if (text.trim() !== "") void search(text.trim());
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives13.Input, { icon: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "search" }), "aria-label": t("history.query"), placeholder: t("history.query"), value: text, onChange: (event) => setText(event.target.value) }),
-          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { type: "submit", busy: action.pending, blocked: text.trim() === "", children: t("history.search") })
+          /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives13.Input, { icon: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "search" }), "aria-label": t("history.query"), placeholder: t("history.query"), value: text, onChange: (event) => setText(event.target.value) }),
+          /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { type: "submit", blocked: text.trim() === "", "aria-busy": running !== void 0, children: t("history.search") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Outcome, { of: action }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map(({ seq, time, role, tool, snippet, offset, removed }) => {
-      const title = [t(`role.${role}`), tool, `#${seq}`].filter(Boolean).join(" · ");
-      return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView({ seq, title, offset, query: found.query }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "ck-inline ck-hint", children: [
-          title,
-          " · ",
-          formatTime(time),
-          removed && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
-        ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Highlighted, { text: matchingLine(snippet, found.query, offset), query: found.query }) })
-      ] }) }, `${seq} ${offset}`);
-    }) }),
-    found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { variant: "ghost", blocked: action.pending, onClick: () => search(found.query, found), children: t("history.more") })
+    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } }),
+    found && caveatsOf(found, historyWords(t)).map((caveat) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-hint", children: caveat }, caveat)),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(HitRow, { sessionId, hit, steerable, onView: view }, hit.pointer)) }),
+    found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { variant: "ghost", busy: running !== void 0, onClick: () => void search(found.query, found), children: t("history.more") }),
+    earlier && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Viewer, { sessionId: earlier.session, original: earlier.original, onClose: () => viewEarlier(void 0) })
   ] });
+}
+function caveatsOf({ total, absentWords, unsearched }, words) {
+  const caveats = [];
+  if (absentWords.length > 0) caveats.push(words.nowhere(absentWords.join(" ")));
+  if (total === 0) caveats.push(words.tryOthers);
+  if (unsearched.lostFiles > 0) caveats.push(words.lostFiles(unsearched.lostFiles));
+  if (unsearched.earlierSession !== null) caveats.push(words.outOfReach(unsearched.earlierSession));
+  return caveats;
+}
+function HitRow({ sessionId, hit, steerable, onView }) {
+  const { t, run } = useServices();
+  const words = historyWords(t);
+  const recall = useAction();
+  const { session, seq, pointer, offset, matched, removed } = hit;
+  const title = [t(`role.${hit.role}`), hit.tool, pointer].filter(Boolean).join(" · ");
+  const otherLines = hit.otherLines.length + hit.moreLines;
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView(session, { seq, title, offset, query: matched[0] }), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { className: "ck-inline ck-hint", children: [
+        title,
+        " · ",
+        formatTime(hit.time),
+        session !== sessionId && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag", children: words.earlierSession }),
+        removed && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Marked, { line: hit.line, matched }) }),
+      otherLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-hint", children: words.otherLines(otherLines) })
+    ] }),
+    removed && steerable && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { variant: "ghost", busy: recall.pending, "aria-label": words.recallOf(pointer), onClick: () => recall.start(() => run(sessionId, "/ctx", `recall ${pointer} ${offset}`)), children: words.recall }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: recall })
+  ] });
+}
+function Marked({ line, matched }) {
+  if (matched.length === 0) return line;
+  const choices = matched.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const pieces = line.split(new RegExp(`(${choices.join("|")})`, "iu"));
+  return pieces.map((piece, index) => index % 2 === 1 ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("mark", { children: piece }, index) : piece);
 }
 
 // js/client/tab/Notes.tsx
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 function Notes({ notes }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Section, { title: t("notes"), children: [
-    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("details", { className: "ck-fold ck-note", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "chevron", size: 12 }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
-        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Section, { title: t("notes"), children: [
+    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("details", { className: "ck-fold ck-note", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "chevron", size: 12 }),
+        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
+        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-prose", children: content })
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-prose", children: content })
     ] }) }, id)) })
   ] });
 }
 
 // js/client/tab/Pins.tsx
 var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_react17 = require("react");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 function Pins({ sessionId, pins, steerable }) {
   const { t, run } = useServices();
   const action = useAction();
-  const [text, setText] = (0, import_react16.useState)("");
-  const form = (0, import_react16.useRef)(null);
+  const [text, setText] = (0, import_react17.useState)("");
+  const form = (0, import_react17.useRef)(null);
   function add(event) {
     event.preventDefault();
     action.start(async () => {
@@ -1682,62 +1792,62 @@ function Pins({ sessionId, pins, steerable }) {
       form.current?.querySelector("input")?.focus();
     });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Section, { title: t("pins"), children: [
-    pins.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "ck-rows", children: pins.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { className: "ck-row ck-pin", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-hint", children: pin.number }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }),
-      steerable && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Section, { title: t("pins"), children: [
+    pins.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("ul", { className: "ck-rows", children: pins.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { className: "ck-row ck-pin", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-hint", children: pin.number }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }),
+      steerable && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
         ActionButton,
         {
           variant: "ghost",
           className: "ck-square",
           "aria-label": t("pins.remove", { number: pin.number }),
-          icon: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "remove", size: 14 }),
+          icon: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "remove", size: 14 }),
           blocked: action.pending,
           onClick: () => remove(pin.number)
         }
       )
     ] }, pin.number)) }),
-    steerable && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("form", { ref: form, className: "ck-form", onSubmit: add, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives14.Input, { "aria-label": t("pins.text"), placeholder: t("pins.text"), value: text, onChange: (event) => setText(event.target.value) }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(ActionButton, { type: "submit", blocked: action.pending || text.trim() === "", children: t("pins.add") })
+    steerable && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("form", { ref: form, className: "ck-form", onSubmit: add, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Input, { "aria-label": t("pins.text"), placeholder: t("pins.text"), value: text, onChange: (event) => setText(event.target.value) }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(ActionButton, { type: "submit", blocked: action.pending || text.trim() === "", children: t("pins.add") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Outcome, { of: action })
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/tab/PromptChart.tsx
-var import_react17 = require("react");
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_react18 = require("react");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 var MAX_NUMBERED_CUTS = 16;
 function PromptChart({ detail, cutLine }) {
   const { t } = useServices();
   const { prompts, evictions, cacheHitRate } = detail;
-  const legend = /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("ul", { className: "ck-legend", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
+  const legend = /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("ul", { className: "ck-legend", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
       t("chart.cached")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-area" }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-area" }),
       t("chart.uncached")
     ] }),
-    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
+    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
       t("chart.eviction")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
       t("chart.cut")
     ] }),
-    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
+    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
 }
 function Plot({ prompts, evictions, checkpoints, cutLine }) {
   const { t } = useServices();
-  const [picked, pick] = (0, import_react17.useState)();
+  const [picked, pick] = (0, import_react18.useState)();
   const count = prompts.length;
   const index = Math.min(picked ?? count, count - 1);
   const point = prompts[index];
@@ -1759,9 +1869,9 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
     event.preventDefault();
     pickWithin(wanted);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "ck-chart", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-chart", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(
       "div",
       {
         className: "ck-chart-plot",
@@ -1777,28 +1887,28 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
         onBlur: () => pick(void 0),
         onKeyDown,
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
+          /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
           ] }),
-          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
-          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
-          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
+          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
+          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
             "span",
             {
               className: "ck-chart-cut",
               style: placeOf(seq),
               title: `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`,
-              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("b", { children: number + 1 })
+              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("b", { children: number + 1 })
             },
             seq
           )),
-          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
+          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-chart-reading", children: reading })
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-chart-reading", children: reading })
   ] });
 }
 function roundUp(tokens) {
@@ -1808,13 +1918,13 @@ function roundUp(tokens) {
 
 // js/client/tab/Subagents.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_react19 = require("react");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 var MAX_AT_ONCE = 3;
 function Subagents({ sessionId, subagents, steerable }) {
   const { t, run } = useServices();
   const all = useAction();
-  const [receipts, setReceipts] = (0, import_react18.useState)({});
+  const [receipts, setReceipts] = (0, import_react19.useState)({});
   async function compact(command, id) {
     const output = await run(sessionId, command, id).catch((error) => {
       if (receiptsIn(messageOf(error)).length === 0) throw error;
@@ -1829,11 +1939,11 @@ function Subagents({ sessionId, subagents, steerable }) {
     return t("subagents.compacted", { count: fresh.filter((receipt) => receipt.outcome === "compacted").length, total: fresh.length });
   }
   const crowded = subagents.filter((each) => each.progress).length >= MAX_AT_ONCE;
-  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(compactEach), children: t("subagents.compactAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
-    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { of: all }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(compactEach), children: t("subagents.compactAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
+    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: all }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
       Row,
       {
         child,
@@ -1854,24 +1964,24 @@ function Row({ child, receipt, blocked, onCompact }) {
   const ending = child.state !== "running" && child.stopReason ? wordFor(t, "stop", child.stopReason) : void 0;
   const compaction = child.progress ? t(`progress.${child.progress}`) : child.outcome && wordFor(t, "outcome", child.outcome);
   const reason = !child.progress && receipt?.outcome === child.outcome && receipt.reason;
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-row ck-subagent", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "ck-grow", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "ck-hint", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "ck-row ck-subagent", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("span", { className: "ck-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("span", { className: "ck-hint", children: [
           t(`state.${child.state}`),
-          ending && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
+          ending && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
             " · ",
-            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { "data-state": dot, children: ending })
+            /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { "data-state": dot, children: ending })
           ] }),
           !child.continuable && ` · ${t("subagents.oneShot")}`
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-hint", role: "status", children: compaction }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Meter, { percent }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
-      onCompact && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", role: "status", children: compaction }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Meter, { percent }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
+      onCompact && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
         ActionButton,
         {
           "aria-label": t("subagents.compactOne", { label }),
@@ -1882,61 +1992,14 @@ function Row({ child, receipt, blocked, onCompact }) {
         }
       )
     ] }),
-    reason && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { of: { outcome: { failed: child.outcome !== "nothing-to-compact", text: reason } } }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { of: action })
+    reason && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: { outcome: { failed: child.outcome !== "nothing-to-compact", text: reason } } }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: action })
   ] });
 }
 function dotOf({ state, stopReason }) {
   if (state === "running") return "ongoing";
   if (state === "unreadable" || stopReason === "error") return "error";
   return stopReason === null || stopReason === "completed" ? "done" : "warning";
-}
-
-// js/client/tab/Viewer.tsx
-var import_react19 = require("react");
-var import_jsx_runtime28 = require("react/jsx-runtime");
-var NEAR_START_BYTES = 2e3;
-function Viewer({ sessionId, original, onClose }) {
-  const { t, ask } = useServices();
-  const { seq, title, asSent = false, offset = 0, query } = original;
-  const first = offset < NEAR_START_BYTES ? 0 : offset;
-  const [wanted, want] = (0, import_react19.useState)({ asSent, start: first, offset: first, before: "" });
-  const [shown, show] = (0, import_react19.useState)();
-  const [error, setError] = (0, import_react19.useState)();
-  const text = (0, import_react19.useRef)(null);
-  (0, import_react19.useEffect)(() => {
-    const stop = new AbortController();
-    ask(wanted.asSent ? "item" : "original", { sessionId, seq, offset: wanted.offset }, stop.signal).then(
-      (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
-      (reason) => stop.signal.aborted || setError(messageOf(reason))
-    );
-    return () => stop.abort();
-  }, [ask, sessionId, seq, wanted]);
-  const start2 = shown?.start;
-  (0, import_react19.useEffect)(() => {
-    if (start2 === first) text.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
-    else text.current?.scrollTo(0, 0);
-  }, [start2, first]);
-  function load(next2) {
-    setError(void 0);
-    want({ ...wanted, ...next2 });
-    text.current?.focus();
-  }
-  function extentOf(page) {
-    const [bytes, total] = [(page.nextOffset ?? page.totalBytes) - page.start, formatBytes(page.totalBytes)];
-    return bytes === page.totalBytes ? total : t("viewer.extent", { shown: formatBytes(bytes), total });
-  }
-  const next = shown?.nextOffset ?? void 0;
-  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
-    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
-    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
-    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
-  ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Dialog, { title, onClose, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
-    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
-  ] });
 }
 
 // js/client/tab/WindowItems.tsx

@@ -183,11 +183,39 @@ charsPerToken: number, createdAt: number, cwd?: string, parent?: string, subagen
  */
 inherited: number, };
 
-export type Hit = { seq: number, time: number, role: Role, tool: string | null, snippet: string,
+export type Hit = { session: string, seq: number,
+/**
+ * It works in the session that searched.
+ */
+pointer: string, time: number, role: Role, tool: string | null,
+/**
+ * The call that a result answers, in a few words.
+ */
+call: string | null, snippet: string,
 /**
  * Where the snippet starts in the event's original text.
  */
 offset: number,
+/**
+ * The line of the snippet that matches best.
+ */
+line: string,
+/**
+ * The text of the matches in that line, the longest first.
+ */
+matched: Array<string>,
+/**
+ * Lines outside the snippet that match as well.
+ */
+otherLines: Array<MatchingLine>,
+/**
+ * How many more such lines there are.
+ */
+moreLines: number,
+/**
+ * The query's words that the event does not hold.
+ */
+lacks: Array<string>,
 /**
  * Whether the model no longer has the text whole.
  */
@@ -238,6 +266,8 @@ next: number, more: boolean,
  * `None` when the session has no loaded agent.
  */
 live: Live | null, };
+
+export type MatchingLine = { offset: number, text: string, };
 
 /**
  * A count in the provider's tokens: its own figure, a limit on it, or an estimate that was scaled to it.
@@ -392,7 +422,7 @@ stored: Array<string>, findings: Array<Finding>,
  */
 economyBudget: Measured, };
 
-export type SearchPage = { total: number, nextOffset: number | null, hits: Array<Hit>, };
+export type SearchPage = { total: number, nextOffset: number | null, hits: Array<Hit>, absentWords: Array<string>, unsearched: Unsearched, };
 
 export type SettingError = {
 /**
@@ -560,6 +590,19 @@ export type Trouble = "summary" | "fallback" | "stuck" | "cut" | "archive";
  * What ended a turn that failed.
  */
 export type TurnError = { message: string, code: string, status?: number, requestId?: string, };
+
+/**
+ * The parts of a history that a search could not read.
+ */
+export type Unsearched = {
+/**
+ * Long results of which only the log's preview is left.
+ */
+lostFiles: number,
+/**
+ * The session at which the search stopped, since it is too many handoffs back or the host cannot read it.
+ */
+earlierSession: string | null, };
 
 export type Usage = {
 /**

@@ -5,7 +5,7 @@ mod commands;
 mod history;
 mod render;
 mod reply;
-mod tools;
+pub mod tools;
 pub mod views;
 
 use std::sync::Arc;

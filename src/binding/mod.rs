@@ -23,7 +23,8 @@ type Callback<Return> = ThreadsafeFunction<String, Return, String, Status, false
 #[cfg(not(test))]
 #[napi_derive::module_init]
 fn start_runtime() {
-    const BLOCKING_THREADS: usize = 4;
+    /// Four for files, and one for each lane of searches.
+    const BLOCKING_THREADS: usize = 6;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
         .max_blocking_threads(BLOCKING_THREADS)
@@ -134,6 +135,12 @@ impl Keeper {
             Ok(engine.run(CancellationToken::new(), work).await.unwrap_or(None))
         })
         .map(Some)
+    }
+
+    /// What a model reads of the value that one of our tools gave, which is passed as JSON.
+    #[napi(catch_unwind)]
+    pub fn tool_text(&self, tool: String, value: String) -> String {
+        api::tools::text_of(&tool, value)
     }
 
     /// `parent` is given for a subagent.

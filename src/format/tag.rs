@@ -67,6 +67,7 @@ pub enum Attribute {
     Kind,
     N,
     Number,
+    Offset,
     Path,
     PreviousWindowId,
     RequestId,

@@ -34,6 +34,7 @@ impl Tool {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct NewContext {
+    /// What to do first in the new window
     pub next_goal: String,
 }
 
@@ -51,10 +52,14 @@ pub enum NoteVerb {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct NoteAction {
     pub action: NoteVerb,
+    /// For update, get and delete, as note-1
     pub id: Option<String>,
+    /// Defaults to the start of content
     pub title: Option<String>,
+    /// Required for create
     pub content: Option<String>,
     pub tags: Option<Vec<String>>,
+    /// For search
     pub query: Option<String>,
     pub limit: Option<usize>,
 }

@@ -24,6 +24,18 @@ pub enum HistoryPhrase {
     OffsetPastEnd { offset: usize, bytes: usize },
     #[error("A query must hold 1 to {0} characters.")]
     QueryLength(usize),
+    #[error("Found nowhere: {0}")]
+    WordsNowhere(String),
+    #[error("Try fewer or other words, a part of a name, or a|b for either word.")]
+    TryOtherWords,
+    #[error(
+        "Not searched in full: {0} of the long results, whose archive files are gone. Only their previews are left."
+    )]
+    FilesNotSearched(usize),
+    #[error("Not searched: session {0} and any before it. It is too many handoffs back, or cannot be read.")]
+    SessionsNotSearched(String),
+    #[error("Usage: /ctx recall log:<seq> [offset], as /ctx search lists them.")]
+    RecallUsage,
     #[error("A log address is log: and a whole number, and may end in @ and the end of a session's id.")]
     MalformedPointer,
     #[error(
@@ -61,6 +73,13 @@ impl HistoryPhrase {
             Self::NoSuchItem(seq) => format!("本会话的日志在 {seq} 处没有条目。"),
             Self::OffsetPastEnd { offset, bytes } => format!("偏移 {offset} 超出了末尾：文本共 {bytes} 字节。"),
             Self::QueryLength(chars) => format!("查询须为 1 到 {chars} 个字符。"),
+            Self::WordsNowhere(words) => format!("任何地方都没有：{words}"),
+            Self::TryOtherWords => "可以少用几个词、换别的词、只写名称的一部分，或用 a|b 匹配任一个词。".into(),
+            Self::FilesNotSearched(count) => format!("未能完整搜索：{count} 个长结果的归档文件已不存在，只剩下预览。"),
+            Self::SessionsNotSearched(id) => {
+                format!("未搜索：会话 {id} 及更早的会话。它相隔的交接次数太多，或无法读取。")
+            }
+            Self::RecallUsage => "用法：/ctx recall log:<seq> [偏移]，与 /ctx search 列出的一致。".into(),
             Self::MalformedPointer => "日志地址是 log: 加一个整数，其后可以跟 @ 和会话 id 的末尾。".into(),
             Self::StalePointer { position, first } => format!(
                 "位置 {position} 已失效：新版 DSH 给该日志重新编了号，位置现在从 {first} 开始。文本仍在：请用其中的几个词搜索历史。"

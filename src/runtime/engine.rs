@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::clock::Uptime;
 use super::files::{self, Archive, SettingsStore};
+use super::history::Library;
 use super::session::{Session, Sessions};
 use crate::error::{Code, Error, Result};
 use crate::format::files::ARCHIVE_FOLDER;
@@ -42,6 +43,7 @@ struct Config {
 pub struct Engine {
     host: Box<dyn Host>,
     sessions: Sessions,
+    library: Arc<Library>,
     setup: Setup,
     store: SettingsStore,
     config: Mutex<Config>,
@@ -63,6 +65,7 @@ impl Engine {
         Arc::new(Self {
             host,
             sessions: Sessions::default(),
+            library: Arc::default(),
             setup,
             store,
             config: Mutex::new(config),
@@ -136,6 +139,7 @@ impl Engine {
     /// Ends all work, and lets go of every session.
     pub fn close(&self) {
         self.closing.cancel();
+        self.library.clear();
         for session in self.sessions.all() {
             self.sessions.closed(session.id());
         }
@@ -147,6 +151,10 @@ impl Engine {
 
     pub(super) fn archive(&self) -> Arc<Archive> {
         self.config.lock().archive.clone()
+    }
+
+    pub(super) fn library(&self) -> Arc<Library> {
+        self.library.clone()
     }
 
     pub(super) fn releases(&self) -> watch::Receiver<()> {

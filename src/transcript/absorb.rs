@@ -25,6 +25,7 @@ impl Transcript {
         self.live = page.live;
         self.next = page.next;
         for entry in page.entries {
+            self.typed.take(entry.seq, entry.time, &entry.fact);
             self.apply(entry);
         }
     }

@@ -13,6 +13,7 @@ mod pointers;
 mod surface;
 mod tiers;
 mod turn;
+mod typed;
 mod windows;
 
 use std::collections::HashSet;
@@ -30,6 +31,7 @@ pub use surface::Surface;
 use tiers::TierCounter;
 pub use tiers::{Tally, Tiers};
 pub use turn::{Stop, Turns};
+pub use typed::Typed;
 pub use windows::{Opening, Window};
 
 use crate::error::{Code, Result};
@@ -56,6 +58,7 @@ pub struct Transcript {
     inbox: Inbox,
     tiers: TierCounter,
     turns: Turns,
+    typed: Typed,
     windows: Vec<Window>,
     continuable: bool,
     /// Whether the host has migrated the log from an older format, which moved its events.
@@ -84,7 +87,7 @@ impl Transcript {
     pub fn item(&self, seq: Seq) -> Option<&Arc<Item>> {
         match self.items.binary_search_by_key(&seq, |item| item.seq) {
             Ok(index) => Some(&self.items[index]),
-            Err(_) => self.inbox.stranded_items().find(|item| item.seq == seq),
+            Err(_) => self.inbox.stranded_items().chain(self.typed.words()).find(|item| item.seq == seq),
         }
     }
 
@@ -115,6 +118,10 @@ impl Transcript {
 
     pub fn turns(&self) -> &Turns {
         &self.turns
+    }
+
+    pub fn typed(&self) -> &Typed {
+        &self.typed
     }
 
     pub fn windows(&self) -> &[Window] {

@@ -12,6 +12,7 @@ use crate::settings::{Settings, Values};
 use crate::text;
 
 const MAX_TITLE_CHARS: usize = 120;
+const DEFAULT_TITLE_CHARS: usize = 40;
 const MAX_TAG_CHARS: usize = 200;
 const LISTED_BY_DEFAULT: usize = 20;
 const FOUND_BY_DEFAULT: usize = 10;
@@ -109,8 +110,8 @@ impl Notes {
     }
 
     fn create(&mut self, given: NoteAction, moment: Moment) -> Result<NoteReply> {
-        let title = required("title", given.title)?;
         let content = required("content", given.content)?;
+        let title = required("title", given.title.or_else(|| Some(text::line(&content, DEFAULT_TITLE_CHARS))))?;
         self.last_number += 1;
         Ok(self.keep(Note {
             id: Note::id_of(self.last_number),

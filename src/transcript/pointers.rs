@@ -22,6 +22,16 @@ impl Transcript {
         pointer::within(&self.session, self.position(seq))
     }
 
+    /// The address of an event, for the model of the session `reader`.
+    pub fn pointer_for(&self, reader: &str, seq: Seq) -> String {
+        if reader == self.session { self.pointer(seq) } else { self.pointer_from_afar(seq) }
+    }
+
+    /// The session's id.
+    pub fn session(&self) -> &str {
+        &self.session
+    }
+
     pub fn position(&self, seq: Seq) -> Position {
         self.first_position().saturating_add(seq)
     }

@@ -1,29 +1,34 @@
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useRef, useState } from 'react'
-import type { Queries } from '../../protocol/types.js'
-import { formatTime } from '../format.js'
+import type { Hit, Queries } from '../../protocol/types.js'
+import { formatTime, messageOf } from '../format.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
-import { Highlighted } from '../parts/Highlighted.js'
 import { Icon } from '../parts/Icon.js'
 import { Section } from '../parts/Section.js'
 import { useServices } from '../services.js'
-import type { Original } from './Viewer.js'
+import { type HistoryWords, historyWords } from '../strings/history.js'
+import { type Original, Viewer } from './Viewer.js'
 
 type Found = Queries['search'][1] & { query: string }
 
-/** The snippet's line that holds the match, or all of it when no one line does. */
-function matchingLine(snippet: string, query: string, offset: number): string {
-  const lines = snippet.split('\n')
-  const at = lines.findIndex((line) => line.toLowerCase().includes(query.toLowerCase()))
-  return (at <= 0 && offset > 0 ? '…' : '') + (lines[at] ?? snippet)
+interface Props {
+  sessionId: string
+  /** Whether the session takes commands. */
+  steerable?: boolean
+  onView: (original: Original) => void
 }
 
-export function History({ sessionId, onView }: { sessionId: string; onView: (original: Original) => void }) {
+export function History({ sessionId, steerable = true, onView }: Props) {
   const { t, ask } = useServices()
-  const action = useAction()
   const [text, setText] = useState('')
   const [found, setFound] = useState<Found>()
+  const [error, setError] = useState<string>()
+  const [running, setRunning] = useState<AbortController>()
+  const [earlier, viewEarlier] = useState<{ session: string; original: Original }>()
   const list = useRef<HTMLUListElement>(null)
+
+  // A new search, or leaving the tab, cancels the one that runs.
+  useEffect(() => () => running?.abort(), [running])
 
   // This section comes last, so its first matches would land behind the composer.
   const searched = found?.query
@@ -31,14 +36,25 @@ export function History({ sessionId, onView }: { sessionId: string; onView: (ori
     if (searched !== undefined) list.current?.closest('section')?.scrollIntoView({ block: 'start' })
   }, [searched])
 
-  function search(query: string, earlier?: Found) {
-    action.start(async () => {
-      const page = await ask('search', { sessionId, query, offset: earlier?.nextOffset ?? 0 })
-      // New matches push older ones onto the next page, where they would show twice.
-      const kept = earlier?.hits ?? []
-      const fresh = page.hits.filter((hit) => !kept.some((each) => each.seq === hit.seq && each.offset === hit.offset))
-      setFound({ ...page, query, hits: [...kept, ...fresh] })
-    })
+  async function search(query: string, before?: Found) {
+    const stop = new AbortController()
+    setRunning(stop)
+    setError(undefined)
+    try {
+      const page = await ask('search', { sessionId, query, offset: before?.nextOffset ?? 0 }, stop.signal)
+      // New matches push others onto the next page, where they would show twice.
+      const kept = before?.hits ?? []
+      const fresh = page.hits.filter((hit) => !kept.some((each) => each.pointer === hit.pointer))
+      if (!stop.signal.aborted) setFound({ ...page, query, hits: [...kept, ...fresh] })
+    } catch (reason) {
+      if (!stop.signal.aborted) setError(messageOf(reason))
+    }
+    if (!stop.signal.aborted) setRunning(undefined)
+  }
+
+  function view(session: string, original: Original) {
+    if (session === sessionId) onView(original)
+    else viewEarlier({ session, original })
   }
 
   return (
@@ -48,36 +64,78 @@ export function History({ sessionId, onView }: { sessionId: string; onView: (ori
         role="search"
         onSubmit={(event) => {
           event.preventDefault()
-          search(text.trim())
+          if (text.trim() !== '') void search(text.trim())
         }}
       >
         <Input icon={<Icon name="search" />} aria-label={t('history.query')} placeholder={t('history.query')} value={text} onChange={(event) => setText(event.target.value)} />
-        <ActionButton type="submit" busy={action.pending} blocked={text.trim() === ''}>
+        <ActionButton type="submit" blocked={text.trim() === ''} aria-busy={running !== undefined}>
           {t('history.search')}
         </ActionButton>
       </form>
-      <Outcome of={action} />
+      {error !== undefined && <Outcome of={{ outcome: { failed: true, text: error } }} />}
+      {found && caveatsOf(found, historyWords(t)).map((caveat) => <p key={caveat} className="ck-hint">{caveat}</p>)}
       <ul ref={list} className="ck-rows">
-        {found?.hits.map(({ seq, time, role, tool, snippet, offset, removed }) => {
-          const title = [t(`role.${role}`), tool, `#${seq}`].filter(Boolean).join(' · ')
-          return (
-            <li key={`${seq} ${offset}`}>
-              <button type="button" className="ck-row ck-hit" onClick={() => onView({ seq, title, offset, query: found.query })}>
-                <span className="ck-inline ck-hint">
-                  {title} · {formatTime(time)}
-                  {removed && <span className="ck-tag" data-state="warning">{t('history.removed')}</span>}
-                </span>
-                <span className="ck-snippet"><Highlighted text={matchingLine(snippet, found.query, offset)} query={found.query} /></span>
-              </button>
-            </li>
-          )
-        })}
+        {found?.hits.map((hit) => <HitRow key={hit.pointer} sessionId={sessionId} hit={hit} steerable={steerable} onView={view} />)}
       </ul>
       {found && found.nextOffset !== null && (
-        <ActionButton variant="ghost" blocked={action.pending} onClick={() => search(found.query, found)}>
+        <ActionButton variant="ghost" busy={running !== undefined} onClick={() => void search(found.query, found)}>
           {t('history.more')}
         </ActionButton>
       )}
+      {earlier && <Viewer sessionId={earlier.session} original={earlier.original} onClose={() => viewEarlier(undefined)} />}
     </Section>
   )
+}
+
+function caveatsOf({ total, absentWords, unsearched }: Found, words: HistoryWords): string[] {
+  const caveats = []
+  if (absentWords.length > 0) caveats.push(words.nowhere(absentWords.join(' ')))
+  if (total === 0) caveats.push(words.tryOthers)
+  if (unsearched.lostFiles > 0) caveats.push(words.lostFiles(unsearched.lostFiles))
+  if (unsearched.earlierSession !== null) caveats.push(words.outOfReach(unsearched.earlierSession))
+  return caveats
+}
+
+interface RowProps {
+  sessionId: string
+  hit: Hit
+  steerable: boolean
+  onView: (session: string, original: Original) => void
+}
+
+function HitRow({ sessionId, hit, steerable, onView }: RowProps) {
+  const { t, run } = useServices()
+  const words = historyWords(t)
+  const recall = useAction()
+  const { session, seq, pointer, offset, matched, removed } = hit
+  const title = [t(`role.${hit.role}`), hit.tool, pointer].filter(Boolean).join(' · ')
+  const otherLines = hit.otherLines.length + hit.moreLines
+
+  return (
+    <li>
+      <button type="button" className="ck-row ck-hit" onClick={() => onView(session, { seq, title, offset, query: matched[0] })}>
+        <span className="ck-inline ck-hint">
+          {title} · {formatTime(hit.time)}
+          {session !== sessionId && <span className="ck-tag">{words.earlierSession}</span>}
+          {removed && <span className="ck-tag" data-state="warning">{t('history.removed')}</span>}
+        </span>
+        <span className="ck-snippet"><Marked line={hit.line} matched={matched} /></span>
+        {otherLines > 0 && <span className="ck-hint">{words.otherLines(otherLines)}</span>}
+      </button>
+      {removed && steerable && (
+        <ActionButton variant="ghost" busy={recall.pending} aria-label={words.recallOf(pointer)} onClick={() => recall.start(() => run(sessionId, '/ctx', `recall ${pointer} ${offset}`))}>
+          {words.recall}
+        </ActionButton>
+      )}
+      <Outcome of={recall} />
+    </li>
+  )
+}
+
+/** The line as text, with each of the matched words marked. */
+function Marked({ line, matched }: { line: string; matched: string[] }) {
+  if (matched.length === 0) return line
+  const choices = matched.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+  const pieces = line.split(new RegExp(`(${choices.join('|')})`, 'iu'))
+  return pieces.map((piece, index) => (index % 2 === 1 ? <mark key={index}>{piece}</mark> : piece))
 }

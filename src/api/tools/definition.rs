@@ -44,8 +44,8 @@ impl ToolDefinition {
                 parameters_of::<NewContext>(),
             ),
             Tool::Lookup => (
-                "Search or page through this session's full history, including what left your context. start_seq equal \
-                 to end_seq reads that event whole.",
+                "Search all history, including what left your context and earlier sessions, best match first. With no \
+                 query it lists events; start_seq equal to end_seq reads one whole.",
                 parameters_of::<Lookup>(),
             ),
         };

@@ -2,6 +2,7 @@
 
 mod compact_subagent;
 mod definition;
+mod found;
 mod lookup;
 mod restore;
 
@@ -32,6 +33,12 @@ pub async fn run(engine: &Engine, session: &str, name: &str, arguments: Value) -
         Tool::NewContext => to_value(new_context(&session, parse(tool, arguments)?)?)?,
         Tool::Lookup => to_value(lookup::run(engine, &session, parse(tool, arguments)?).await?)?,
     })
+}
+
+/// What a model reads of a tool's value, which is given as JSON. A program gets the value itself.
+pub fn text_of(name: &str, value: String) -> String {
+    let found = (Tool::named(name) == Some(Tool::Lookup)).then(|| serde_json::from_str::<found::Found>(&value).ok());
+    found.flatten().map_or(value, |found| found.to_string())
 }
 
 #[derive(Serialize)]

@@ -6,7 +6,7 @@ use crate::error::{Code, Result};
 use crate::format::Seq;
 use crate::phrase::HistoryPhrase;
 use crate::runtime::{Engine, history};
-use crate::search::{Hit, Hits, Search, TextPage};
+use crate::search::{Hit, Hits, Search, TextPage, Unsearched};
 
 const HITS_PER_PAGE: usize = 30;
 
@@ -17,6 +17,8 @@ pub struct SearchPage {
     total: usize,
     next_offset: Option<usize>,
     hits: Vec<Hit>,
+    absent_words: Vec<String>,
+    unsearched: Unsearched,
 }
 
 #[derive(Serialize)]
@@ -30,8 +32,10 @@ pub struct ItemPage {
 
 pub async fn search(engine: &Engine, session: &str, query: &str, offset: usize) -> Result<SearchPage> {
     let session = engine.session(session).await?;
-    let Hits { total, hits } = history::search(engine, &session, Search::newest(query, offset, HITS_PER_PAGE)).await?;
-    Ok(SearchPage { total, next_offset: offset.checked_add(hits.len()).filter(|&next| next < total), hits })
+    let wanted = Search::everywhere(session.id(), query, offset, HITS_PER_PAGE);
+    let Hits { total, hits, absent_words, unsearched, .. } = history::search(engine, &session, wanted).await?;
+    let next_offset = offset.checked_add(hits.len()).filter(|&next| next < total);
+    Ok(SearchPage { total, next_offset, hits, absent_words, unsearched })
 }
 
 pub async fn original(engine: &Engine, session: &str, seq: Seq, offset: usize) -> Result<TextPage> {

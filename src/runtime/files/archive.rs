@@ -88,8 +88,12 @@ impl Archive {
         self.open(path).ok().map(|(_, text)| text)
     }
 
+    pub fn holds(&self, path: &str) -> bool {
+        fs::symlink_metadata(self.folder.join(file_name(path))).is_ok_and(|found| found.is_file())
+    }
+
     fn open(&self, path: &str) -> Result<(PathBuf, String)> {
-        let name = path.trim().rsplit(['/', '\\', ':']).next().unwrap_or_default();
+        let name = file_name(path);
         let file = self.folder.join(name);
         match fs::symlink_metadata(&file) {
             Ok(found) if found.is_file() => match fs::read_to_string(&file) {
@@ -139,6 +143,10 @@ impl Archive {
         }
         Ok(files)
     }
+}
+
+fn file_name(path: &str) -> &str {
+    path.trim().rsplit(['/', '\\', ':']).next().unwrap_or_default()
 }
 
 /// Whether the file is gone. Another call that is making room may have been first.

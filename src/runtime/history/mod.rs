@@ -1,30 +1,36 @@
 //! Reading back whatever left the window: from the archive, or from a session's own log.
 
+mod cache;
+mod library;
 mod reach;
+mod recall;
 
-pub use reach::{MAX_PREDECESSORS, locate, predecessor, readable};
+use library::Lane;
+pub use library::Library;
+pub use reach::readable;
+use reach::{Lineage, locate};
+pub use recall::{notices_for_step, recalled};
 
 use super::session::Session;
 use super::{Engine, files};
 use crate::error::{Code, Result};
-use crate::format::{Notice, Seq};
+use crate::format::Seq;
 use crate::phrase::HistoryPhrase;
 use crate::search::{self, Hits, Search};
-use crate::transcript::Message;
 
 pub async fn search(engine: &Engine, session: &Session, wanted: Search) -> Result<Hits> {
-    let transcript = session.transcript();
-    let archive = engine.archive();
-    files::off_thread(move || search::search(&transcript, &wanted, &|path| archive.peek(path))).await?
+    let Lineage { transcripts, left_out } = match wanted.reaches_back() {
+        true => reach::lineage(engine, session).await,
+        false => Lineage::of_one(session),
+    };
+    let mut hits =
+        library::run(engine, Lane::Search, move |store| search::search(&transcripts, &wanted, store)).await?;
+    hits.unsearched.earlier_session = left_out;
+    Ok(hits)
 }
 
 pub async fn matching_lines(whole: String, query: String, offset: usize) -> Result<String> {
     files::off_thread(move || search::matching_lines(&whole, &query, offset)).await?
-}
-
-/// What history adds to the coming step.
-pub async fn notices_for_step(_engine: &Engine, _session: &Session, _arriving: &[&Message]) -> Vec<Notice> {
-    Vec::new()
 }
 
 /// The original text at a log address. `None` if `address` is no log address at all.

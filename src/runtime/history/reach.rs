@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::library::earlier_session;
 use crate::error::{Code, Result};
 use crate::format::Seq;
 use crate::format::pointer::{self, Pointer, Position};
@@ -9,15 +10,29 @@ use crate::phrase::HistoryPhrase;
 use crate::runtime::session::Session;
 use crate::runtime::{Engine, subagents};
 use crate::text;
+use crate::transcript::Transcript;
 
 /// How many handoffs back a lookup reaches.
-pub const MAX_PREDECESSORS: usize = 20;
+const MAX_PREDECESSORS: usize = 20;
 const SHOWN_MARK_CHARS: usize = 60;
 
 /// An event, and the session whose log has it.
 pub struct Place {
     pub session: Arc<Session>,
     pub seq: Seq,
+}
+
+/// A session's transcript, and then those of the sessions that handed off to it.
+pub struct Lineage {
+    pub transcripts: Vec<Arc<Transcript>>,
+    /// The first session that is too far back, or cannot be read.
+    pub left_out: Option<String>,
+}
+
+impl Lineage {
+    pub fn of_one(session: &Session) -> Self {
+        Self { transcripts: vec![session.transcript()], left_out: None }
+    }
 }
 
 /// Where a log address leads for this caller. `None` if `address` is no log address at all.
@@ -33,10 +48,28 @@ pub async fn locate(engine: &Engine, caller: &Session, address: &str) -> Result<
     Ok(Some(Place { session, seq }))
 }
 
+/// A subagent's history ends with itself, also when it was forked from a session that has predecessors.
+pub async fn lineage(engine: &Engine, session: &Session) -> Lineage {
+    let mut lineage = Lineage::of_one(session);
+    let own = session.transcript();
+    let mut next = own.ledger().predecessor.clone().filter(|_| !own.header().subagent);
+    while let Some(id) = next {
+        let is_in_reach = lineage.transcripts.len() <= MAX_PREDECESSORS;
+        let earlier = if is_in_reach { earlier_session(engine, &id).await.ok() } else { None };
+        let Some(earlier) = earlier else {
+            lineage.left_out = Some(id);
+            break;
+        };
+        next = earlier.transcript().ledger().predecessor.clone();
+        lineage.transcripts.push(earlier.transcript());
+    }
+    lineage
+}
+
 /// The session that handed off to this one, if the host can still read it.
-pub async fn predecessor(engine: &Engine, session: &Session) -> Option<Arc<Session>> {
+async fn predecessor(engine: &Engine, session: &Session) -> Option<Arc<Session>> {
     let id = session.transcript().ledger().predecessor.clone()?;
-    engine.session(&id).await.ok()
+    earlier_session(engine, &id).await.ok()
 }
 
 /// The session that `id` names, if the caller may read it.
@@ -90,7 +123,7 @@ async fn writer_of(engine: &Engine, caller: Arc<Session>, position: Position) ->
             let inherited = pointer::within(source, position);
             return Err(Code::Invalid.because(HistoryPhrase::AmbiguousPointer { own, inherited }));
         }
-        session = engine.session(source).await?;
+        session = earlier_session(engine, source).await?;
     }
     Ok(session)
 }

@@ -1,0 +1,165 @@
+//! What `lookup_raw_history` answers: a value for a program, and the same as plain text for a model.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use crate::format::pointer::Position;
+use crate::format::tool::Tool;
+use crate::search::{Hit, Hits, Line, TextPage};
+use crate::transcript::Role;
+
+#[derive(Serialize, Deserialize)]
+pub struct Found {
+    success: bool,
+    /// That of the first event, or with none the session that was searched.
+    session_id: String,
+    total_matching: usize,
+    returned_count: usize,
+    events: Vec<Event>,
+    next_offset: Option<usize>,
+    /// The latest other session that has matches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    also_in: Option<AlsoIn>,
+    /// What could not be searched, and what to try.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct AlsoIn {
+    session_id: String,
+    total_matching: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Event {
+    seq: Position,
+    r#type: String,
+    role: String,
+    timestamp: u64,
+    offset: usize,
+    summary: String,
+    session_id: String,
+    pointer: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    other_lines: Vec<Line>,
+    more_lines: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    lacks: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shortened: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_bytes: Option<usize>,
+}
+
+impl Found {
+    /// `offset` hits came before these. `caveats` are said before the search's own.
+    pub fn of(searched: &str, found: Hits, offset: usize, mut caveats: Vec<String>) -> Self {
+        caveats.extend(found.caveats().iter().map(ToString::to_string));
+        let Hits { total, hits, by_session, .. } = found;
+        let session_id = hits.first().map_or(searched, |hit| &hit.session).to_owned();
+        let other = by_session.into_iter().find(|(id, _)| *id != session_id);
+        Self {
+            success: true,
+            session_id,
+            total_matching: total,
+            returned_count: hits.len(),
+            next_offset: offset.checked_add(hits.len()).filter(|&next| next < total),
+            events: hits.into_iter().map(Event::of).collect(),
+            also_in: other.map(|(session_id, total_matching)| AlsoIn { session_id, total_matching }),
+            caveats,
+        }
+    }
+
+    /// Puts a page of the one event's whole text in the place of its opening.
+    pub fn with_page(mut self, page: TextPage, shortened: Option<String>) -> Self {
+        self.next_offset = page.next_offset;
+        if let Some(event) = self.events.first_mut() {
+            event.summary = page.text;
+            event.offset = page.offset;
+            event.total_bytes = Some(page.total_bytes);
+            event.shortened = shortened;
+        }
+        self
+    }
+}
+
+impl Event {
+    fn of(hit: Hit) -> Self {
+        let r#type = match (hit.role, &hit.tool) {
+            (_, Some(_)) | (Role::Tool, _) => "tool/result",
+            (Role::Assistant, _) => "assistant/message",
+            (Role::System, _) => "system/message",
+            (Role::User | Role::Notice | Role::Checkpoint, _) => "user/message",
+        };
+        Self {
+            seq: hit.position,
+            r#type: r#type.into(),
+            role: hit.role.to_string(),
+            timestamp: hit.time,
+            offset: hit.offset,
+            summary: hit.snippet,
+            session_id: hit.session,
+            pointer: hit.pointer,
+            tool: hit.tool,
+            call: hit.call,
+            other_lines: hit.other_lines,
+            more_lines: hit.more_lines,
+            lacks: hit.lacks,
+            shortened: None,
+            total_bytes: None,
+        }
+    }
+}
+
+impl Display for Found {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self { total_matching: total, returned_count: shown, events, .. } = self;
+        let is_one_event = events.first().is_some_and(|event| event.total_bytes.is_some());
+        match (total, shown) {
+            (0, _) => write!(out, "Nothing matches.")?,
+            (_, 0) => write!(out, "The offset is past the last of {total} matches.")?,
+            _ if is_one_event => write!(out, "One event.")?,
+            _ => write!(out, "Matches: {shown} of {total}. {} reads more at a hit's path and offset.", Tool::Restore)?,
+        }
+        if let Some(next) = self.next_offset {
+            write!(out, " Call again with offset {next} for more.")?;
+        }
+        for caveat in &self.caveats {
+            write!(out, "\n{caveat}")?;
+        }
+        events.iter().try_for_each(|event| write!(out, "\n\n{event}"))
+    }
+}
+
+impl Display for Event {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        write!(out, "--- {}, offset {}", self.pointer, self.offset)?;
+        if let Some(bytes) = self.total_bytes {
+            write!(out, " of {bytes} bytes")?;
+        }
+        write!(out, ", {}", self.role)?;
+        if let Some(call) = &self.call {
+            write!(out, ": {call}")?;
+        }
+        if self.pointer.contains('@') {
+            write!(out, " (in session {})", self.session_id)?;
+        }
+        if !self.lacks.is_empty() {
+            write!(out, " (lacks: {})", self.lacks.join(" "))?;
+        }
+        write!(out, "\n{}", self.summary.trim_matches('\n'))?;
+        for Line { offset, text } in &self.other_lines {
+            write!(out, "\n[also at offset {offset}] {text}")?;
+        }
+        if self.more_lines > 0 {
+            write!(out, "\n[{} more here; {} with this path and a query lists them]", self.more_lines, Tool::Restore)?;
+        }
+        self.shortened.iter().try_for_each(|reason| write!(out, "\n[{reason}]"))
+    }
+}

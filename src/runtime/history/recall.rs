@@ -1,0 +1,89 @@
+//! What history adds to a step: the parts that the user asked for, or else excerpts that their message calls up.
+
+use std::time::Duration;
+
+use super::library::{self, Lane};
+use super::reach::{self, Lineage, Place};
+use crate::error::{Code, Result};
+use crate::format::{Notice, Topic};
+use crate::phrase::HistoryPhrase;
+use crate::plan::Limits;
+use crate::runtime::Engine;
+use crate::runtime::session::Session;
+use crate::search::TextPage;
+use crate::search::recall::{self, Excerpt, MAX_UNASKED_TOKENS, Question};
+use crate::text::{self, Estimated};
+use crate::transcript::{ASSUMED_WINDOW, Author, Message, Transcript, message_tokens};
+
+/// After this the step goes ahead with no excerpts. What was indexed by then is kept for the next message.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// What the user brings back takes at most one part in so many of the room that is left.
+const ROOM_DIVISOR: usize = 2;
+
+/// A step with no message from the user, and no recall to answer, does no work here.
+pub async fn notices_for_step(engine: &Engine, session: &Session, arriving: &[&Message]) -> Vec<Notice> {
+    let asked = asked_for(engine, session, arriving).await;
+    if !asked.is_empty() {
+        return asked;
+    }
+    let called_up = tokio::time::timeout(PATIENCE, called_up(engine, session, arriving)).await;
+    called_up.ok().flatten().into_iter().collect()
+}
+
+/// A page of what the input of `/ctx recall` names: a pointer, and maybe an offset.
+pub async fn recalled(engine: &Engine, session: &Session, input: &str, bytes: usize) -> Result<Excerpt> {
+    let usage = || Code::Invalid.because(HistoryPhrase::RecallUsage);
+    let (address, offset) = text::first_word(input);
+    let offset = if offset.is_empty() { 0 } else { offset.parse().map_err(|_| usage())? };
+    let Place { session: holder, seq } = reach::locate(engine, session, address).await?.ok_or_else(usage)?;
+    let page = TextPage::of(&super::original(engine, &holder, seq).await?, offset, bytes)?;
+    let transcript = holder.transcript();
+    let item = transcript.item(seq).ok_or_else(usage)?;
+    Ok(Excerpt::of(item, transcript.pointer_for(session.id(), seq), page.offset, &page.text))
+}
+
+async fn asked_for(engine: &Engine, session: &Session, arriving: &[&Message]) -> Vec<Notice> {
+    let transcript = session.transcript();
+    let requests = transcript.typed().recalls().iter();
+    let mut notices: Vec<Notice> = Vec::new();
+    for request in requests.filter(|request| !transcript.has_said(Topic::Recall, &request.id)) {
+        let taken = notices.iter().map(|notice| message_tokens(notice.text.len(), 0)).sum();
+        let room = room(engine, &transcript, arriving).saturating_sub(taken) / ROOM_DIVISOR;
+        if room < MAX_UNASKED_TOKENS {
+            break;
+        }
+        notices.push(match recalled(engine, session, &request.input, room.bytes().min(TextPage::FOR_MODEL)).await {
+            Ok(excerpt) => recall::asked(&request.id, &excerpt),
+            Err(error) => recall::not_recalled(&request.id, &error),
+        });
+    }
+    notices
+}
+
+async fn called_up(engine: &Engine, session: &Session, arriving: &[&Message]) -> Option<Notice> {
+    let message = arriving.iter().rfind(|message| message.author == Author::User)?;
+    let transcript = session.transcript();
+    if !engine.settings().values().auto_recall || !has_lost_anything(&transcript) {
+        return None;
+    }
+    let question = Question::of(&message.text)?;
+    let room = room(engine, &transcript, arriving);
+    let Lineage { transcripts, .. } = reach::lineage(engine, session).await;
+    let excerpts = library::run(engine, Lane::Step, move |store| recall::excerpts(&transcripts, &question, store));
+    recall::unasked(&excerpts.await.ok()?, room)
+}
+
+fn has_lost_anything(transcript: &Transcript) -> bool {
+    let surface = transcript.surface();
+    surface.generation() > 0
+        || transcript.ledger().predecessor.is_some()
+        || surface.iter().any(|item| item.footer().is_some())
+}
+
+/// What the coming prompt can take before a cut can no longer wait.
+fn room(engine: &Engine, transcript: &Transcript, arriving: &[&Message]) -> Estimated {
+    let line = Limits::in_force(&engine.settings(), transcript).map_or(ASSUMED_WINDOW, |limits| limits.patient);
+    let meter = transcript.meter();
+    let incoming = arriving.iter().map(|message| message_tokens(message.text.len(), message.media)).sum();
+    meter.scale().cautious().estimate(line.saturating_sub(meter.tokens())).saturating_sub(incoming)
+}

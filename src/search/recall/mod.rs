@@ -1,0 +1,7 @@
+//! History that comes back into the window: unasked, for a message that is about it, or because the user asked.
+
+mod choice;
+mod notice;
+
+pub use choice::{Question, excerpts};
+pub use notice::{Excerpt, MAX_UNASKED_TOKENS, asked, not_recalled, unasked};
