@@ -7,6 +7,7 @@ import { Bridge } from './bridge.js'
 import { serveViews } from './host/channel.js'
 import { Compaction } from './host/compaction.js'
 import { explain } from './host/errors.js'
+import { fileOperations } from './host/files.js'
 import { handoffOperations } from './host/handoff.js'
 import { installHooks } from './host/hooks.js'
 import { modelOperations } from './host/model.js'
@@ -54,6 +55,7 @@ async function connect(ctx, bridge) {
     ...modelOperations(ctx, failures),
     ...compaction.operations(),
     ...subagentOperations(ctx, bridge, compaction),
+    ...fileOperations(ctx),
     ...handoffOperations(ctx),
   })
   ctx.effect(() => () => bridge.close())

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::brief::{Child, Job};
+use crate::brief::{Child, Commitments, FileQuery, Job, OnDisk};
 use crate::error::Result;
 use crate::format::{Notice, Seq};
 use crate::plan::summary::Completed;
@@ -35,6 +35,9 @@ pub trait Host: Send + Sync {
     /// The pool of active subagents that this session's children draw on.
     async fn pool(&self, session: &str) -> Result<Pool>;
     async fn jobs(&self, session: &str) -> Result<Vec<Job>>;
+    async fn commitments(&self, session: &str) -> Result<Commitments>;
+    /// What each file holds now, by the session's own file service.
+    async fn files(&self, session: &str, queries: &[FileQuery]) -> Result<Vec<OnDisk>>;
     /// Queues a turn, and returns once the message is on disk.
     async fn send(&self, session: &str, notice: &Notice) -> Result<()>;
     async fn profile(&self, session: &str) -> Result<Profile>;
@@ -113,4 +116,6 @@ pub struct Successor {
     pub reasoning_effort: Option<String>,
     pub title: String,
     pub document: Notice,
+    /// Whether the source's goal is paused there, and started here.
+    pub takes_goal: bool,
 }

@@ -12,13 +12,14 @@ export interface Block {
   toolCallId?: string
   content?: Block[]
   isError?: boolean
+  attachment?: { name?: string }
 }
 
 export interface Message {
   id: string
   role: string
   content: Block[]
-  source: { kind: string; plugin?: string; senderSessionId?: string; form?: string; summary?: string }
+  source: { kind: string; plugin?: string; senderSessionId?: string; form?: string; summary?: string; name?: string; baseline?: boolean; changes?: unknown }
   toolCallId?: string
   isError?: boolean
 }
@@ -138,6 +139,16 @@ export interface Observation {
 
 export interface ToolExecution { name: string; agent?: Agent; parent?: unknown; signal: AbortSignal }
 
+export interface FileService {
+  resolve(path: string, options: { signal: AbortSignal }): Promise<object>
+  stat(target: object, signal: AbortSignal): Promise<{ type: string; size?: number } | undefined>
+  readText(target: object, signal: AbortSignal): Promise<string>
+  processPath(target: object): string
+  processPathFromHostPath?(path: string): string | undefined
+}
+
+export interface Goal { id: string; revision: number; objective: string; activation: string; maxGoalRounds: number; roundsStarted: number }
+
 /** The services that are looked up when they are needed. */
 export interface Services {
   agents: Context['agents']
@@ -149,10 +160,17 @@ export interface Services {
   /** The older line's web API. */
   apiProxy: { sessions: { models(request: { rpcId: string; payload: { sessionId: string } }): Promise<{ result: { value?: { current: CallConfig } } }> } }
   approval: { overrideOf(session: Session): string | undefined }
+  attachments: { imageHostPath?(reference: unknown): string | undefined; fileHostPath?(reference: unknown): string | undefined }
   commands: { register(definition: object): unknown }
   compaction: CompactionEngine
   connection: object
   dshHomePath: () => string
+  fs: FileService
+  goals: {
+    get(agent: Agent): Goal | undefined
+    pause(agent: Agent, goal: Pick<Goal, 'id' | 'revision'>): unknown
+    create(agent: Agent, goal: Pick<Goal, 'objective' | 'maxGoalRounds'>): unknown
+  }
   /** The newer line, which has `readAt`, takes the caller as a session id. */
   jobs: { list(caller: Agent | string): { id: string; label: string; status: string }[]; readAt?: unknown }
   loader: {
@@ -163,6 +181,7 @@ export interface Services {
   permissionPresets: { current(log: Session | readonly Event[]): string; set(session: Session, name: string): unknown }
   planMode: { get(agent: Agent): { active: boolean; pending?: boolean }; set(agent: Agent, active: boolean): unknown }
   sandboxPolicy: { resolve(request: { session: Session }): { mode: string; workspaceRoot: string } }
+  schedule: { list?(request: { sessionId: string }): Promise<{ id: string; prompt: string }[]> }
   sessionPersistence: { inspect?(id: string, signal?: AbortSignal): Promise<{ meta: SessionHeader; events: readonly Event[] }> }
   sessionProjections: { stateOf?(session: Session, key: 'modelSelection'): { pending: CallConfig | null } | undefined }
   sessionQuery: { observeSession?(id: string, options: { signal: AbortSignal; projectionMode?: 'none' }): Promise<Observation> }

@@ -1,10 +1,13 @@
 // The host's log events, of format 0 or 4, as the engine's entries.
 
-import { asText, count, mediaIn, neutralMessage, neutralUsage, resultOf, textOf } from './messages.js'
+import { verdictIn } from './decisions.js'
+import { mediaIn, neutralMessage, neutralUsage, resultOf, textOf } from './messages.js'
+import { asList, asText, count } from './values.js'
 import { neutralCall } from './tools.js'
 
 /** @import { Block, Chunk, Event, Message, SessionHeader } from './dsh.js' */
-/** @import { Entry, Fact, Header, TurnError } from '../protocol/types.js' */
+/** @import { Locate } from './messages.js' */
+/** @import { Entry, Fact, Header, ObjectiveStatus, Setting, TurnError } from '../protocol/types.js' */
 
 /** The log formats whose rules this port knows. */
 const KNOWN_FORMATS = [0, 4]
@@ -12,6 +15,8 @@ const KNOWN_FORMATS = [0, 4]
 const CHARS_PER_TOKEN = 4
 /** Format 0 has no system message. The host's migration gives the log one at its first step, with an id that starts so. */
 const MIGRATED_SYSTEM_ID = 'v2-to-v3-system-'
+/** The causes of an aborted turn that are someone's decision. */
+const STOPPERS = ['user', 'parent']
 
 /**
  * @param {SessionHeader} header
@@ -28,24 +33,26 @@ export function neutralHeader({ version, createdAt, cwd, parentSession, origin, 
  * Most events give no entry.
  * @param {Event} event
  * @param {SessionHeader} header
+ * @param {Locate} [locate]
  * @returns {Entry[]}
  */
-export function entriesOf(event, header) {
+export function entriesOf(event, header, locate) {
   const op = event.surfaceOp
   /** @type {[number, number] | undefined} */
   const replaces = op && typeof op === 'object' ? [count(op.startSeq ?? op.start), count(op.endSeq ?? op.end)] : undefined
-  return readableFacts(event, header).map(fact => Object.assign(fact, { seq: event.seq, time: count(event.time), replaces }))
+  return readableFacts(event, header, locate).map(fact => Object.assign(fact, { seq: event.seq, time: count(event.time), replaces }))
 }
 
 /**
  * An event of an unforeseen shape must not hide the rest of the log. If it is in the window, it keeps its place there.
  * @param {Event} event
  * @param {SessionHeader} header
+ * @param {Locate} [locate]
  * @returns {Fact[]}
  */
-function readableFacts(event, header) {
+function readableFacts(event, header, locate) {
   try {
-    return factsOf(event, header)
+    return factsOf(event, header, locate)
   } catch {
     return event.surfaceOp ? [{ kind: 'system', text: '' }] : []
   }
@@ -55,25 +62,24 @@ function readableFacts(event, header) {
  * Every field is put in the type that the engine expects, because it refuses a whole page for one that is not.
  * @param {Event} event
  * @param {SessionHeader} header
+ * @param {Locate} [locate]
  * @returns {Fact[]}
  */
-function factsOf({ type, data, surfaceOp }, header) {
+function factsOf({ type, data, surfaceOp }, header, locate) {
   switch (type) {
     case 'assistant/chunk':
       return chunkFacts(data.chunk)
     case 'assistant/message':
       return [...(data.stream ?? []).flatMap((/** @type {{ chunk?: Chunk }} */ record) => chunkFacts(record.chunk)), reply(data)]
     case 'user/message':
-      return [{ kind: 'message', ...neutralMessage(data, header) }]
-    case 'tool/result': {
-      const { toolCallId, content, isError } = resultOf(data.message)
-      const [text, media] = [textOf(content), mediaIn(content)]
-      return [{ kind: 'result', callId: asText(toolCallId), text, error: isError === true, media, exact: media === 0 && text.isWellFormed() }]
-    }
+      return [{ kind: 'message', ...neutralMessage(data, header, locate) }]
+    case 'tool/result':
+      return [result(data)]
     case 'tool/code-dispatch':
     case 'tool/ptc-dispatch': {
       const call = neutralCall(asText(data.subCallId), asText(data.name), JSON.stringify(data.arguments ?? {}))
-      return [{ kind: 'nested', call, text: textOf(data.content), error: data.isError === true }]
+      const text = textOf(data.content)
+      return [{ kind: 'nested', call, text, error: data.isError === true, verdict: verdictIn(text) }]
     }
     case 'request/header': {
       const { config, system, tools } = data.header
@@ -88,36 +94,86 @@ function factsOf({ type, data, surfaceOp }, header) {
     }
     case 'request/context':
       return [{ kind: 'window', tokens: count(data.contextWindow) }]
-    case 'turn/end':
-      return [{ kind: 'turnEnd', reason: asText(data.reason?.kind), error: data.reason?.error ? turnError(data.reason.error) : undefined }]
+    case 'turn/start':
+      return [{ kind: 'turnStart' }]
+    case 'turn/end': {
+      const { kind, reason: cause, error } = data.reason ?? {}
+      return [{ kind: 'turnEnd', reason: asText(kind), stopped: STOPPERS.includes(cause?.kind), error: error ? turnError(error) : undefined }]
+    }
     case 'agent/inbox/spliced': {
       if (data.target !== 'next-turn' && data.target !== 'next-step') return []
       const inserted = (data.inserted ?? []).map((/** @type {Message} */ message) => neutralMessage(message, header))
       return [{ kind: 'inbox', queue: data.target, start: count(data.start), removed: count(data.removedCount), inserted, cancelled: 'outcome' in data }]
     }
-    case 'todo/write':
-      return [{ kind: 'todos', todos: data.todos.map((/** @type {Record<string, unknown>} */ todo) => ({ content: asText(todo.content), status: asText(todo.status) })) }]
     case 'command/run':
       return [{ kind: 'commandRun', id: asText(data.commandId), name: asText(data.name), args: asText(data.args) }]
     case 'command/done':
       return [{ kind: 'commandDone', id: asText(data.commandId), success: data.kind === 'success', text: asText(data.text) }]
     case 'subagent/descriptor':
       return [{ kind: 'descriptor', continuable: data.mode === 'continuable' }]
-    case 'plan/mode':
-      return [{ kind: 'planMode', active: data.active === true }]
-    case 'sandbox/mode':
-    case 'approval/policy':
-      return [{ kind: 'permission' }]
-    case 'session/title':
-      return [{ kind: 'title', text: asText(data.title) }]
     case 'system/message': {
       /** @type {Fact} */
       const system = { kind: 'system', text: textOf(data.message?.content) }
       return asText(data.message?.id).startsWith(MIGRATED_SYSTEM_ID) ? [{ kind: 'renumbered' }, system] : [system]
     }
-    default:
+    default: {
+      const setting = settingOf(type, data)
+      if (setting) return [{ kind: 'setting', setting }]
       // Developer messages, and whatever else a host may put in the window.
       return surfaceOp ? [{ kind: 'system', text: textOf(data.message?.content) }] : []
+    }
+  }
+}
+
+/**
+ * @param {string} type
+ * @param {Event['data']} data
+ * @returns {Setting | undefined}
+ */
+function settingOf(type, data) {
+  switch (type) {
+    case 'todo/write':
+      return { kind: 'todos', todos: asList(data.todos).map(todo => ({ content: asText(todo.content), status: asText(todo.status) })) }
+    case 'goal/change': {
+      const status = /** @type {ObjectiveStatus} */ (asText(data.goal?.phase))
+      return { kind: 'objective', objective: data.goal ? { text: asText(data.goal.objective), status } : null }
+    }
+    case 'working-directory/change':
+      return { kind: 'directory', path: asText(data.cwd) }
+    case 'plan/mode':
+      return { kind: 'planMode', active: data.active === true }
+    case 'sandbox/mode':
+    case 'approval/policy':
+      return { kind: 'permission' }
+    case 'session/title':
+      return { kind: 'title', text: asText(data.title) }
+    case 'approval/asked':
+      return { kind: 'approvalAsked', id: asText(data.id), callId: asText(data.callId) }
+    case 'approval/decided':
+      return { kind: 'approvalDecided', id: asText(data.id), refused: data.outcome === 'rejected' }
+    default:
+      return undefined
+  }
+}
+
+/**
+ * @param {{ message: Message, meta?: { path?: unknown, totalLines?: unknown, diffs?: unknown } }} data
+ * @returns {Fact}
+ */
+function result({ message, meta }) {
+  const { toolCallId, content, isError } = resultOf(message)
+  const text = textOf(content)
+  const media = mediaIn(content)
+  const isOfAFile = meta?.path !== undefined || meta?.diffs !== undefined
+  return {
+    kind: 'result',
+    callId: asText(toolCallId),
+    text,
+    error: isError === true,
+    media,
+    exact: media === 0 && text.isWellFormed(),
+    verdict: verdictIn(text),
+    file: isOfAFile ? { realPath: asText(meta.path) || undefined, totalLines: count(meta.totalLines) || undefined } : undefined,
   }
 }
 

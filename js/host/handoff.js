@@ -13,14 +13,20 @@ import { noticeMessage } from './messages.js'
 
 /**
  * @param {Context} ctx
- * @returns {Pick<Port, 'profile' | 'startSuccessor'>}
+ * @returns {Pick<Port, 'profile' | 'commitments' | 'startSuccessor'>}
  */
 export function handoffOperations(ctx) {
   return {
     profile: async ({ session }) => profileOf(ctx, loadedAgent(ctx, session)),
 
+    async commitments({ session }) {
+      const goal = ctx.get('goals')?.get(loadedAgent(ctx, session))
+      const schedules = (await ctx.get('schedule')?.list?.({ sessionId: session })) ?? []
+      return { isGoalArmed: goal?.activation === 'armed', schedules: schedules.map(({ id, prompt }) => ({ id, prompt })) }
+    },
+
     // This takes no signal: once begun, it is finished or undone.
-    async startSuccessor({ source: sourceId, session: sessionId, profile, route, reasoningEffort, title, document }) {
+    async startSuccessor({ source: sourceId, session: sessionId, profile, route, reasoningEffort, title, document, takesGoal }) {
       const source = loadedAgent(ctx, sourceId)
       const { cwd } = source.session.header
       const selection = (await selectionOf(ctx, source)) ?? { ...route, ...(reasoningEffort && { reasoningEffort }) }
@@ -43,6 +49,7 @@ export function handoffOperations(ctx) {
         throw error
       }
       const steps = [
+        async () => takesGoal && moveGoal(ctx, source, agent),
         async () => ctx.get('sessionTitle')?.rename(agent.session, title),
         async () => ctx.get('workspaceRegistry')?.list().find(workspace => workspace.sessionIds.includes(sourceId))?.attachSession(sessionId),
         async () => ctx.sessions.flush(agent.session),
@@ -66,6 +73,20 @@ function profileOf(ctx, agent) {
     permissionPreset: ctx.get('permissionPresets')?.current(agent.session.events ?? agent.session) ?? null,
     planMode: plan?.active === true || plan?.pending === true,
   }
+}
+
+/**
+ * Paused first, so that it never runs in both.
+ * @param {Context} ctx
+ * @param {Agent} source
+ * @param {Agent} successor
+ */
+function moveGoal(ctx, source, successor) {
+  const goals = ctx.get('goals')
+  const goal = goals?.get(source)
+  if (!goals || !goal) return
+  goals.pause(source, { id: goal.id, revision: goal.revision })
+  goals.create(successor, { objective: goal.objective, maxGoalRounds: Math.max(1, goal.maxGoalRounds - goal.roundsStarted) })
 }
 
 /**

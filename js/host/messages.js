@@ -1,10 +1,12 @@
 // Messages in both directions: who wrote one of the host's, and how ours are signed.
 
 import { randomUUID } from 'node:crypto'
+import { lateAnswers } from './decisions.js'
+import { asList, asText, count } from './values.js'
 
 /** @import { Block, Message, SessionHeader, TokenUsage } from './dsh.js' */
-/** @import { Author, Message as Neutral, Usage } from '../protocol/types.js' */
-/** @import { Notice } from '../protocol/types.js' */
+/** @import { Attachment, Author, Message as Neutral, MessageDetail, Notice, Usage } from '../protocol/types.js' */
+/** @typedef {(block: Block) => Attachment} Locate */
 
 const PLUGIN = 'context-keeper'
 
@@ -21,6 +23,7 @@ const AUTHORS = {
   'plugin:compact': 'checkpoint',
   [`plugin:${PLUGIN}`]: 'keeper',
   'runtime-context': 'runtime',
+  schedule: 'schedule',
   'skill-catalog': 'skills',
   'subagent-settled': 'settled',
   user: 'user',
@@ -43,11 +46,60 @@ export function authorOf({ source }, header) {
 /**
  * @param {Message} message
  * @param {SessionHeader} header
+ * @param {Locate} [locate] Without it, attachments are only counted.
  * @returns {Neutral}
  */
-export function neutralMessage(message, header) {
-  const { id, content, source } = message
-  return { id: asText(id), author: authorOf(message, header), text: textOf(content), media: mediaIn(content), sender: asText(source?.senderSessionId) || undefined }
+export function neutralMessage(message, header, locate) {
+  const { id, content = [], source } = message
+  const text = content.map(block => textOf([block])).reduce(parted, '')
+  return {
+    id: asText(id),
+    author: authorOf(message, header),
+    text,
+    media: mediaIn(content),
+    sender: asText(source?.senderSessionId) || undefined,
+    attachments: locate && content.filter(block => block.attachment).map(locate),
+    detail: detailOf(source, text),
+  }
+}
+
+/**
+ * Joins the texts of two blocks, with a line break where neither brings white space.
+ * @param {string} before
+ * @param {string} after
+ */
+function parted(before, after) {
+  const needsBreak = before.slice(-1).trim() && after.slice(0, 1).trim()
+  return needsBreak ? `${before}\n${after}` : before + after
+}
+
+/**
+ * @param {Message['source'] | undefined} source
+ * @param {string} text
+ * @returns {MessageDetail | undefined}
+ */
+function detailOf(source, text) {
+  switch (source?.kind) {
+    case 'user-question-reply':
+      return lateAnswers(text)
+    case 'skill-invocation':
+      return { kind: 'skill', name: asText(source.name) }
+    case 'agent-instructions':
+      // The host repeats its baseline after a cut, and a folder's rules only when a file there is touched again.
+      return source.baseline ? undefined : folderRules(asList(source.changes))
+    default:
+      return undefined
+  }
+}
+
+/**
+ * @param {Record<string, unknown>[]} changes
+ * @returns {MessageDetail}
+ */
+function folderRules(changes) {
+  const set = changes.filter(change => change.action !== 'remove')
+  const removed = changes.filter(change => change.action === 'remove')
+  return { kind: 'folderRules', files: set.map(({ path }) => asText(path)), withdrawn: removed.map(({ path }) => asText(path)) }
 }
 
 /**
@@ -93,22 +145,6 @@ export function pluginSource(header) {
  */
 export function noticeMessage({ text, summary }, header) {
   return { id: randomUUID(), role: 'user', content: textBlocks(text), source: { ...pluginSource(header), form: 'notice', summary } }
-}
-
-/**
- * A text field as the engine takes it. Anything else is empty.
- * @param {unknown} value
- */
-export function asText(value) {
-  return typeof value === 'string' ? value : ''
-}
-
-/**
- * A count as the engine takes it: a whole number from 0 up.
- * @param {unknown} value
- */
-export function count(value) {
-  return Number.isFinite(value) ? Math.max(0, Math.round(Number(value))) : 0
 }
 
 /**

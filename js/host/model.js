@@ -3,7 +3,8 @@
 import { randomUUID } from 'node:crypto'
 import { KeeperError } from '../bridge.js'
 import { loadedAgent, messageAt } from './access.js'
-import { count, neutralUsage, pluginSource, textBlocks, textOf } from './messages.js'
+import { neutralUsage, pluginSource, textBlocks, textOf } from './messages.js'
+import { count } from './values.js'
 
 /** @import { Port } from '../bridge.js' */
 /** @import { Block, Context, Session } from './dsh.js' */

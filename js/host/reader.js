@@ -3,6 +3,7 @@
 import { KeeperError } from '../bridge.js'
 import { eventAt } from './access.js'
 import { entriesOf, neutralHeader } from './events.js'
+import { locateAttachment } from './files.js'
 
 /** @import { Agent, Context, Event, Session, SessionHeader } from './dsh.js' */
 /** @import { EngineState, Entry, LogPage, News } from '../protocol/types.js' */
@@ -48,7 +49,7 @@ export class LogReader {
     const stored = this.#ctx.agents.get(id) ? undefined : ((from > 0 && this.#stored.get(id)?.deref()) || (await this.#load(id, signal)))
     // It may have been loaded while the store was read.
     const agent = this.#ctx.agents.get(id)
-    const page = agent ? this.#livePage(agent, from) : { ...pageOf(/** @type {Log} */ (stored), from), live: null }
+    const page = agent ? this.#livePage(agent, from) : { ...pageOf(this.#ctx, /** @type {Log} */ (stored), from), live: null }
     if (page.more && stored) this.#stored.set(id, new WeakRef(stored))
     else this.#stored.delete(id)
     return page
@@ -73,7 +74,7 @@ export class LogReader {
     const { session } = agent
     const recent = this.#recent.get(session)?.events ?? []
     const at = (/** @type {number} */ seq) => recent[seq - (recent[0]?.seq ?? 0)] ?? eventAt(session, seq)
-    const page = pageOf({ header: session.header, inherited: session.inheritedEventCount, length: session.seq, at }, from)
+    const page = pageOf(this.#ctx, { header: session.header, inherited: session.inheritedEventCount, length: session.seq, at }, from)
     if (!page.more) this.#recent.set(session, { from: page.next, events: [] })
     return { ...page, live: { running: agent.status === 'running', engine: this.#engineOf(agent) } }
   }
@@ -98,16 +99,17 @@ export class LogReader {
 }
 
 /**
+ * @param {Context} ctx
  * @param {Log} log
  * @param {number} from
  * @returns {Omit<LogPage, 'live'>}
  */
-function pageOf(log, from) {
+function pageOf(ctx, log, from) {
   /** @type {Entry[]} */
   const entries = []
   let next = Math.min(from, log.length)
   for (let chars = 0; next < log.length && chars < PAGE_CHARS && next - from < PAGE_EVENTS; next++) {
-    for (const entry of entriesOf(log.at(next), log.header)) {
+    for (const entry of entriesOf(log.at(next), log.header, block => locateAttachment(ctx, block))) {
       entries.push(entry)
       chars += sizeOf(entry)
     }

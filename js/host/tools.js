@@ -1,11 +1,13 @@
 // What a call to one of the host's own tools means, in the engine's terms.
 
-import { asText } from './messages.js'
+import { neutralQuestions } from './decisions.js'
+import { asText, parseObject } from './values.js'
 
 /** @import { Access, Call, Effect } from '../protocol/types.js' */
 
 /** The arguments that say what a call is about, best first. */
 const TELLING_ARGUMENTS = ['command', 'pattern', 'query', 'url', 'description', 'title']
+const RANGE_ARGUMENTS = ['offset', 'limit', 'view_range']
 
 /** @type {Map<unknown, Access>} */
 const EDITOR_COMMANDS = new Map([['view', 'read'], ['create', 'write']])
@@ -17,22 +19,10 @@ const EDITOR_COMMANDS = new Map([['view', 'read'], ['create', 'write']])
  * @returns {Call}
  */
 export function neutralCall(id, name, json) {
-  const args = parseArguments(json)
+  const args = parseObject(json)
   const effect = effectOf(name, args)
-  const telling = TELLING_ARGUMENTS.map(key => args[key]).find(value => typeof value === 'string')
+  const telling = TELLING_ARGUMENTS.map(key => asText(args[key])).find(Boolean)
   return { id, name, arguments: json, effect, subject: effect?.kind === 'file' ? effect.path : telling }
-}
-
-/**
- * @param {string} json
- * @returns {Record<string, unknown>} Empty if a model wrote something else than an object.
- */
-function parseArguments(json) {
-  try {
-    return Object(JSON.parse(json))
-  } catch {
-    return {}
-  }
 }
 
 /**
@@ -48,6 +38,21 @@ function effectOf(name, args) {
       return fileEffect(name, args)
     case 'str_replace_editor':
       return fileEffect(EDITOR_COMMANDS.get(args.command) ?? 'edit', args)
+    case 'bash':
+    case 'pwsh':
+      return { kind: 'shell' }
+    case 'grep':
+    case 'glob':
+      return { kind: 'search' }
+    case 'todo_write':
+    case 'get_goal':
+      return { kind: 'bookkeeping' }
+    case 'ask_user_question':
+      return { kind: 'question', questions: neutralQuestions(args.questions) }
+    case 'exit_plan_mode':
+      return { kind: 'plan', plan: asText(args.plan) }
+    case 'skill':
+      return { kind: 'skill', name: asText(args.name) }
     default:
       // A profile names its own delegation tools, and each of the stock names has this in it.
       return name.includes('agent') ? { kind: 'delegation' } : undefined
@@ -61,5 +66,8 @@ function effectOf(name, args) {
  */
 function fileEffect(access, args) {
   const path = asText(args.file_path ?? args.path)
-  return path ? { kind: 'file', access, path } : undefined
+  const ranged = RANGE_ARGUMENTS.some(key => args[key] !== undefined && args[key] !== null)
+  const replaced = asText(args.old_string ?? args.old_str)
+  const written = asText(args.new_string ?? args.new_str ?? args.content ?? args.file_text)
+  return path ? { kind: 'file', access, path, ranged, replaced, written } : undefined
 }

@@ -21,10 +21,16 @@ export type Access = "read" | "edit" | "write";
  */
 export type Answer<T> = { "ok": T } | { "error": Fault };
 
+export type Attachment = { name: string,
+/**
+ * Where the model's tools can read the saved copy.
+ */
+path?: string, };
+
 /**
  * Who wrote a message in the user role.
  */
-export type Author = "user" | "parent" | "keeper" | "checkpoint" | "runtime" | "instructions" | "skills" | "goal" | "settled" | "other";
+export type Author = "user" | "parent" | "keeper" | "checkpoint" | "runtime" | "instructions" | "skills" | "goal" | "schedule" | "settled" | "other";
 
 export type Call = { id: string, name: string, arguments: string, effect?: Effect,
 /**
@@ -58,6 +64,11 @@ name?: string, continuable: boolean, loaded: boolean, running: boolean,
  */
 unreadable?: string, };
 
+/**
+ * The user's answer to one question. One that was skipped holds nothing.
+ */
+export type Choice = { id: string, selected: Array<string>, custom?: string, };
+
 export type Code = "busy" | "cancelled" | "capacity" | "capacity-timeout" | "changed" | "images" | "invalid" | "missing" | "nothing" | "not-resumable" | "overflow" | "recovered" | "refused" | "resident" | "summary" | "unsupported" | "failed";
 
 export type CommandDefinition = { name: string, description: string,
@@ -67,6 +78,11 @@ export type CommandDefinition = { name: string, description: string,
 hint: string | null, };
 
 export type CommandResult = { "kind": "success", text: string, } | { "kind": "error", text: string, };
+
+/**
+ * What will start turns in a session without anyone asking.
+ */
+export type Commitments = { isGoalArmed: boolean, schedules: Array<Schedule>, };
 
 /**
  * A model's reply to one request.
@@ -116,7 +132,7 @@ notes: Array<Note>, subagents: Array<Subagent>, };
 /**
  * What a call to one of the host's own tools does.
  */
-export type Effect = { "kind": "file", access: Access, path: string, } | { "kind": "delegation" };
+export type Effect = { "kind": "file" } & FileUse | { "kind": "shell" } | { "kind": "search" } | { "kind": "bookkeeping" } | { "kind": "delegation" } | { "kind": "question", questions: Array<Question>, } | { "kind": "plan", plan: string, } | { "kind": "skill", name: string, };
 
 /**
  * What a loaded session's compaction engine is to us.
@@ -131,7 +147,11 @@ replaces?: [number, number], } & ({ "kind": "message" } & Message | { "kind": "s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, });
+exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+/**
+ * Whether the user, or a parent, stopped it.
+ */
+stopped: boolean, reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "setting", setting: Setting, });
 
 /**
  * A count made from the size of a text.
@@ -144,11 +164,38 @@ export type Fact = { "kind": "message" } & Message | { "kind": "system", text: s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, } | { "kind": "nested", call: Call, text: string, error: boolean, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnEnd", reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "todos", todos: Array<Todo>, } | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, };
+exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+/**
+ * Whether the user, or a parent, stopped it.
+ */
+stopped: boolean, reason: StopReason, error?: TurnError, } | { "kind": "inbox" } & Splice | { "kind": "commandRun", id: string, name: string, args: string, } | { "kind": "commandDone", id: string, success: boolean, text: string, } | { "kind": "descriptor", continuable: boolean, } | { "kind": "setting", setting: Setting, };
 
 export type Failure = { kind: Trouble, cause: string, };
 
 export type Fault = { code: Code, message: string, };
+
+/**
+ * A file that the host is asked to look at.
+ */
+export type FileQuery = { path: string,
+/**
+ * Its text is wanted if it has at most this size.
+ */
+mostBytes: number | null, };
+
+export type FileUse = { access: Access, path: string,
+/**
+ * Whether a read asked for only some of the lines.
+ */
+ranged: boolean,
+/**
+ * The text that an edit takes out.
+ */
+replaced: string,
+/**
+ * The text that an edit or a write puts in.
+ */
+written: string, };
 
 export type Finding = { level: Level, kind: FindingKind,
 /**
@@ -157,6 +204,11 @@ export type Finding = { level: Level, kind: FindingKind,
 subject: string, text: string, };
 
 export type FindingKind = "capability" | "setting" | "conflict" | "session";
+
+/**
+ * What the host's own file tools say of the file that they worked on.
+ */
+export type FoundFile = { realPath?: string, totalLines?: number, };
 
 /**
  * What a rollover is for.
@@ -274,7 +326,12 @@ export type MatchingLine = { offset: number, text: string, };
  */
 export type Measured = number;
 
-export type Message = { id: string, author: Author, text: string, media: number, sender?: string, };
+export type Message = { id: string, author: Author, text: string, media: number, sender?: string, attachments?: Array<Attachment>, detail?: MessageDetail, };
+
+/**
+ * What a message of the host's stands for.
+ */
+export type MessageDetail = { "kind": "answers", questions: Array<Question>, choices: Array<Choice>, } | { "kind": "skill", name: string, } | { "kind": "folderRules", files: Array<string>, withdrawn: Array<string>, };
 
 export type Model = { window: Measured | null,
 /**
@@ -300,18 +357,30 @@ export type Notice = { text: string,
 summary: string, };
 
 /**
+ * The goal that the host works toward round after round.
+ */
+export type Objective = { text: string, status: ObjectiveStatus, };
+
+export type ObjectiveStatus = "active" | "blocked" | "complete" | "paused";
+
+/**
+ * What the host found.
+ */
+export type OnDisk = { "kind": "present", realPath: string, text: string | null, } | { "kind": "absent", hasFolder: boolean, } | { "kind": "unreadable" };
+
+/**
  * The methods of [`Host`], as they cross the bridge.
  */
 export type Operation = { "op": "read", session: string, from: number, } | { "op": "model", route: Route, } | { "op": "complete" } & Completion | { "op": "cut", session: string, through: number, checkpoint: Checkpoint, } | { "op": "cutIdle", session: string, intent: Intent, commandId: string | null, } | { "op": "cutSettled" } & SettledCut | { "op": "cutWaking", notice: Notice, parent: string, session: string, intent: Intent,
 /**
  * The cut gives way, with `Resident`, to a message from the user that has waited this long.
  */
-patienceMs: number, } | { "op": "restate", session: string, messages: Array<number>, } | { "op": "rewrite", session: string, results: Array<Rewrite>, } | { "op": "children", session: string, } | { "op": "pool", session: string, } | { "op": "jobs", session: string, } | { "op": "send", session: string, notice: Notice, } | { "op": "profile", session: string, } | { "op": "startSuccessor" } & Successor | { "op": "abort" };
+patienceMs: number, } | { "op": "restate", session: string, messages: Array<number>, } | { "op": "rewrite", session: string, results: Array<Rewrite>, } | { "op": "children", session: string, } | { "op": "pool", session: string, } | { "op": "jobs", session: string, } | { "op": "commitments", session: string, } | { "op": "files", session: string, queries: Array<FileQuery>, } | { "op": "send", session: string, notice: Notice, } | { "op": "profile", session: string, } | { "op": "startSuccessor" } & Successor | { "op": "abort" };
 
 /**
  * What each operation answers, for the generated protocol.
  */
-export type OperationAnswers = { read: LogPage, model: Model, complete: Completed, cut: Cut, cutIdle: Cut, cutSettled: Cut, cutWaking: Answer<Cut>, restate: null, rewrite: null, children: Array<Child>, pool: Pool, jobs: Array<Job>, send: null, profile: Profile, startSuccessor: null, };
+export type OperationAnswers = { read: LogPage, model: Model, complete: Completed, cut: Cut, cutIdle: Cut, cutSettled: Cut, cutWaking: Answer<Cut>, restate: null, rewrite: null, children: Array<Child>, pool: Pool, jobs: Array<Job>, commitments: Commitments, files: Array<OnDisk>, send: null, profile: Profile, startSuccessor: null, };
 
 export type Pin = {
 /**
@@ -355,6 +424,10 @@ export type Query = { "endpoint": "watch", "payload": { sessionId: string, detai
  * What [`answer`] gives for each query, for the generated protocol.
  */
 export type QueryAnswers = { watch: View, search: SearchPage, original: TextPage, item: ItemPage, receipts: Array<Receipt> | null, handoffDraft: HandoffDraft, successor: SuccessorView, settings: SettingsView, saveSettings: SavedSettings, };
+
+export type Question = { id: string, text: string, options: Array<QuestionOption>, };
+
+export type QuestionOption = { label: string, description: string, };
 
 export type Queue = "next-turn" | "next-step";
 
@@ -422,7 +495,14 @@ stored: Array<string>, findings: Array<Finding>,
  */
 economyBudget: Measured, };
 
+export type Schedule = { id: string, prompt: string, };
+
 export type SearchPage = { total: number, nextOffset: number | null, hits: Array<Hit>, absentWords: Array<string>, unsearched: Unsearched, };
+
+/**
+ * A change to what holds in a session, which is no item in its window.
+ */
+export type Setting = { "kind": "todos", todos: Array<Todo>, } | { "kind": "objective", objective: Objective | null, } | { "kind": "directory", path: string, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, } | { "kind": "approvalAsked", id: string, callId: string, } | { "kind": "approvalDecided", id: string, refused: boolean, };
 
 export type SettingError = {
 /**
@@ -534,7 +614,11 @@ stopReason: StopReason | null, tokens: Measured | null, window: Measured | null,
 
 export type SubagentState = "running" | "idle" | "settled" | "unreadable";
 
-export type Successor = { source: string, session: string, profile: Profile, route: Route, reasoningEffort: string | null, title: string, document: Notice, };
+export type Successor = { source: string, session: string, profile: Profile, route: Route, reasoningEffort: string | null, title: string, document: Notice,
+/**
+ * Whether the source's goal is paused there, and started here.
+ */
+takesGoal: boolean, };
 
 export type SuccessorView = {
 /**
@@ -609,6 +693,11 @@ export type Usage = {
  * The part of the prompt that missed the cache.
  */
 input: Measured, cached: Measured, output: Measured, };
+
+/**
+ * What a result says that the user decided.
+ */
+export type Verdict = { "kind": "answered", choices: Array<Choice>, } | { "kind": "planApproved" } | { "kind": "planRejected", feedback: string, };
 
 export type View = { status: Status, detail: Detail | null, version: string, };
 

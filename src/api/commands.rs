@@ -46,7 +46,7 @@ async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option
         CtxCommand::Notes => {
             let transcript = session.transcript();
             let ledger = transcript.ledger();
-            Reply::Notes { pins: ledger.pins.all().to_vec(), notes: ledger.notes.newest_first() }
+            Reply::Notes { pins: ledger.pins().all().to_vec(), notes: ledger.notes().newest_first() }
         }
         CtxCommand::Search(query) => Reply::History(history::search(engine, session, query).await?),
         CtxCommand::Recall(pointer) => Reply::History(history::recall(engine, session, pointer).await?),
@@ -60,7 +60,7 @@ async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option
 /// The host logs the command when it succeeds, and that record is the pin.
 fn pin(transcript: &Transcript, words: &str) -> Result<Reply> {
     transcript.check_writable()?;
-    let pins = &transcript.ledger().pins;
+    let pins = transcript.ledger().pins();
     if let Some(pin) = pins.all().iter().find(|pin| pin.text == words) {
         return Ok(Reply::PinnedAlready { number: pin.number });
     }
@@ -69,21 +69,17 @@ fn pin(transcript: &Transcript, words: &str) -> Result<Reply> {
 }
 
 fn unpin(transcript: &Transcript, number: usize) -> Result<Reply> {
-    let pin = transcript.ledger().pins.all().iter().find(|pin| pin.number == number);
+    let pin = transcript.ledger().pins().all().iter().find(|pin| pin.number == number);
     pin.cloned().map(Reply::Unpinned).ok_or(Code::Missing.because(Phrase::NoSuchPin(number)))
 }
 
 async fn hand_off(engine: &Engine, source: &Session, input: &str) -> Result<Reply> {
-    let body = match HandoffCommand::parse(input)? {
-        HandoffCommand::Preview { goal } => {
-            let body = handoff::draft(engine, source, goal).await?;
-            return Ok(Reply::Preview(handoff::whole(engine, source, &body).text));
+    let document = match HandoffCommand::parse(input)? {
+        HandoffCommand::Preview(request) => {
+            return Ok(Reply::Preview(handoff::draft(engine, source, request).await?.notice(source.id()).text));
         }
-        HandoffCommand::Start { goal } => handoff::draft(engine, source, goal).await?,
-        HandoffCommand::Document(body) => {
-            handoff::check_edited(body)?;
-            body.to_owned()
-        }
+        HandoffCommand::Start(request) => handoff::draft(engine, source, request).await?,
+        HandoffCommand::Document(body) => handoff::edited(engine, source, body).await?,
     };
-    Ok(Reply::HandedOff(handoff::hand_off(engine, source, input, &body).await?))
+    Ok(Reply::HandedOff(handoff::hand_off(engine, source, input, &document).await?))
 }

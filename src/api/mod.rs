@@ -148,7 +148,7 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
         Request::Tool { session, name, arguments } => tools::run(engine, &session, &name, arguments).await?,
         Request::View { endpoint, payload } => views::answer(engine, &endpoint, payload).await?,
         Request::Notes { session } => {
-            to_value(engine.session(&session).await?.transcript().ledger().notes.newest_first())?
+            to_value(engine.session(&session).await?.transcript().ledger().notes().newest_first())?
         }
         Request::Windows { session } => to_value(engine.session(&session).await?.transcript().windows())?,
         Request::Rollover { session, goal } => {

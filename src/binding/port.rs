@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Callback;
-use crate::brief::{Child, Job};
+use crate::brief::{Child, Commitments, FileQuery, Job, OnDisk};
 use crate::error::{Answer, Code, Result};
 use crate::format::{Notice, Seq};
 use crate::host::{Checkpoint, Completion, Cut, Host, Profile, SettledCut, Successor};
@@ -67,6 +67,13 @@ pub enum Operation<'a> {
     Jobs {
         session: &'a str,
     },
+    Commitments {
+        session: &'a str,
+    },
+    Files {
+        session: &'a str,
+        queries: &'a [FileQuery],
+    },
     Send {
         session: &'a str,
         notice: &'a Notice,
@@ -97,6 +104,8 @@ pub struct OperationAnswers {
     children: Vec<Child>,
     pool: Pool,
     jobs: Vec<Job>,
+    commitments: Commitments,
+    files: Vec<OnDisk>,
     send: (),
     profile: Profile,
     start_successor: (),
@@ -185,6 +194,14 @@ impl Host for Port {
 
     async fn jobs(&self, session: &str) -> Result<Vec<Job>> {
         self.ask(Operation::Jobs { session }).await
+    }
+
+    async fn commitments(&self, session: &str) -> Result<Commitments> {
+        self.ask(Operation::Commitments { session }).await
+    }
+
+    async fn files(&self, session: &str, queries: &[FileQuery]) -> Result<Vec<OnDisk>> {
+        self.ask(Operation::Files { session, queries }).await
     }
 
     async fn send(&self, session: &str, notice: &Notice) -> Result<()> {

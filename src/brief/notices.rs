@@ -46,21 +46,25 @@ pub fn wake() -> Notice {
     Topic::Wake.notice("Woken for compaction", body)
 }
 
-/// What the model has yet to hear about pins.
-pub fn pins_changed(pins: &Pins) -> Option<Notice> {
-    let unpinned = |pin: &Pin| {
-        Frame::new(Tag::Unpinned)
-            .with(Attribute::Number, pin.number)
-            .around(&text::line(&pin.text, WITHDRAWN_PIN_CHARS))
-    };
-    let withdrawn: String = pins.withdrawn().iter().map(unpinned).collect();
-    let added: String = pins.untold().map(Pin::framed).collect();
-    let mut body = String::new();
-    if !withdrawn.is_empty() {
-        body += &format!("The user withdrew these pins, which no longer hold.\n{withdrawn}");
-    }
-    if !added.is_empty() {
-        body += &format!("The user pinned these words. They hold until they are unpinned.\n{added}");
-    }
+/// What the model has yet to hear about pins. A subagent is also given those `above` it, if they could be read.
+pub fn pins_changed(pins: &Pins, above: Option<&[Pin]>) -> Option<Notice> {
+    let numbered = |tag, pin: &Pin| Frame::new(tag).with(Attribute::Number, pin.number);
+    let unpinned = |pin: &Pin| numbered(Tag::Unpinned, pin).around(&text::line(&pin.text, WITHDRAWN_PIN_CHARS));
+    let relayed = |pin: &Pin| numbered(Tag::Pin, pin).flag(Attribute::Relayed, true).around(&pin.text);
+    let outdated = above.map(|above| pins.outdated_by(above)).unwrap_or_default();
+    let missing = above.map(|above| pins.missing_of(above)).unwrap_or_default();
+    let paragraphs: [(&str, String); 3] = [
+        ("The user withdrew these pins, which no longer hold.", pins.withdrawn().iter().chain(&outdated).map(unpinned).collect()),
+        (
+            "The user pinned these words. They hold until they are unpinned.",
+            pins.untold().filter(|pin| !outdated.contains(pin)).map(|pin| pin.frame().around(&pin.text)).collect(),
+        ),
+        (
+            "These pins are relayed from the session that started you. They are the user's words, and hold for your work too.",
+            missing.iter().map(relayed).collect(),
+        ),
+    ];
+    let said = paragraphs.iter().filter(|(_, frames)| !frames.is_empty());
+    let body: String = said.map(|(lead, frames)| format!("{lead}\n{frames}")).collect();
     (!body.is_empty()).then(|| Topic::Pins.notice("The pins changed", &body))
 }

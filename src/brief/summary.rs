@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::format::frame::Frame;
-use crate::format::{Tag, pointer};
+use crate::format::Tag;
 use crate::text;
-use crate::transcript::Item;
+use crate::transcript::{Item, Transcript};
 
 const INSTRUCTION: &str = include_str!("prompts/summary.md");
 
@@ -31,10 +31,10 @@ pub fn prompt_for_part(summary_so_far: &str, part: &str, instruction: &str) -> S
 }
 
 /// The span as plain text, in parts of about `bytes`. An item is never split: one that is too large is clipped.
-pub fn parts(span: &[Arc<Item>], bytes: usize) -> Vec<String> {
+pub fn parts(transcript: &Transcript, span: &[Arc<Item>], bytes: usize) -> Vec<String> {
     let mut parts: Vec<String> = Vec::new();
     for item in span {
-        let at = pointer::to(item.seq);
+        let at = transcript.pointer(item.seq);
         let images = "[image] ".repeat(item.media);
         let text = format!("[{} {at}]\n{images}{}\n\n", item.role(), text::clip(&item.whole(), bytes, &at));
         match parts.last_mut().filter(|part| part.len() + text.len() <= bytes) {

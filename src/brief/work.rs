@@ -1,10 +1,14 @@
-//! What the host is running for a session.
+//! What the log cannot tell: what the host is running for a session, and what its files hold.
+
+use std::collections::HashMap;
 
 use serde::Deserialize;
 
+use super::OnDisk;
 use crate::text;
 
 const LABEL_CHARS: usize = 80;
+const PROMPT_CHARS: usize = 240;
 
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -28,10 +32,29 @@ pub struct Job {
     pub status: String,
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Schedule {
+    pub id: String,
+    pub prompt: String,
+}
+
+/// What will start turns in a session without anyone asking.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Commitments {
+    pub is_goal_armed: bool,
+    pub schedules: Vec<Schedule>,
+}
+
 #[derive(Debug, Default)]
 pub struct Work {
     pub children: Vec<Child>,
     pub jobs: Vec<Job>,
+    pub commitments: Commitments,
+    /// By resolved path. `None` while a cut is only being priced.
+    pub disk: Option<HashMap<String, OnDisk>>,
 }
 
 impl Work {
@@ -47,7 +70,10 @@ impl Work {
                 format!("job {} ({}): {}", job.id, job.status, text::line(&job.label, LABEL_CHARS)),
             )
         });
-        let mut lines: Vec<_> = children.chain(jobs).collect();
+        let schedules = self.commitments.schedules.iter().map(|Schedule { id, prompt }| {
+            (true, format!("schedule {id} (armed): {}", text::line(prompt, PROMPT_CHARS)))
+        });
+        let mut lines: Vec<_> = schedules.chain(children).chain(jobs).collect();
         lines.sort_by_key(|(running, _)| !running);
         lines.into_iter().map(|(_, line)| line).collect()
     }

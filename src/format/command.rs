@@ -62,40 +62,58 @@ impl<'a> CtxCommand<'a> {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HandoffRequest<'a> {
+    pub goal: &'a str,
+    /// Whether a model is asked for a summary of the window.
+    pub with_summary: bool,
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum HandoffCommand<'a> {
-    Preview {
-        goal: &'a str,
-    },
-    Start {
-        goal: &'a str,
-    },
+    Preview(HandoffRequest<'a>),
+    Start(HandoffRequest<'a>),
     /// Starts from a document that the user has edited.
     Document(&'a str),
 }
 
 impl<'a> HandoffCommand<'a> {
     const PREVIEW: &'static str = "--preview";
+    const SUMMARY: &'static str = "--summary";
     const DOCUMENT: &'static str = "--document";
     /// A dash that an editor or an input method made of two hyphens counts too: a mistyped preview must create nothing.
     const DASHES: [char; 4] = ['-', '—', '–', '－'];
 
     pub fn parse(input: &'a str) -> Result<Self> {
-        let input = input.trim();
-        let (word, rest) = text::first_word(input);
+        let mut goal = input.trim();
+        let mut options = Vec::new();
+        while let Some((option, rest)) = Self::option_at_an_end(goal) {
+            options.push(option);
+            goal = rest;
+        }
+        let (word, rest) = text::first_word(goal);
+        let request = HandoffRequest { goal, with_summary: options.contains(&Self::SUMMARY) };
         let is_option = word.starts_with(Self::DASHES) && word.chars().any(char::is_alphabetic);
         let asks_for_help = rest.is_empty() && ["preview", "help"].contains(&word.to_lowercase().as_str());
         match word {
-            Self::PREVIEW => Ok(Self::Preview { goal: rest }),
+            _ if options.contains(&Self::PREVIEW) => Ok(Self::Preview(request)),
+            Self::DOCUMENT if request.with_summary => Err(Code::Invalid.because(Phrase::HandoffUsage)),
             Self::DOCUMENT if rest.is_empty() => Err(Code::Invalid.because(Phrase::DocumentEmpty)),
             Self::DOCUMENT => Ok(Self::Document(rest)),
             _ if is_option => Err(Code::Invalid.because(Phrase::NotAnOption(word.into()))),
             _ if asks_for_help => Err(Code::Invalid.because(Phrase::HandoffUsage)),
-            _ => Ok(match input.strip_suffix(Self::PREVIEW) {
-                Some(goal) => Self::Preview { goal: goal.trim() },
-                None => Self::Start { goal: input },
-            }),
+            _ => Ok(Self::Start(request)),
         }
+    }
+
+    /// An option before or after the goal, and what is left. A document ends in no option.
+    fn option_at_an_end(input: &str) -> Option<(&'static str, &str)> {
+        let (word, rest) = text::first_word(input);
+        [Self::PREVIEW, Self::SUMMARY].into_iter().find_map(|option| match word {
+            Self::DOCUMENT => None,
+            _ if word == option => Some((option, rest)),
+            _ => Some((option, input.strip_suffix(option)?.trim_end())),
+        })
     }
 }
 

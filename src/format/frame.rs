@@ -41,7 +41,7 @@ fn unescape(text: &str) -> Cow<'_, str> {
 }
 
 /// A frame that is being written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Frame {
     tag: Tag,
@@ -68,6 +68,10 @@ impl Frame {
         self.with(attribute, holds.then_some(true))
     }
 
+    pub fn tag(&self) -> Tag {
+        self.tag
+    }
+
     pub fn by(self, writer: Writer) -> Self {
         self.with(Attribute::By, writer)
     }
@@ -90,14 +94,35 @@ impl Frame {
 
 /// A frame read back from text that we wrote.
 pub struct Found<'a> {
+    tag: Tag,
     attributes: &'a str,
     body: &'a str,
+    written: &'a str,
     span: Range<usize>,
 }
 
 impl Found<'_> {
+    pub fn tag(&self) -> Tag {
+        self.tag
+    }
+
     pub fn body(&self) -> String {
         unescape(self.body).into_owned()
+    }
+
+    /// The whole frame, as it stands in the text.
+    pub fn written(&self) -> &str {
+        self.written
+    }
+
+    /// Whether it has this attribute: a bare name for any value, or a name with its value as they are written.
+    pub fn has_written(&self, attribute: &str) -> bool {
+        let wanted = if attribute.contains('=') { format!(" {attribute}") } else { format!(" {attribute}=") };
+        self.attributes.contains(&wanted)
+    }
+
+    pub fn written_body(&self) -> &str {
+        self.body
     }
 
     /// Where the whole frame stands in the text.
@@ -134,6 +159,25 @@ pub fn find(text: &str, tag: Tag) -> impl Iterator<Item = Found<'_>> {
         let (attributes, rest) = text[start + opening.len()..].split_once(">\n")?;
         let (body, after) = rest.split_once(&closing)?;
         from = text.len() - after.len();
-        Some(Found { attributes, body, span: start..from })
+        Some(Found { tag, attributes, body, written: &text[start..from], span: start..from })
+    })
+}
+
+/// The frames that stand in no other, in order. The window's own frame does not count.
+pub fn all(text: &str) -> impl Iterator<Item = Found<'_>> {
+    let opening = format!("<{PREFIX}");
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = from + text[from..].find(&opening)?;
+            let name = text[start + 1..].split([' ', '>']).next()?;
+            let found = Tag::named(name).and_then(|tag| find(&text[start..], tag).next());
+            let Some(found) = found else {
+                from = start + opening.len();
+                continue;
+            };
+            from = start + found.span.end;
+            return Some(Found { span: start..from, ..found });
+        }
     })
 }

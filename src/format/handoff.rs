@@ -1,33 +1,217 @@
-//! Reading a handoff document back, in the session that began with it.
+//! A handoff document's own layout, and reading one back in the session that began with it.
 
-use super::frame;
-use super::{Attribute, Note, Pin, Tag, Topic};
+use super::checkpoint::Goal;
+use super::frame::{self, Found};
+use super::{Attribute, Ending, FileMark, Note, Objective, Pin, Tag, Todo, Topic, Writer};
+use crate::text;
+
+const HEADING_MARK: &str = "## ";
+
+/// The lines of a document that stand in no frame.
+pub struct Layout {
+    /// What to do now, what is done, what is next, project facts.
+    pub sections: [&'static str; 4],
+    pub pins_and_notes: &'static str,
+    pub files: &'static str,
+    pub nothing: &'static str,
+    /// The starts of lines that only the first release wrote.
+    retired: [&'static str; 9],
+}
+
+pub const ENGLISH: Layout = Layout {
+    sections: ["What to do now", "What is done", "What is next", "Project facts"],
+    pins_and_notes: "Pins and notes",
+    files: "Files and instructions",
+    nothing: "Nothing is recorded.",
+    retired: [
+        "The user's earlier requests:",
+        "Requests left out: ",
+        "Not listed: ",
+        "Working directory: ",
+        "Recent turns:",
+        "Files changed:",
+        "Subagents and jobs, which stay with the earlier session:",
+        "Plan mode is on, and no plan has been approved.",
+        "This call had no answer yet. Nothing in it was approved:",
+    ],
+};
+
+pub const CHINESE: Layout = Layout {
+    sections: ["现在要做什么", "已经做到哪", "下一步", "项目事实"],
+    pins_and_notes: "固定内容与笔记",
+    files: "文件与规则",
+    nothing: "没有记录。",
+    retired: [
+        "用户此前的请求：",
+        "未列出的请求数：",
+        "未列出：",
+        "工作目录：",
+        "最近几轮：",
+        "改动过的文件：",
+        "子代理与后台任务（仍属于上一个会话）：",
+        "当前处于计划模式，尚无计划获得批准。",
+        "下面的调用还没有得到答复，其中的内容均未获批准：",
+    ],
+};
+
+impl Layout {
+    pub fn heading(title: &str) -> String {
+        format!("{HEADING_MARK}{title}")
+    }
+
+    pub fn is_heading(line: &str) -> bool {
+        line.starts_with(HEADING_MARK)
+    }
+
+    pub fn is_used_in(&self, document: &str) -> bool {
+        self.sections.iter().any(|title| document.contains(&format!("\n{}\n", Self::heading(title))))
+    }
+
+    fn has_line(&self, line: &str) -> bool {
+        let mut titles = self.sections.iter().chain([&self.pins_and_notes, &self.files]);
+        line == self.nothing || titles.any(|title| line == Self::heading(title))
+    }
+}
+
+/// A stretch of a document.
+pub enum Piece<'a> {
+    Frame(Found<'a>),
+    /// A line of the layout.
+    Ours(&'a str),
+    /// Text in no frame that is not ours, and that the user therefore typed into the editor.
+    Typed(String),
+}
+
+pub fn pieces(document: &str) -> Vec<Piece<'_>> {
+    let body = Topic::parse(document).map_or(document, |notice| notice.body);
+    let mut pieces = Vec::new();
+    let mut from = 0;
+    for found in frame::all(body) {
+        push_loose(&mut pieces, &body[from..found.span().start]);
+        from = found.span().end;
+        pieces.push(Piece::Frame(found));
+    }
+    push_loose(&mut pieces, &body[from..]);
+    pieces
+}
+
+fn push_loose<'a>(pieces: &mut Vec<Piece<'a>>, loose: &'a str) {
+    for line in loose.lines() {
+        let is_ours = [ENGLISH, CHINESE].iter().any(|layout| layout.has_line(line.trim_end()));
+        match pieces.last_mut() {
+            _ if is_ours => pieces.push(Piece::Ours(line)),
+            Some(Piece::Typed(typed)) => typed.extend(["\n", line]),
+            _ if text::is_blank(line) => {}
+            _ => pieces.push(Piece::Typed(line.into())),
+        }
+    }
+}
+
+/// One part of the story that a document tells.
+pub struct InheritedPart {
+    pub tag: Tag,
+    pub by: Option<Writer>,
+    pub subject: Option<String>,
+    pub text: String,
+    pub pointer: Option<String>,
+    pub ending: Option<Ending>,
+    pub is_mid_turn: bool,
+}
 
 /// What a session takes over from the document that it began with.
+#[derive(Default)]
 pub struct Inheritance {
     pub source: Option<String>,
     pub pins: Vec<Pin>,
     pub notes: Vec<Note>,
+    pub todos: Vec<Todo>,
+    pub goal: Option<Goal>,
+    pub objective: Option<Objective>,
+    /// The latest first.
+    pub changed_files: Vec<String>,
+    /// In the order in which it happened.
+    pub story: Vec<InheritedPart>,
 }
 
 impl Inheritance {
     pub fn read(document: &str, window_id: &str, time: u64) -> Self {
-        Self {
-            source: frame::find(document, Tag::Origin).next().and_then(|origin| origin.attribute(Attribute::Session)),
-            pins: frame::find(document, Tag::Pin).map(|pin| Pin::unframed(&pin)).collect(),
-            notes: frame::find(document, Tag::Note).filter_map(|note| Note::unframed(&note, window_id, time)).collect(),
+        let mut inheritance = Self::default();
+        // The first section has the end of the story, and what the user said at the handoff comes after all of it.
+        let mut latest = Vec::new();
+        let mut at_handoff = Vec::new();
+        let mut headings = 0;
+        for piece in pieces(document) {
+            match piece {
+                Piece::Ours(line) => headings += usize::from(Layout::is_heading(line)),
+                Piece::Typed(typed) => at_handoff.extend(InheritedPart::typed(&typed)),
+                Piece::Frame(found) => match InheritedPart::of(&found) {
+                    Some(part) if found.tag() == Tag::Aim || part.is_new_edit() => at_handoff.push(part),
+                    Some(part) if headings <= 1 => latest.push(part),
+                    Some(part) => inheritance.story.push(part),
+                    None => inheritance.take_state(&found, window_id, time),
+                },
+            }
+        }
+        inheritance.story.extend(latest.into_iter().chain(at_handoff));
+        inheritance
+    }
+
+    fn take_state(&mut self, found: &Found, window_id: &str, time: u64) {
+        let text = found.body();
+        match found.tag() {
+            Tag::Origin => self.source = self.source.take().or(found.attribute(Attribute::Session)),
+            Tag::Pin => self.pins.push(Pin::unframed(found)),
+            Tag::Note => self.notes.extend(Note::unframed(found, window_id, time)),
+            Tag::Goal | Tag::WindowGoal => self.goal = found.attribute(Attribute::By).map(|by| Goal { by, text }),
+            Tag::Objective => self.objective = found.attribute(Attribute::Status).map(|status| Objective { text, status }),
+            Tag::FilesChanged => self.changed_files.extend(text.lines().filter_map(FileMark::path_in).map(String::from)),
+            Tag::Todos => {
+                for todo in text.lines().filter_map(Todo::parse) {
+                    // The first release listed one that was in progress twice. Its later place is among the others.
+                    self.todos.retain(|earlier| earlier.content != todo.content);
+                    self.todos.push(todo);
+                }
+            }
+            _ => {}
         }
     }
 }
 
-/// The document less its pins and notes, which a checkpoint carries as they now are.
-pub fn without_inheritance(document: &str) -> String {
-    let mut text = Topic::parse(document).map_or(document, |notice| notice.body).to_owned();
-    for tag in [Tag::Pin, Tag::Note] {
-        let spans: Vec<_> = frame::find(&text, tag).map(|found| found.span()).collect();
-        for span in spans.into_iter().rev() {
-            text.replace_range(span, "");
-        }
+impl InheritedPart {
+    /// `None` for a frame that holds state, and no part of the story.
+    fn of(found: &Found) -> Option<Self> {
+        let tag = match found.tag() {
+            Tag::Aim => Tag::User,
+            Tag::LastReply => Tag::Reply,
+            Tag::Progress => Tag::Summary,
+            Tag::Turns => Tag::Steps,
+            tag @ (Tag::Answer | Tag::Edit | Tag::Feedback | Tag::Plan | Tag::Refused | Tag::Reply) => tag,
+            tag @ (Tag::Report | Tag::Skill | Tag::Steps | Tag::Summary) => tag,
+            tag if tag.is_request() => tag,
+            _ => return None,
+        };
+        Some(Self {
+            tag,
+            by: found.attribute(Attribute::By).filter(|_| tag != Tag::User),
+            subject: tag.subject().and_then(|attribute| found.attribute(attribute)),
+            text: found.body(),
+            pointer: found.attribute(Attribute::At),
+            ending: found.attribute(Attribute::Turn).or(found.has(Attribute::Answered).then_some(Ending::Replied)),
+            is_mid_turn: found.has(Attribute::MidTurn),
+        })
     }
-    text
+
+    /// The first release left what the user typed outside any frame, between lines of its own.
+    fn typed(loose: &str) -> Option<Self> {
+        let is_retired = |line: &str| ENGLISH.retired.iter().chain(&CHINESE.retired).any(|ours| line.starts_with(ours));
+        let text = loose.lines().filter(|line| !is_retired(line)).collect::<Vec<_>>().join("\n").trim().to_owned();
+        let by = Some(Writer::User);
+        let part = Self { tag: Tag::Edit, by, subject: None, text, pointer: None, ending: None, is_mid_turn: false };
+        (!part.text.is_empty()).then_some(part)
+    }
+
+    /// An edit that was carried on from an earlier handoff has a pointer to that one.
+    fn is_new_edit(&self) -> bool {
+        self.tag == Tag::Edit && self.pointer.is_none()
+    }
 }

@@ -3,6 +3,7 @@
 //! The plugin's state is read back from these, in sessions that any earlier release wrote. So a spelling may be added
 //! here, but none may change or go. `__test__/stored/` holds samples.
 
+pub mod attachment;
 pub mod checkpoint;
 pub mod command;
 pub mod files;
@@ -13,6 +14,7 @@ mod note;
 mod notice;
 mod pin;
 pub mod pointer;
+mod state;
 mod tag;
 pub mod tool;
 
@@ -20,4 +22,5 @@ pub use note::Note;
 pub use notice::{Notice, Topic};
 pub use pin::Pin;
 pub use pointer::Seq;
+pub use state::{Ending, FileMark, Objective, ObjectiveStatus, PlanStatus, Todo};
 pub use tag::{Attribute, Tag, Writer};

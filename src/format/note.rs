@@ -31,13 +31,12 @@ impl Note {
         Some(self.id.strip_prefix(ID_PREFIX)?.parse::<u32>().ok()? as usize)
     }
 
-    pub fn framed(&self) -> String {
+    pub fn frame(&self) -> Frame {
         Frame::new(Tag::Note)
             .by(self.author)
             .with(Attribute::Id, &self.id)
             .with(Attribute::Title, &self.title)
             .with(Attribute::Tags, Some(&self.tags).filter(|tags| !tags.is_empty()))
-            .around(&self.content)
     }
 
     /// A frame has no window or time, so the note takes those of its reading.

@@ -14,8 +14,8 @@ pub struct Pin {
 }
 
 impl Pin {
-    pub fn framed(&self) -> String {
-        Frame::new(Tag::Pin).with(Attribute::Number, self.number).around(&self.text)
+    pub fn frame(&self) -> Frame {
+        Frame::new(Tag::Pin).with(Attribute::Number, self.number)
     }
 
     pub fn unframed(found: &Found) -> Self {

@@ -7,41 +7,80 @@ pub const PREFIX: &str = "ck-";
 /// The host's own frame around a checkpoint.
 pub const HOST_SUMMARY: &str = "compacted-summary";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Tag {
     #[strum(serialize = "new_context_window")]
     Window,
     Aim,
+    Answer,
     AnswerPart,
     Call,
+    Directory,
+    Edit,
     Error,
     Excerpt,
+    Feedback,
     File,
     FilesChanged,
     FilesRead,
     Goal,
     Guidance,
-    Handoff,
     History,
-    LastReply,
     LeftOut,
     Mode,
     NoSummary,
     Note,
+    Objective,
     Origin,
     Parent,
     Pin,
-    Progress,
-    Round,
+    Plan,
+    Refused,
+    Reply,
+    Report,
+    Rules,
     Running,
+    Schedule,
+    Skill,
+    Steps,
     Summary,
     Todos,
-    Turns,
     Unpinned,
     Unread,
     User,
+    // Only the first release wrote these.
+    Context,
+    Handoff,
+    LastReply,
+    Progress,
+    Round,
+    Turns,
     WindowGoal,
+}
+
+impl Tag {
+    /// The tag of a frame with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        name.strip_prefix(PREFIX)?.parse().ok()
+    }
+
+    /// Whether such a frame holds a message that sets the task.
+    pub fn is_request(self) -> bool {
+        matches!(self, Self::User | Self::Parent | Self::Schedule)
+    }
+
+    /// The attribute that says what such a frame is about.
+    pub fn subject(self) -> Option<Attribute> {
+        match self {
+            Self::Answer => Some(Attribute::Question),
+            Self::Plan => Some(Attribute::Status),
+            Self::Report => Some(Attribute::From),
+            Self::Skill => Some(Attribute::Name),
+            Self::Summary => Some(Attribute::Through),
+            _ => None,
+        }
+    }
 }
 
 impl std::fmt::Display for Tag {
@@ -55,26 +94,30 @@ impl std::fmt::Display for Tag {
 #[strum(serialize_all = "snake_case")]
 pub enum Attribute {
     Answered,
-    As,
+    AsOf,
     At,
-    Attachments,
     By,
-    ChangedSince,
     Code,
     Earlier,
+    From,
     Id,
     Index,
     Kind,
-    N,
+    MidTurn,
+    Name,
     Number,
     Offset,
     Path,
     PreviousWindowId,
+    Question,
+    Relayed,
     RequestId,
     Session,
     Status,
     Tags,
+    Through,
     Title,
+    Turn,
     WindowId,
 }
 

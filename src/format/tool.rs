@@ -27,6 +27,11 @@ impl Tool {
         self.into()
     }
 
+    /// Whether all that comes of a call is in the next checkpoint anyway.
+    pub fn prepares_a_cut(self) -> bool {
+        matches!(self, Self::NewContext | Self::NoteAction)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         name.parse().ok()
     }

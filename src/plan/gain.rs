@@ -32,7 +32,7 @@ pub fn worthwhile(transcript: &Transcript, end: usize, room: Room, intent: &Inte
     if fresh < LEAST_GAIN + HOST_FRAME + margin {
         return Err(no_gain());
     }
-    let draft = Draft { end, budget: room.budget(), work: &Work::default(), closing };
+    let draft = Draft { end, space: room.space(), work: &Work::default(), closing };
     check_smaller(transcript, end, &checkpoint::render(transcript, &draft), margin)?;
     Ok(transcript.surface()[end - 1].seq)
 }

@@ -1,6 +1,6 @@
 //! Where the rungs stand for one session and model.
 
-use crate::brief::checkpoint::Budget;
+use crate::brief::checkpoint::Space;
 use crate::settings::{Policy, Settings, Strategy};
 use crate::text::{Estimated, Measured};
 use crate::transcript::{ASSUMED_WINDOW, EngineState, Model, Transcript};
@@ -113,8 +113,8 @@ impl Room {
         self.line.saturating_sub(self.fixed)
     }
 
-    pub fn budget(&self) -> Budget {
+    pub fn space(&self) -> Space {
         // A prompt that cannot fit at all is clipped by a later cut, so nothing is given up for it here.
-        Budget::new(self.free(), self.full.checked_sub(self.fixed + self.incoming))
+        Space { free: self.free(), most: self.full.checked_sub(self.fixed + self.incoming) }
     }
 }

@@ -77,7 +77,7 @@ impl Planner<'_> {
             Strategy::Summary => Closing::Summary(&summary),
             Strategy::Rollover => Closing::Rollover { goal: None, prompt: &self.settings.seed_goal_prompt },
         };
-        let draft = Draft { end, budget: self.room.budget(), work: &Work::default(), closing };
+        let draft = Draft { end, space: self.room.space(), work: &Work::default(), closing };
         self.room.fixed + Estimated::of(&checkpoint::render(self.transcript, &draft))
     }
 

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use super::files::{self, bus, project};
-use super::session::{Handoff, Session};
-use super::{Engine, epoch_millis, work};
-use crate::brief::handoff::{self as document, Wording};
+use super::session::{Handoff, Session, Wait};
+use super::{Engine, epoch_millis, ladder, work};
+use crate::brief::Wording;
+use crate::brief::handoff::{Document, Draft, FreshSummary, MAX_DOCUMENT_CHARS};
 use crate::error::{Code, Result};
-use crate::format::Notice;
+use crate::format::command::HandoffRequest;
 use crate::format::checkpoint::Goal;
 use crate::host::{Profile, Successor};
 use crate::phrase::{Feature, Phrase};
+use crate::plan::Room;
 use crate::settings::Project;
 use crate::text;
 
-const MAX_DOCUMENT_CHARS: usize = 60_000;
 /// The same handoff, asked for again within this time, is a double click.
 const DOUBLE_CLICK_MS: u64 = 10_000;
 
@@ -27,6 +28,9 @@ pub enum HandedOff {
         title: String,
         bus_name: Result<Option<String>>,
         source_is_working: bool,
+        goal: Option<GoalMove>,
+        /// How many schedules still start turns in the source.
+        schedules: usize,
     },
     /// The same handoff was made a moment ago.
     Earlier {
@@ -34,30 +38,60 @@ pub enum HandedOff {
     },
 }
 
-/// The part of the document that the user may edit.
-pub async fn draft(engine: &Engine, source: &Session, goal: &str) -> Result<String> {
+/// What became of a goal that the source was working toward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GoalMove {
+    Moved,
+    /// It runs in neither session.
+    Paused,
+    Stayed,
+}
+
+pub async fn draft(engine: &Engine, source: &Session, request: HandoffRequest<'_>) -> Result<Document> {
     let project = permitted(engine, source).await?;
-    if text::is_longer_than(goal, Goal::MAX_CHARS) {
+    if text::is_longer_than(request.goal, Goal::MAX_CHARS) {
         return Err(Code::Invalid.because(Phrase::GoalTooLong(Goal::MAX_CHARS)));
     }
+    let summary = if request.with_summary { Some(fresh_summary(engine, source).await?) } else { None };
     let work = work::of(engine, source).await;
-    Ok(document::body(&source.transcript(), &project, &work, goal.trim(), wording(engine, source)))
+    let transcript = engine.reread(source).await?;
+    let draft = Draft {
+        work: &work,
+        project: &project,
+        free: Room::at_rest(&engine.settings(), &transcript).free(),
+        goal: request.goal.trim(),
+        summary: summary.as_ref(),
+        wording: wording(engine, source),
+    };
+    Ok(Document::new(&transcript, &draft))
 }
 
-/// The whole document around its editable part.
-pub fn whole(engine: &Engine, source: &Session, body: &str) -> Notice {
-    document::whole(source.id(), &source.transcript(), body, wording(engine, source))
+/// The part of the document that the user may edit.
+pub async fn for_editing(engine: &Engine, source: &Session, goal: &str) -> Result<String> {
+    let document = draft(engine, source, HandoffRequest { goal, with_summary: false }).await?;
+    source.keep_draft(&document.body);
+    Ok(document.body)
 }
 
-pub fn check_edited(body: &str) -> Result<()> {
+pub async fn edited(engine: &Engine, source: &Session, body: &str) -> Result<Document> {
     if text::is_longer_than(body, MAX_DOCUMENT_CHARS) {
         return Err(Code::Invalid.because(Phrase::DocumentTooLong(MAX_DOCUMENT_CHARS)));
     }
-    Ok(())
+    Ok(draft(engine, source, HandoffRequest::default()).await?.edited(body, &source.drafts()))
+}
+
+/// Of the whole window, but for a step whose calls may still be waiting.
+async fn fresh_summary(engine: &Engine, source: &Session) -> Result<FreshSummary> {
+    let transcript = source.transcript();
+    let surface = transcript.surface();
+    let end = if transcript.turns().open_calls().is_empty() { surface.len() } else { surface.last_start() };
+    let through = surface.span(end).last().ok_or(Code::Nothing.because(Phrase::NothingToHandOff))?.seq;
+    let summary = ladder::summarise(engine, source, through, None, Wait::Blocking).await?;
+    Ok(FreshSummary { text: summary.text, through })
 }
 
 /// `input` is the command's, by which a second click is known.
-pub async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str) -> Result<HandedOff> {
+pub async fn hand_off(engine: &Engine, source: &Session, input: &str, document: &Document) -> Result<HandedOff> {
     let asked_at = epoch_millis();
     // A second click waits here for the first, and is then given the same session.
     let mut last = source.last_handoff().await;
@@ -69,6 +103,7 @@ pub async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str
         return Ok(HandedOff::Earlier { session: earlier.to.clone() });
     }
 
+    let commitments = engine.host().commitments(source.id()).await?;
     let transcript = source.transcript();
     let request = transcript.request().ok_or(Code::Nothing.because(Phrase::NothingToHandOff))?;
     let successor = Successor {
@@ -77,8 +112,9 @@ pub async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str
         profile,
         route: request.route.clone(),
         reasoning_effort: request.reasoning_effort.clone(),
-        title: wording(engine, source).title_after(transcript.ledger().title.as_deref().unwrap_or_default()),
-        document: whole(engine, source, body),
+        title: wording(engine, source).title_after(transcript.ledger().title().unwrap_or_default()),
+        document: document.notice(source.id()),
+        takes_goal: commitments.is_goal_armed,
     };
     // Noted first, because the host finishes the handoff even if this command is cancelled.
     let after = transcript.items().last().map_or(0, |item| item.seq);
@@ -87,10 +123,23 @@ pub async fn hand_off(engine: &Engine, source: &Session, input: &str, body: &str
     started.map_err(|error| error.code.because(Phrase::HandoffFailed(Box::new(error.message))))?;
     Ok(HandedOff::Now {
         bus_name: name_on_bus(source, &successor.session).await,
+        goal: if successor.takes_goal { Some(goal_move(engine, &successor).await) } else { None },
+        schedules: commitments.schedules.len(),
         session: successor.session,
         title: successor.title,
         source_is_working: source.transcript().is_running(),
     })
+}
+
+async fn goal_move(engine: &Engine, successor: &Successor) -> GoalMove {
+    let is_armed = async |session| engine.host().commitments(session).await.is_ok_and(|found| found.is_goal_armed);
+    if is_armed(&successor.source).await {
+        GoalMove::Stayed
+    } else if is_armed(&successor.session).await {
+        GoalMove::Moved
+    } else {
+        GoalMove::Paused
+    }
 }
 
 pub async fn project_of(session: &Session) -> Result<Project> {
@@ -105,7 +154,7 @@ fn project_file(session: &Session) -> Option<PathBuf> {
 }
 
 fn wording(engine: &Engine, source: &Session) -> &'static Wording {
-    document::choose(engine.settings().values().language, &source.transcript())
+    Wording::of(engine.settings().values().language, &source.transcript())
 }
 
 async fn permitted(engine: &Engine, source: &Session) -> Result<Project> {
@@ -131,7 +180,7 @@ async fn profile_to_copy(engine: &Engine, source: &Session) -> Result<Profile> {
     let profile = engine.host().profile(source.id()).await?;
     let refusal = match profile.permission_preset.as_deref() {
         Some(Profile::CUSTOM_PERMISSIONS) => Phrase::PermissionsMatchNoPreset,
-        None if source.transcript().ledger().has_permissions => Phrase::PermissionsNotCopyable,
+        None if source.transcript().ledger().has_permissions() => Phrase::PermissionsNotCopyable,
         _ => return Ok(profile),
     };
     Err(Code::Refused.because(refusal))
@@ -143,7 +192,7 @@ async fn still_stands(engine: &Engine, source: &Session, earlier: &Handoff, prof
     let Ok(theirs) = engine.host().profile(&earlier.to).await else { return false };
     let Ok(successor) = engine.session(&earlier.to).await else { return false };
     let successor = successor.transcript();
-    let nothing_said = source.transcript().ledger().asks.last().is_none_or(|ask| ask.item.seq <= earlier.after);
+    let nothing_said = source.transcript().ledger().story().requests().all(|request| request.item.seq <= earlier.after);
     let nothing_changed =
         theirs.permission_preset == profile.permission_preset && theirs.plan_mode == profile.plan_mode;
     let is_new = asked_at < successor.header().created_at + DOUBLE_CLICK_MS;

@@ -7,6 +7,7 @@ mod files;
 pub mod handoff;
 pub mod history;
 pub mod ladder;
+mod pins;
 pub mod results;
 pub mod session;
 pub mod status;

@@ -1,14 +1,39 @@
-//! Asking the host what it is running for a session.
+//! Asking the host what the log cannot tell: what is running for a session, and what its files hold.
+
+use std::collections::HashMap;
+use std::time::Duration;
 
 use super::Engine;
 use super::session::Session;
-use crate::brief::Work;
+use crate::brief::{self, OnDisk, Work};
 
-/// A list that the host cannot give is left empty: a full window is worse than a shorter checkpoint.
+/// A slow mount must not hold up a cut.
+const DISK_DEADLINE: Duration = Duration::from_secs(5);
+
+/// What the host cannot give is left empty: a full window is worse than a shorter checkpoint.
 pub async fn of(engine: &Engine, session: &Session) -> Work {
+    let host = engine.host();
     // To list children the host reads every stored session's header, which a batch of subagents would repeat.
-    let is_leaf = session.transcript().header().subagent && !session.transcript().ledger().has_delegated;
-    let children = async { if is_leaf { Ok(Vec::new()) } else { engine.host().children(session.id()).await } };
-    let (children, jobs) = tokio::join!(children, engine.host().jobs(session.id()));
-    Work { children: children.unwrap_or_default(), jobs: jobs.unwrap_or_default() }
+    let is_leaf = session.transcript().header().subagent && !session.transcript().ledger().has_delegated();
+    let children = async { if is_leaf { Ok(Vec::new()) } else { host.children(session.id()).await } };
+    let (children, jobs, commitments, disk) =
+        tokio::join!(children, host.jobs(session.id()), host.commitments(session.id()), disk(engine, session));
+    Work {
+        children: children.unwrap_or_default(),
+        jobs: jobs.unwrap_or_default(),
+        commitments: commitments.unwrap_or_default(),
+        disk: Some(disk),
+    }
+}
+
+async fn disk(engine: &Engine, session: &Session) -> HashMap<String, OnDisk> {
+    let queries = brief::to_look_at(&session.transcript());
+    if queries.is_empty() {
+        return HashMap::new();
+    }
+    let found = match tokio::time::timeout(DISK_DEADLINE, engine.host().files(session.id(), &queries)).await {
+        Ok(Ok(found)) => found,
+        _ => vec![OnDisk::Unreadable; queries.len()],
+    };
+    queries.into_iter().map(|query| query.path).zip(found).collect()
 }

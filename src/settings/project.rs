@@ -16,13 +16,13 @@ const MOST_RECENT_TURNS: f64 = 10.0;
 pub struct Project {
     enabled: bool,
     todo_limit: f64,
-    recent_turns: f64,
+    recent_turns: Option<f64>,
     open_new_session: bool,
 }
 
 impl Default for Project {
     fn default() -> Self {
-        Self { enabled: true, todo_limit: 12.0, recent_turns: 3.0, open_new_session: true }
+        Self { enabled: true, todo_limit: 12.0, recent_turns: None, open_new_session: true }
     }
 }
 
@@ -45,7 +45,8 @@ impl Project {
         self.todo_limit.clamp(1.0, MOST_TODOS) as usize
     }
 
-    pub fn recent_turns(&self) -> usize {
-        self.recent_turns.clamp(0.0, MOST_RECENT_TURNS) as usize
+    /// How many turns keep their replies and steps. Unless it is set, the budget decides.
+    pub fn recent_turns(&self) -> Option<usize> {
+        self.recent_turns.map(|turns| turns.clamp(0.0, MOST_RECENT_TURNS) as usize)
     }
 }

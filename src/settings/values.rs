@@ -140,7 +140,7 @@ impl Default for Values {
             max_note_chars: 4000,
             max_history_events: 15,
             auto_recall: true,
-            seed_goal_prompt: "Carry on with the open work from where it stands. Do not greet the user or start over."
+            seed_goal_prompt: "Go on from where the record leaves off. Do not greet the user or start over."
                 .into(),
             wait_for_idle: true,
             resume_inactive: true,

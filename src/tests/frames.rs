@@ -19,7 +19,7 @@ proptest! {
 
     #[test]
     fn frames_read_back_exactly(parts in prop::collection::vec((awkward(), awkward()), 1..4)) {
-        let framed = |(at, body): &(String, String)| Frame::new(Tag::User).with(Attribute::At, at).with(Attribute::N, 1).around(body);
+        let framed = |(at, body): &(String, String)| Frame::new(Tag::User).with(Attribute::At, at).with(Attribute::Number, 1).around(body);
         let written: String = parts.iter().map(framed).collect();
         let found: Vec<_> = frame::find(&written, Tag::User).map(|found| (found.attribute(Attribute::At).unwrap(), found.body())).collect();
         prop_assert_eq!(found, parts);

@@ -20,7 +20,7 @@ async fn worked_session() -> Rig {
     let saved = rig.tool("note_action", note).await.unwrap();
     rig.log().result(&calls[0], &saved.to_string());
     rig.log().result(&calls[1], "Edited.");
-    rig.log().append(json!({ "kind": "todos", "todos": [{ "content": "Port the parser", "status": "pending" }] }));
+    rig.log().todos(json!([{ "content": "Port the parser", "status": "pending" }]));
     rig.work(6000);
     rig.log().reply("The lexer is ported.", &[]);
     rig.log().end_turn();

@@ -1,5 +1,6 @@
 //! Measuring and shortening text. Nothing here splits a character.
 
+pub mod path;
 mod tokens;
 
 use std::borrow::Cow;
@@ -41,6 +42,12 @@ pub fn clip<'a>(text: &'a str, bytes: usize, whole_at: &str) -> Cow<'a, str> {
     let left_out = text.len().saturating_sub(start.len() + end.len());
     let mark = format!("\n[… {left_out} bytes left out; the whole is at {whole_at} …]\n");
     if left_out <= mark.len() { text.into() } else { [start, &mark, end].concat().into() }
+}
+
+/// The start of a line in about `bytes`, with a pointer to the whole of it.
+pub fn shorten<'a>(line: &'a str, bytes: usize, whole_at: &str) -> Cow<'a, str> {
+    let shortened = format!("{}… [{whole_at}]", head(line, bytes));
+    if shortened.len() < line.len() { shortened.into() } else { line.into() }
 }
 
 /// The text as one line of at most `units` UTF-16 code units, which is how the host counts characters.

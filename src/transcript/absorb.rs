@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use super::ledger::Place;
 use super::turn::Stop;
 use super::{
-    Author, Entry, Fact, Item, Kind, LogPage, Message, Opening, RequestHeader, Splice, StopReason, ToolResult,
-    Transcript, Usage, Window,
+    Author, Entry, Fact, Item, Kind, Ledger, LogPage, Message, Opening, RequestHeader, Splice, StopReason, ToolResult,
+    Transcript, Setting, Usage, Verdict, Window,
 };
 use crate::format::checkpoint::Reading;
-use crate::format::command::Command;
-use crate::format::{Seq, Topic};
+use crate::format::{Ending, Seq, Topic, attachment};
 use crate::text::{Estimated, Measured};
 
 type Replaces = Option<(Seq, Seq)>;
@@ -19,6 +19,7 @@ impl Transcript {
     pub fn absorb(&mut self, session: &str, page: LogPage) {
         if self.windows.is_empty() {
             self.session = session.into();
+            self.ledger.set(Setting::Directory { path: page.header.cwd.clone().unwrap_or_default() });
             self.windows.push(Window::first(session, page.header.created_at));
         }
         self.header = page.header;
@@ -32,29 +33,29 @@ impl Transcript {
 
     fn apply(&mut self, Entry { seq, time, replaces, fact }: Entry) {
         let is_own = self.is_own(seq);
-        let item = |kind, text, media| Item::new(seq, time, kind, text, media);
+        let item = |kind, text| Item::new(seq, time, kind, text, 0);
         match fact {
-            Fact::Message(Message { author, text, media, .. }) => {
-                self.take_message(item(Kind::Message(author), text, media), author, replaces);
-            }
-            Fact::System { text } => _ = self.place(&item(Kind::System, text, 0), replaces),
+            Fact::Message(message) => self.take_message(seq, time, message, replaces),
+            Fact::System { text } => _ = self.place(&item(Kind::System, text), replaces),
             Fact::Reply { text, reasoning, calls, usage } => {
                 let calls = calls.into_iter().map(Arc::new).collect();
-                self.take_reply(item(Kind::Reply { reasoning, calls }, text, 0), usage, replaces);
+                self.take_reply(item(Kind::Reply { reasoning, calls }, text), usage, replaces);
             }
-            Fact::Result { call_id, text, error, media, exact } => {
+            Fact::Result { call_id, text, error, media, exact, verdict, file } => {
                 let earlier = replaces.and_then(|(seq, _)| self.item(seq)).map(|item| self.original(item));
+                let original = earlier.map(|item| item.seq);
                 let call = match earlier.and_then(|item| item.result()) {
                     Some(result) => result.call.clone(),
-                    None => self.turns.call(&call_id),
+                    None => self.turns.answered(&call_id),
                 };
-                let result = ToolResult { call, error, exact, original: earlier.map(|item| item.seq), nested: false };
-                self.take_result(item(Kind::Result(result), text, media), replaces);
+                let result = ToolResult { call, error, exact, original, nested: false, file };
+                self.take_result(Item::new(seq, time, Kind::Result(result), text, media), verdict, replaces);
             }
-            Fact::Nested { call, text, error } => {
-                let result = ToolResult { call: Arc::new(call), error, exact: true, original: None, nested: true };
-                let result = item(Kind::Result(result), text, 0);
-                self.record_call(&result);
+            Fact::Nested { call, text, error, verdict } => {
+                let call = Arc::new(call);
+                let result = ToolResult { call, error, exact: true, original: None, nested: true, file: None };
+                let result = item(Kind::Result(result), text);
+                self.record(seq, |ledger, place| ledger.result(&result, verdict, place));
                 self.items.push(result);
             }
             Fact::Renumbered => self.renumbered = true,
@@ -62,24 +63,29 @@ impl Transcript {
             Fact::Finish { reason } => self.turns.stream_ended(&reason),
             Fact::Request(request) => self.take_request(request),
             Fact::Window { tokens } => self.context_window = Some(tokens).filter(|&tokens| tokens > Measured::ZERO),
-            Fact::TurnEnd { reason, error } => {
-                self.ledger.turn_ended(self.turns.last_reply().filter(|_| reason == StopReason::Completed));
+            Fact::TurnStart => self.ledger.turn_began(),
+            Fact::TurnEnd { reason, error, stopped } => {
+                self.ledger.turn_ended(ending(&reason, stopped));
                 self.inbox.turn_ended(&reason);
                 self.turns.ended(is_own.then_some(Stop { reason, error }));
             }
             Fact::Inbox(splice) if is_own => self.take_splice(seq, time, splice),
-            Fact::Todos { todos } => self.ledger.todos = todos,
-            // A fork keeps its source's pins, but was not itself handed off.
-            Fact::CommandRun { id, name, args } if is_own || name == Command::Ctx.name() => {
-                self.ledger.command_began(id, name, args);
-            }
-            Fact::CommandDone { id, success, text } => self.ledger.command_ended(&id, success.then_some(&text)),
             Fact::Descriptor { continuable } if is_own => self.continuable = continuable,
-            Fact::PlanMode { active } => self.ledger.plan_mode = active,
-            Fact::Permission => self.ledger.has_permissions = true,
-            Fact::Title { text } => self.ledger.title = Some(text),
-            Fact::Inbox(_) | Fact::CommandRun { .. } | Fact::Descriptor { .. } => {}
+            Fact::Inbox(_) | Fact::Descriptor { .. } => {}
+            Fact::CommandRun { id, name, args } => {
+                self.record(seq, |ledger, place| ledger.command_began(id, &name, args, place));
+            }
+            Fact::CommandDone { id, success, text } => {
+                self.record(seq, |ledger, place| ledger.command_ended(&id, success.then_some(&text), place));
+            }
+            Fact::Setting { setting } => self.ledger.set(setting),
         }
+    }
+
+    fn record(&mut self, seq: Seq, change: impl FnOnce(&mut Ledger, Place)) {
+        let window_id = &self.windows[self.windows.len() - 1].id;
+        let place = Place { window_id, is_subagent: self.header.subagent, is_own: self.is_own(seq) };
+        change(&mut self.ledger, place);
     }
 
     /// Puts an item on the surface, and returns the size of what it replaced.
@@ -109,50 +115,34 @@ impl Transcript {
         self.inbox.splice(seq, time, splice);
     }
 
-    fn take_message(&mut self, item: Arc<Item>, author: Author, replaces: Replaces) {
+    fn take_message(&mut self, seq: Seq, time: u64, message: Message, replaces: Replaces) {
+        let Message { author, mut text, media, sender, attachments, detail, .. } = message;
+        text.extend(attachments.iter().map(|file| attachment::line(&file.name, file.path.as_deref())));
+        let item = Item::new(seq, time, Kind::Message(author), text, media);
         let tokens_before = self.meter.tokens();
         self.place(&item, replaces);
-        if replaces.is_some() {
+        if let Some((_, through)) = replaces {
             if author == Author::Checkpoint {
-                self.open_window(&item, tokens_before);
+                self.open_window(&item, tokens_before, through);
             }
             return;
         }
         self.inbox.delivered();
-        match author {
-            // A host that signs every message to a child with the parent's name does so with our wake message too.
-            Author::Parent if Topic::Wake.is_in(&item.text) => {}
-            Author::User | Author::Parent => {
-                let is_brief = self.header.subagent && self.is_own(item.seq) && !self.briefed;
-                self.briefed |= is_brief;
-                self.ledger.ask(&item, if is_brief { Author::Parent } else { author }, is_brief);
-            }
-            Author::Settled => self.ledger.has_delegated = true,
-            Author::Goal => self.ledger.host_goal = Some(item),
-            Author::Keeper => self.take_notice(&item),
-            _ => {}
+        self.record(seq, |ledger, place| ledger.message(&item, sender, detail, place));
+        if let Some(notice) = Topic::parse(&item.text).filter(|_| author == Author::Keeper) {
+            self.said.insert((notice.topic, notice.subject.to_owned()));
         }
     }
 
-    fn take_notice(&mut self, item: &Arc<Item>) {
-        let Some(notice) = Topic::parse(&item.text) else { return };
-        match notice.topic {
-            Topic::Handoff => self.ledger.inherit(item, &self.window().id.clone()),
-            Topic::Pins => self.ledger.pins.delivered(&item.text),
-            topic => _ = self.said.insert((topic, notice.subject.to_owned())),
-        }
-    }
-
-    fn open_window(&mut self, checkpoint: &Item, tokens_before: Measured) {
-        let Reading { id, kind, summary, goal } = Reading::of(&checkpoint.text);
+    fn open_window(&mut self, checkpoint: &Arc<Item>, tokens_before: Measured, through: Seq) {
+        let reading = Reading::of(&checkpoint.text);
         let tokens_after = self.meter.tokens();
-        let opening = Opening { seq: checkpoint.seq, kind, tokens_before, tokens_after };
-        self.windows.push(self.window().next(id, checkpoint.time, opening));
+        let opening = Opening { seq: checkpoint.seq, kind: reading.kind, tokens_before, tokens_after };
+        self.windows.push(self.window().next(reading.id.clone(), checkpoint.time, opening));
         self.tiers.cut(tokens_before, tokens_after);
         self.said.retain(|(_, subject)| !subject.is_empty());
-        self.ledger.wanted_window = None;
-        self.ledger.summary = summary.map(|text| (checkpoint.seq, text)).or(self.ledger.summary.take());
-        self.ledger.goal = goal.or(self.ledger.goal.take());
+        let through = self.item(through).map_or(through, |item| self.original(item).seq);
+        self.ledger.checkpoint(checkpoint, reading, through);
     }
 
     fn take_reply(&mut self, reply: Arc<Item>, usage: Option<Usage>, replaces: Replaces) {
@@ -162,23 +152,25 @@ impl Transcript {
             self.turns.replied(&reply);
             self.tiers.replied();
             self.inbox.delivered();
-            self.ledger.wanted_window = None;
+            self.ledger.reply(&reply);
         }
     }
 
-    fn take_result(&mut self, item: Arc<Item>, replaces: Replaces) {
+    fn take_result(&mut self, item: Arc<Item>, verdict: Option<Verdict>, replaces: Replaces) {
         let removed = self.place(&item, replaces);
         if replaces.is_some() {
             self.tiers.replaced(removed, &item);
         } else {
             self.tiers.appended(&item);
-            self.record_call(&item);
+            self.record(item.seq, |ledger, place| ledger.result(&item, verdict, place));
         }
     }
+}
 
-    fn record_call(&mut self, item: &Item) {
-        if let Some(result) = item.result().filter(|result| !result.error) {
-            self.ledger.call_succeeded(item, result, &self.windows[self.windows.len() - 1].id);
-        }
+fn ending(reason: &StopReason, was_stopped: bool) -> Ending {
+    match reason {
+        StopReason::Completed => Ending::Replied,
+        _ if was_stopped => Ending::Stopped,
+        _ => Ending::Broken,
     }
 }

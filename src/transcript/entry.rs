@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::Seq;
+use super::{Call, Choice, FoundFile, Question, Verdict};
+use crate::format::{Objective, Seq, Todo};
 use crate::settings::Route;
 use crate::text::Measured;
 
@@ -35,6 +36,7 @@ pub enum Author {
     /// The host's catalog of skills.
     Skills,
     Goal,
+    Schedule,
     /// The host, saying that a subagent has stopped.
     Settled,
     Other,
@@ -48,42 +50,31 @@ pub struct Message {
     pub text: String,
     pub media: usize,
     pub sender: Option<String>,
+    #[serde(default)]
+    #[cfg_attr(test, ts(optional, as = "Option<_>"))]
+    pub attachments: Vec<Attachment>,
+    pub detail: Option<MessageDetail>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-pub enum Access {
-    Read,
-    Edit,
-    Write,
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Attachment {
+    pub name: String,
+    /// Where the model's tools can read the saved copy.
+    pub path: Option<String>,
 }
 
-/// What a call to one of the host's own tools does.
+/// What a message of the host's stands for.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "camelCase")]
-pub enum Effect {
-    File { access: Access, path: String },
-    Delegation,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-pub struct Call {
-    pub id: String,
-    pub name: String,
-    pub arguments: String,
-    pub effect: Option<Effect>,
-    /// The argument that best says what the call is about.
-    pub subject: Option<String>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Todo {
-    pub content: String,
-    pub status: String,
+pub enum MessageDetail {
+    /// The user's late reply to questions whose call has ended.
+    Answers { questions: Vec<Question>, choices: Vec<Choice> },
+    /// A skill that the user asked for by name.
+    Skill { name: String },
+    /// Instructions that hold below a folder, by the paths of their files from the project's root.
+    FolderRules { files: Vec<String>, withdrawn: Vec<String> },
 }
 
 /// What ended a turn that failed.
@@ -159,12 +150,18 @@ pub enum Fact {
         media: usize,
         /// False when `text` is not all of the result: it holds media, or a lone surrogate.
         exact: bool,
+        #[cfg_attr(test, ts(optional))]
+        verdict: Option<Verdict>,
+        #[cfg_attr(test, ts(optional))]
+        file: Option<FoundFile>,
     },
     /// A call made from inside `run_code`. It is in the log but not in the window.
     Nested {
         call: Call,
         text: String,
         error: bool,
+        #[cfg_attr(test, ts(optional))]
+        verdict: Option<Verdict>,
     },
     CallBegun,
     /// The host made this event up when it migrated the log, and gave every event a new seq.
@@ -176,15 +173,16 @@ pub enum Fact {
     Window {
         tokens: Measured,
     },
+    TurnStart,
     TurnEnd {
+        /// Whether the user, or a parent, stopped it.
+        #[serde(default)]
+        stopped: bool,
         reason: StopReason,
         #[cfg_attr(test, ts(optional))]
         error: Option<TurnError>,
     },
     Inbox(Splice),
-    Todos {
-        todos: Vec<Todo>,
-    },
     CommandRun {
         id: String,
         name: String,
@@ -198,13 +196,25 @@ pub enum Fact {
     Descriptor {
         continuable: bool,
     },
-    PlanMode {
-        active: bool,
+    Setting {
+        setting: Setting,
     },
+}
+
+/// A change to what holds in a session, which is no item in its window.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Setting {
+    Todos { todos: Vec<Todo> },
+    /// `None` when the goal is cleared.
+    Objective { objective: Option<Objective> },
+    Directory { path: String },
+    PlanMode { active: bool },
     Permission,
-    Title {
-        text: String,
-    },
+    Title { text: String },
+    ApprovalAsked { id: String, call_id: String },
+    ApprovalDecided { id: String, refused: bool },
 }
 
 /// How a turn ended.

@@ -38,7 +38,7 @@ impl Queued {
             // Our other messages only start the turn that was stopped.
             Author::Keeper => self.item.topic() == Some(Topic::Handoff),
             Author::Parent => !Topic::Wake.is_in(text),
-            Author::User | Author::Settled | Author::Other => true,
+            Author::User | Author::Schedule | Author::Settled | Author::Other => true,
         }
     }
 }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Access, Author, Call, Effect};
+use super::{Author, Call, FoundFile};
 use crate::format::marker::Footer;
-use crate::format::tool::Tool;
 use crate::format::{Seq, Topic};
 use crate::text::{self, Estimated};
 
@@ -15,32 +14,7 @@ use crate::text::{self, Estimated};
 pub const MESSAGE_OVERHEAD: Estimated = Estimated(4);
 /// Providers charge from a few hundred to a few thousand tokens for an image.
 const MEDIA_TOKENS: Estimated = Estimated(1200);
-const LABEL_CHARS: usize = 80;
-
-impl Call {
-    /// The file that it works on, for the host's file tools.
-    pub fn file(&self) -> Option<(Access, &str)> {
-        match &self.effect {
-            Some(Effect::File { access, path }) => Some((*access, path)),
-            _ => None,
-        }
-    }
-
-    /// Which of our own tools it calls.
-    pub fn tool(&self) -> Option<Tool> {
-        Tool::named(&self.name)
-    }
-
-    pub fn label(&self) -> String {
-        let subject = self.subject.as_ref().unwrap_or(&self.arguments);
-        let subject = text::head(subject, char::MAX.len_utf8() * LABEL_CHARS);
-        text::line(&format!("{} {subject}", self.name), LABEL_CHARS)
-    }
-
-    fn spelled_out(&self) -> String {
-        format!("\n[call {}] {}", self.name, self.arguments)
-    }
-}
+pub(super) const LABEL_CHARS: usize = 80;
 
 #[derive(Debug)]
 pub enum Kind {
@@ -60,6 +34,7 @@ pub struct ToolResult {
     pub original: Option<Seq>,
     /// Made from inside `run_code`: in the log, but never in the window.
     pub nested: bool,
+    pub file: Option<FoundFile>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -128,6 +103,12 @@ impl Item {
     /// Where the whole of a folded or spilled result is.
     pub fn footer(&self) -> Option<Footer<'_>> {
         self.result().and_then(|_| Footer::parse(&self.text))
+    }
+
+    /// The text, less the footer that we put under a folded or spilled result.
+    pub fn own_text(&self) -> &str {
+        let footer = self.footer().map(|footer| footer.to_string()).unwrap_or_default();
+        self.text.strip_suffix(&footer).unwrap_or(&self.text)
     }
 
     /// The topic of one of our own notices.

@@ -1,6 +1,7 @@
 //! A session as the engine sees it: a pure fold over the log. [`Transcript::absorb`] is the only way to change one.
 
 mod absorb;
+mod call;
 mod credentials;
 mod entry;
 mod inbox;
@@ -19,11 +20,12 @@ mod windows;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+pub use call::*;
 pub use credentials::is_credentials;
 pub use entry::*;
 pub use inbox::{Inbox, Queued};
 pub use item::{Item, Kind, MESSAGE_OVERHEAD, Role, ToolResult, message_tokens, tokens_of};
-pub use ledger::{Ask, Ledger};
+pub use ledger::{Beat, Ledger, Point, SeenFile, Touch};
 pub use meter::{Meter, Prompt};
 pub use notes::{Moment, NoteReply, Notes};
 pub use pins::Pins;
@@ -65,8 +67,6 @@ pub struct Transcript {
     renumbered: bool,
     /// The notices that were delivered, by topic and subject. Those with no subject are forgotten at each cut.
     said: HashSet<(Topic, String)>,
-    /// Whether a subagent's first message, which its parent wrote, has been seen.
-    briefed: bool,
 }
 
 impl Transcript {

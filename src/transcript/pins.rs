@@ -14,11 +14,18 @@ pub struct Pins {
     /// The pins up to this number have reached the model.
     told_through: usize,
     withdrawn: Vec<Pin>,
+    /// In a subagent, the numbers of the pins that were made in a session above it.
+    from_above: Vec<usize>,
 }
 
 impl Pins {
     pub fn all(&self) -> &[Pin] {
         &self.all
+    }
+
+    /// All but those that came from a session above.
+    pub fn made_here(&self) -> impl Iterator<Item = &Pin> {
+        self.all.iter().filter(|pin| !self.from_above.contains(&pin.number))
     }
 
     /// The pins that have not reached the model yet.
@@ -31,15 +38,32 @@ impl Pins {
         &self.withdrawn
     }
 
+    /// What a subagent lacks of the pins above it, under the numbers that they are to have here.
+    pub fn missing_of(&self, above: &[Pin]) -> Vec<Pin> {
+        let missing = above.iter().filter(|pin| !self.holds(&pin.text));
+        missing.zip(self.last_number + 1..).map(|(pin, number)| Pin { number, text: pin.text.clone() }).collect()
+    }
+
+    /// The pins that a subagent got from above, and that are no longer there.
+    pub fn outdated_by(&self, above: &[Pin]) -> Vec<Pin> {
+        let is_gone = |pin: &&Pin| above.iter().all(|kept| kept.text != pin.text);
+        self.all.iter().filter(|pin| self.from_above.contains(&pin.number)).filter(is_gone).cloned().collect()
+    }
+
+    fn holds(&self, text: &str) -> bool {
+        self.all.iter().any(|pin| pin.text == text)
+    }
+
     pub fn check_room(&self, text: &str) -> Result<()> {
         let used: usize = self.all.iter().map(|pin| pin.text.chars().count()).sum();
         let over = (used + text.chars().count()).saturating_sub(MAX_CHARS);
         if over == 0 { Ok(()) } else { Err(Code::Invalid.because(Phrase::PinsFull { limit: MAX_CHARS, over })) }
     }
 
-    pub(super) fn add(&mut self, text: &str) {
-        if self.all.iter().all(|pin| pin.text != text) {
+    pub(super) fn add(&mut self, text: &str, is_from_above: bool) {
+        if !self.holds(text) {
             self.last_number += 1;
+            self.from_above.extend(is_from_above.then_some(self.last_number));
             self.all.push(Pin { number: self.last_number, text: text.into() });
         }
     }
@@ -53,7 +77,7 @@ impl Pins {
         let nothing_untold = self.told_through == self.last_number;
         for pin in pins {
             self.last_number = self.last_number.max(pin.number.saturating_sub(1));
-            self.add(&pin.text);
+            self.add(&pin.text, false);
         }
         if nothing_untold {
             self.told_through = self.last_number;
@@ -62,8 +86,13 @@ impl Pins {
 
     /// Counts as known what a delivered notice says. The pins may have changed again since it was written.
     pub(super) fn delivered(&mut self, notice: &str) {
+        for found in frame::find(notice, Tag::Pin).filter(|found| found.has(Attribute::Relayed)) {
+            self.add(&found.body(), true);
+        }
         let numbers = |tag| frame::find(notice, tag).filter_map(|found| found.attribute::<usize>(Attribute::Number));
         self.told_through = numbers(Tag::Pin).fold(self.told_through, usize::max);
-        self.withdrawn.retain(|pin| numbers(Tag::Unpinned).all(|number| number != pin.number));
+        let still_holds = |pin: &Pin| numbers(Tag::Unpinned).all(|number| number != pin.number);
+        self.withdrawn.retain(still_holds);
+        self.all.retain(still_holds);
     }
 }

@@ -27,6 +27,7 @@ pub struct Stop {
 #[derive(Clone, Debug, Default)]
 pub struct Turns {
     last_reply: Option<Arc<Item>>,
+    open_calls: Vec<Arc<Call>>,
     last_stop: Option<Stop>,
     cut_off: Option<CutOff>,
     recovery: Option<Recovery>,
@@ -44,7 +45,7 @@ impl Turns {
         self.last_stop.as_ref()
     }
 
-    /// Set from a cut-off reply to the end of its turn.
+    /// Set from a cut-off reply to the next reply, or the end of its turn.
     pub fn cut_off(&self) -> Option<&CutOff> {
         self.cut_off.as_ref()
     }
@@ -53,10 +54,15 @@ impl Turns {
         self.recovery.as_ref()
     }
 
-    /// The latest reply's call with this id, or a nameless one.
-    pub(super) fn call(&self, id: &str) -> Arc<Call> {
-        let mut calls = self.last_reply.iter().flat_map(|reply| reply.calls());
-        calls.find(|call| call.id == id).cloned().unwrap_or_default()
+    /// The latest reply's calls that have no result yet.
+    pub fn open_calls(&self) -> &[Arc<Call>] {
+        &self.open_calls
+    }
+
+    /// The call that a result answers, or a nameless one.
+    pub(super) fn answered(&mut self, id: &str) -> Arc<Call> {
+        let position = self.open_calls.iter().position(|call| call.id == id);
+        position.map(|position| self.open_calls.remove(position)).unwrap_or_default()
     }
 
     pub(super) fn call_begun(&mut self) {
@@ -71,9 +77,12 @@ impl Turns {
     }
 
     pub(super) fn replied(&mut self, reply: &Arc<Item>) {
+        // A message that was waiting can make the turn go on. Then what was cut off is no longer the last word.
+        self.cut_off.take_if(|cut_off| cut_off.reply.is_some());
         if let Some(cut_off) = &mut self.cut_off {
-            cut_off.reply.get_or_insert_with(|| reply.clone());
+            cut_off.reply = Some(reply.clone());
         }
+        self.open_calls = reply.calls().to_vec();
         self.last_reply = Some(reply.clone());
     }
 

@@ -65,7 +65,7 @@ impl Running {
                 _ => return None,
             },
             Ok(Command::Handoff) => match HandoffCommand::parse(input).ok()? {
-                HandoffCommand::Start { goal } => goal,
+                HandoffCommand::Start(request) => request.goal,
                 _ => return None,
             },
             _ if name == GOAL_COMMAND => input.trim(),

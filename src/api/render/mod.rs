@@ -12,7 +12,7 @@ pub use subagents::receipt_line;
 use super::Reply;
 use crate::error::Result;
 use crate::format::command::{self, Command};
-use crate::runtime::handoff::HandedOff;
+use crate::runtime::handoff::{GoalMove, HandedOff};
 use crate::text;
 
 const UNPINNED_CHARS: usize = 100;
@@ -69,8 +69,8 @@ pub fn text(reply: &Reply) -> String {
 }
 
 fn handoff(handed_off: &HandedOff) -> String {
-    let (session, title, bus_name, source_is_working) = match handed_off {
-        HandedOff::Now { session, title, bus_name, source_is_working } => (session, title, bus_name, source_is_working),
+    let (session, title, bus_name, source_is_working, goal, schedules) = match handed_off {
+        HandedOff::Now { session, title, bus_name, source_is_working, goal, schedules } => (session, title, bus_name, source_is_working, goal, schedules),
         HandedOff::Earlier { session } => {
             return format!("{} (made earlier).\nThis session was handed off already.", command::moved_to(session));
         }
@@ -80,6 +80,14 @@ fn handoff(handed_off: &HandedOff) -> String {
         Ok(Some(name)) => lines.push(format!("Its name on the session bus is {name}.")),
         Ok(None) => {}
         Err(error) => lines.push(format!("It got no name on the session bus: {error}")),
+    }
+    lines.extend(goal.map(|goal| match goal {
+        GoalMove::Moved => "The goal is paused here and goes on in the new session.".into(),
+        GoalMove::Paused => "The goal is paused here, and is not running in the new session. Set it there with /goal.".into(),
+        GoalMove::Stayed => "The goal could not be paused and still runs here. Pause it with /goal pause.".into(),
+    }));
+    if *schedules > 0 {
+        lines.push(format!("Schedules that still run in this session: {schedules}. The new session is told of them."));
     }
     if *source_is_working {
         lines.push("This session is still working. Stop it, unless both are meant to run.".into());

@@ -68,8 +68,8 @@ impl Detail {
             cache_hit_rate: (counted.prompt() > Measured::ZERO).then(|| counted.cached.part_of(counted.prompt())),
             items: largest_items(&transcript, ITEMS),
             checkpoints: transcript.windows().iter().filter_map(CheckpointRow::of).collect(),
-            pins: transcript.ledger().pins.all().to_vec(),
-            notes: transcript.ledger().notes.newest_first(),
+            pins: transcript.ledger().pins().all().to_vec(),
+            notes: transcript.ledger().notes().newest_first(),
             subagents,
         }
     }

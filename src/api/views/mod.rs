@@ -125,12 +125,12 @@ pub async fn answer(engine: &Engine, endpoint: &str, payload: Value) -> Result<V
         }
         Query::HandoffDraft { session_id, goal } => {
             let session = engine.session(&session_id).await?;
-            to_value(HandoffDraft { document: handoff::draft(engine, &session, &goal.unwrap_or_default()).await? })?
+            to_value(HandoffDraft { document: handoff::for_editing(engine, &session, &goal.unwrap_or_default()).await? })?
         }
         Query::Successor { session_id } => {
             let session = engine.session(&session_id).await?;
             let open = handoff::project_of(&session).await?.opens_new_session();
-            to_value(SuccessorView { session_id: session.transcript().ledger().handed_off.clone(), open })?
+            to_value(SuccessorView { session_id: session.transcript().ledger().handed_off().map(String::from), open })?
         }
         Query::Settings { session_id } => to_value(settings::view(engine, session_id).await)?,
         Query::SaveSettings { session_id, changes } => to_value(settings::save(engine, session_id, changes).await?)?,

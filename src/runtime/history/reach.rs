@@ -52,7 +52,7 @@ pub async fn locate(engine: &Engine, caller: &Session, address: &str) -> Result<
 pub async fn lineage(engine: &Engine, session: &Session) -> Lineage {
     let mut lineage = Lineage::of_one(session);
     let own = session.transcript();
-    let mut next = own.ledger().predecessor.clone().filter(|_| !own.header().subagent);
+    let mut next = own.ledger().predecessor().map(String::from).filter(|_| !own.header().subagent);
     while let Some(id) = next {
         let is_in_reach = lineage.transcripts.len() <= MAX_PREDECESSORS;
         let earlier = if is_in_reach { earlier_session(engine, &id).await.ok() } else { None };
@@ -60,7 +60,7 @@ pub async fn lineage(engine: &Engine, session: &Session) -> Lineage {
             lineage.left_out = Some(id);
             break;
         };
-        next = earlier.transcript().ledger().predecessor.clone();
+        next = earlier.transcript().ledger().predecessor().map(String::from);
         lineage.transcripts.push(earlier.transcript());
     }
     lineage
@@ -68,7 +68,7 @@ pub async fn lineage(engine: &Engine, session: &Session) -> Lineage {
 
 /// The session that handed off to this one, if the host can still read it.
 async fn predecessor(engine: &Engine, session: &Session) -> Option<Arc<Session>> {
-    let id = session.transcript().ledger().predecessor.clone()?;
+    let id = session.transcript().ledger().predecessor().map(String::from)?;
     earlier_session(engine, &id).await.ok()
 }
 
@@ -116,7 +116,7 @@ async fn writer_of(engine: &Engine, caller: Arc<Session>, position: Position) ->
     let mut session = caller;
     for _ in 0..MAX_PREDECESSORS {
         let transcript = session.transcript();
-        let source = transcript.ledger().predecessor.as_ref().filter(|_| transcript.inherited_pointer(position));
+        let source = transcript.ledger().predecessor().filter(|_| transcript.inherited_pointer(position));
         let Some(source) = source else { break };
         if transcript.seq_at(position).is_ok_and(|seq| transcript.item(seq).is_some()) {
             let own = pointer::within(session.id(), position);

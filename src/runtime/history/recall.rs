@@ -76,7 +76,7 @@ async fn called_up(engine: &Engine, session: &Session, arriving: &[&Message]) ->
 fn has_lost_anything(transcript: &Transcript) -> bool {
     let surface = transcript.surface();
     surface.generation() > 0
-        || transcript.ledger().predecessor.is_some()
+        || transcript.ledger().predecessor().is_some()
         || surface.iter().any(|item| item.footer().is_some())
 }
 

@@ -107,7 +107,7 @@ pub(super) async fn make_queued_cut(engine: &Engine, session: &Session) {
 
 /// Carries out a `new_context` call. The notice is for a model that asked and did not get one.
 pub(super) async fn open_wanted_window(engine: &Engine, session: &Session) -> Option<Notice> {
-    let goal = session.transcript().ledger().wanted_window.clone()?;
+    let goal = session.transcript().ledger().wanted_window().cloned()?;
     if !engine.settings().survey().owns(Tool::NewContext.name()) {
         return None;
     }

@@ -76,7 +76,7 @@ impl<'a> Cutting<'a> {
         let transcript = self.engine.reread(self.session).await?;
         let position = transcript.surface().position(self.through);
         let end = position.ok_or(Code::Changed.because(Phrase::ChangedDuringSummary))? + 1;
-        let text = checkpoint::render(&transcript, &Draft { end, budget: self.room.budget(), work: &work, closing });
+        let text = checkpoint::render(&transcript, &Draft { end, space: self.room.space(), work: &work, closing });
         gain::check_smaller(&transcript, end, &text, Estimated::ZERO)?;
         Ok(text)
     }

@@ -12,11 +12,11 @@ use serde::Serialize;
 pub use asked::{CutReply, checkpoint_for_host, cut_on_request};
 use climb::climb;
 pub(super) use cut::Cutting;
+pub(super) use summary::summarise;
 
 use super::session::Session;
 use super::subagents::watchdog;
-use super::{Engine, history};
-use crate::brief::notices;
+use super::{Engine, history, pins};
 use crate::error::Result;
 use crate::format::{Notice, Seq};
 use crate::phrase::Phrase;
@@ -55,7 +55,7 @@ pub async fn before_step(
     let arriving: Vec<_> = stranded.iter().map(|queued| &*queued.message).chain(incoming).collect();
 
     let mut notices = watchdog::tell_parent(engine, session, &arriving).await;
-    notices.extend(notices::pins_changed(&session.transcript().ledger().pins));
+    notices.extend(pins::news(engine, session).await);
     asked::make_queued_cut(engine, session).await;
     notices.extend(asked::open_wanted_window(engine, session).await);
     if governed && settings.values().auto {

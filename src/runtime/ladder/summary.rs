@@ -65,7 +65,7 @@ async fn summarise_by(
 
 struct Job<'a> {
     host: &'a dyn Host,
-    session: &'a str,
+    session: &'a Session,
     route: Route,
     span: Vec<Arc<Item>>,
     instruction: String,
@@ -92,7 +92,7 @@ impl<'a> Job<'a> {
         };
         let instruction = prompts::instruction(settings.values().summary_guidance.as_deref(), focus);
         let attempt = Attempt::first(&transcript, &span, &instruction, &summariser);
-        Ok((Self { host: engine.host(), session: session.id(), route, span, instruction }, attempt))
+        Ok((Self { host: engine.host(), session, route, span, instruction }, attempt))
     }
 
     async fn run(&self, attempt: &Attempt) -> Result<Summary> {
@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
         match attempt.form() {
             Form::Warm => self.ask(attempt, self.span.last().map(|item| item.seq), instruction, &mut summary).await?,
             Form::Parts(size) => {
-                for part in prompts::parts(&self.span, size.bytes()) {
+                for part in prompts::parts(&self.session.transcript(), &self.span, size.bytes()) {
                     let prompt = prompts::prompt_for_part(&summary.text, &part, &instruction);
                     self.ask(attempt, None, prompt, &mut summary).await?;
                 }
@@ -115,7 +115,7 @@ impl<'a> Job<'a> {
 
     async fn ask(&self, attempt: &Attempt, through: Option<Seq>, prompt: String, summary: &mut Summary) -> Result<()> {
         let request = Completion {
-            session: self.session.into(),
+            session: self.session.id().into(),
             route: self.route.clone(),
             max_tokens: attempt.allowance(),
             through,

@@ -24,6 +24,8 @@ use crate::settings::Settings;
 use crate::transcript::{LogPage, Moment, NoteReply, Notes, Transcript};
 
 const CAUSE_CHARS: usize = 500;
+/// An editor may be open in a few tabs, and asks again as the goal changes.
+const KEPT_DRAFTS: usize = 4;
 
 /// A handoff that this process has made, which the log may not show yet.
 pub struct Handoff {
@@ -43,6 +45,8 @@ pub struct Session {
     /// The notes as this step's calls have left them. Calls from `run_code` reach the log late.
     step_notes: Mutex<Option<Notes>>,
     last_handoff: tokio::sync::Mutex<Option<Handoff>>,
+    /// The latest handoff drafts that were given to an editor, by which the user's changes are known.
+    drafts: Mutex<Vec<String>>,
     changes: watch::Sender<()>,
 }
 
@@ -57,6 +61,7 @@ impl Session {
             children: Watched::new(&changes),
             step_notes: Mutex::default(),
             last_handoff: tokio::sync::Mutex::default(),
+            drafts: Mutex::default(),
             changes,
         }
     }
@@ -80,7 +85,7 @@ impl Session {
     pub fn note_action(&self, action: NoteAction, settings: &Settings, time: u64) -> Result<NoteReply> {
         let transcript = self.transcript();
         let mut step_notes = self.step_notes.lock();
-        let before = step_notes.as_ref().unwrap_or(&transcript.ledger().notes);
+        let before = step_notes.as_ref().unwrap_or(transcript.ledger().notes());
         let (after, reply) = before.after(action, Moment { window_id: &transcript.window().id, time }, settings)?;
         *step_notes = Some(after);
         Ok(reply)
@@ -106,6 +111,16 @@ impl Session {
     /// Held during a handoff.
     pub(super) async fn last_handoff(&self) -> tokio::sync::MutexGuard<'_, Option<Handoff>> {
         self.last_handoff.lock().await
+    }
+
+    pub(super) fn keep_draft(&self, draft: &str) {
+        let mut drafts = self.drafts.lock();
+        drafts.insert(0, draft.into());
+        drafts.truncate(KEPT_DRAFTS);
+    }
+
+    pub(super) fn drafts(&self) -> Vec<String> {
+        self.drafts.lock().clone()
     }
 
     /// The last step's calls are in the log by now.

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 
 use super::Log;
 use crate::api;
-use crate::brief::{Child, Job};
+use crate::brief::{Child, Commitments, FileQuery, Job, OnDisk};
 use crate::error::{Code, Result};
 use crate::format::{Notice, Seq};
 use crate::host::{Checkpoint, Completion, Cut, Host, Profile, SettledCut, Successor};
@@ -187,6 +187,15 @@ impl Host for FakeHost {
     async fn jobs(&self, _: &str) -> Result<Vec<Job>> {
         self.record("jobs", Value::Null);
         Ok(Vec::new())
+    }
+
+    async fn commitments(&self, _: &str) -> Result<Commitments> {
+        Ok(Commitments::default())
+    }
+
+    /// The files of these sessions are on no disk.
+    async fn files(&self, _: &str, queries: &[FileQuery]) -> Result<Vec<OnDisk>> {
+        Ok(vec![OnDisk::Absent { has_folder: false }; queries.len()])
     }
 
     async fn send(&self, session: &str, notice: &Notice) -> Result<()> {

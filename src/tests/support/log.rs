@@ -36,7 +36,11 @@ fn sent(entry: &Value) -> String {
 pub fn described_call(id: &str, name: &str, arguments: &str) -> Value {
     let given: Value = serde_json::from_str(arguments).unwrap_or_default();
     let path = given["file_path"].as_str().filter(|_| ["read", "edit", "write"].contains(&name));
-    let effect = path.map(|path| json!({ "kind": "file", "access": name, "path": path }));
+    let effect = match path {
+        Some(path) => json!({ "kind": "file", "access": name, "path": path }),
+        None if name == "bash" => json!({ "kind": "shell" }),
+        None => Value::Null,
+    };
     json!({ "id": id, "name": name, "arguments": arguments, "effect": effect, "subject": path.or(given["command"].as_str()) })
 }
 
@@ -104,6 +108,10 @@ impl Log {
         self.append(
             json!({ "kind": "result", "callId": call, "text": text, "error": false, "media": 0, "exact": true }),
         )
+    }
+
+    pub fn todos(&mut self, todos: Value) {
+        self.append(json!({ "kind": "setting", "setting": { "kind": "todos", "todos": todos } }));
     }
 
     pub fn end_turn(&mut self) {

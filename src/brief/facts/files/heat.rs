@@ -1,0 +1,118 @@
+//! How likely each block of a file is to be needed next.
+//!
+//! A call warms the blocks that hold its lines, and their neighbours. It finds them by their text, since numbers shift
+//! with every edit.
+
+use std::collections::HashMap;
+
+use super::blocks::Block;
+use super::seen::{self, is_telling};
+use crate::brief::facts::Scope;
+use crate::text::Estimated;
+use crate::transcript::{Access, SeenFile, Touch};
+
+/// Interest in a file falls by a factor of e over this much later history, and by this factor with each new turn.
+const FADE: Estimated = Estimated(25_000);
+const PER_TURN: f64 = 0.75;
+/// The warmth that a call gives, if it has just been made and concerns a few blocks.
+const EDIT: f64 = 3.0;
+const WRITE: f64 = 3.0;
+const READ: f64 = 2.0;
+/// A call that concerns more blocks than this says less of each.
+const FEW_BLOCKS: f64 = 3.0;
+const NEIGHBOUR_SHARE: f64 = 0.5;
+/// An edit anywhere in a file makes the rest of it likelier too.
+const REST_OF_FILE: f64 = 1.0;
+/// No part of a file outranks what the user said.
+const HOTTEST: f64 = 8.0;
+
+pub struct Heat<'s, 'a> {
+    scope: &'s Scope<'a>,
+    file: &'s SeenFile,
+}
+
+impl<'s, 'a> Heat<'s, 'a> {
+    pub fn new(scope: &'s Scope<'a>, file: &'s SeenFile) -> Self {
+        Self { scope, file }
+    }
+
+    /// The worth of each block. One that the reader has before its eyes anyway has none.
+    pub fn of(&self, blocks: &[Block]) -> Vec<f64> {
+        let homes = homes_of_lines(blocks);
+        let mut heat = vec![0.0; blocks.len()];
+        let mut visible_lines = vec![Vec::new(); blocks.len()];
+        for touch in &self.file.touches {
+            let Some(access) = touch.file_use().map(|file| file.access) else { continue };
+            let lines = seen::lines_of(touch);
+            let found: Vec<_> = lines.iter().filter_map(|(_, line)| Some((line.trim(), (*homes.get(line.trim())?)?))).collect();
+            if self.is_in_tail(touch) {
+                found.iter().for_each(|&(line, block)| visible_lines[block].push(line));
+            }
+            let mut concerned: Vec<_> = found.iter().map(|&(_, block)| block).collect();
+            concerned.sort_unstable();
+            concerned.dedup();
+            if concerned.is_empty() && access != Access::Edit {
+                concerned.extend(0..blocks.len());
+            }
+            self.warm(&mut heat, blocks, touch, access, &concerned);
+        }
+        for (index, visible) in visible_lines.iter().enumerate() {
+            let mut own_lines = blocks[index].text.lines().map(str::trim).filter(|line| homes.get(line) == Some(&Some(index)));
+            let is_visible = !visible.is_empty() && own_lines.all(|line| visible.contains(&line));
+            heat[index] = if is_visible { 0.0 } else { heat[index].min(HOTTEST) };
+        }
+        heat
+    }
+
+    fn warm(&self, heat: &mut [f64], blocks: &[Block], touch: &Touch, access: Access, concerned: &[usize]) {
+        let freshness = self.freshness(touch);
+        let warmth = match access {
+            Access::Read => READ,
+            Access::Write => WRITE,
+            Access::Edit => EDIT,
+        };
+        let each = warmth * freshness * focus(concerned.len());
+        for &index in concerned {
+            heat[index] += each;
+            for neighbour in neighbours(blocks, index).filter(|neighbour| concerned.binary_search(neighbour).is_err()) {
+                heat[neighbour] += each * NEIGHBOUR_SHARE;
+            }
+        }
+        if access == Access::Edit {
+            heat.iter_mut().for_each(|block| *block += REST_OF_FILE * freshness * focus(blocks.len()));
+        }
+    }
+
+    fn freshness(&self, touch: &Touch) -> f64 {
+        let turns = self.scope.transcript.ledger().story().now().turn - touch.point.turn;
+        (-self.scope.age(touch.point).part_of(FADE)).exp() * PER_TURN.powf(turns as f64)
+    }
+
+    fn is_in_tail(&self, touch: &Touch) -> bool {
+        self.scope.tail().iter().any(|item| item.seq == touch.result.seq)
+    }
+}
+
+/// The block of each telling line. `None` for a line that several blocks have.
+fn homes_of_lines(blocks: &[Block]) -> HashMap<&str, Option<usize>> {
+    let mut homes = HashMap::new();
+    for (index, block) in blocks.iter().enumerate() {
+        for line in block.text.lines().map(str::trim).filter(|line| is_telling(line)) {
+            let home = homes.entry(line).or_insert(Some(index));
+            home.take_if(|home| *home != index);
+        }
+    }
+    homes
+}
+
+/// How much a call that concerns this many blocks says of each.
+fn focus(blocks: usize) -> f64 {
+    (FEW_BLOCKS / blocks.max(1) as f64).sqrt().min(1.0)
+}
+
+fn neighbours(blocks: &[Block], index: usize) -> impl Iterator<Item = usize> {
+    let place = &blocks[index].place;
+    let before = index.checked_sub(1).filter(|&before| place.follows(&blocks[before].place));
+    let after = blocks.get(index + 1).filter(|after| after.place.follows(place)).map(|_| index + 1);
+    before.into_iter().chain(after)
+}

@@ -1,0 +1,84 @@
+//! Turning the facts into text, as far as the budget lets each.
+
+use super::{Fact, Scope, Section, Shape, files};
+use crate::format::frame::Frame;
+use crate::format::{FileMark, Tag};
+use crate::text;
+
+/// How many of the user's messages that did not fit are given a pointer.
+const MOST_POINTERS: usize = 60;
+
+/// One frame.
+pub struct Passage {
+    pub section: Section,
+    pub text: String,
+}
+
+/// A fact, and how many bytes of it to show.
+type Granted<'f, 'a> = (&'f Fact<'a>, usize);
+
+pub fn passages(scope: &Scope) -> Vec<Passage> {
+    let facts = scope.gather();
+    let mut granted = scope.budget.allot(&facts.iter().map(|fact| &fact.claim).collect::<Vec<_>>());
+    files::pair_with_rules(&facts, &mut granted);
+    let shown: Vec<Granted> = facts.iter().zip(&granted).filter_map(|(fact, bytes)| Some((fact, (*bytes)?))).collect();
+    let mut passages: Vec<_> = shown.chunk_by(|(first, _), (next, _)| share_a_frame(first, next)).map(passage).collect();
+    let dropped = facts.iter().zip(&granted).filter(|(_, bytes)| bytes.is_none()).map(|(fact, _)| fact);
+    if let Some(left_out) = left_out(dropped) {
+        let start_of_story = passages.partition_point(|passage| passage.section < Section::Past);
+        passages.insert(start_of_story, left_out);
+    }
+    passages
+}
+
+fn share_a_frame(first: &Fact, next: &Fact) -> bool {
+    let can_share = |fact: &Fact| matches!(fact.shape, Shape::Step { .. } | Shape::Block(_));
+    can_share(first) && can_share(next) && first.frame == next.frame && first.section == next.section
+}
+
+fn passage(group: &[Granted]) -> Passage {
+    let mut lines: Vec<String> = Vec::new();
+    let mut last_block = None;
+    for &(fact, bytes) in group {
+        match &fact.shape {
+            Shape::Prose { whole_at } => lines.push(text::clip(&fact.text, bytes, whole_at).into()),
+            Shape::Step { whole_at } => lines.push(text::shorten(&fact.text, bytes, whole_at).into()),
+            Shape::List => lines.extend(first_lines(&fact.text, bytes)),
+            Shape::Block(place) => {
+                lines.extend(place.mark_after(last_block));
+                lines.push(fact.text.to_string());
+                last_block = Some(place);
+            }
+        }
+    }
+    lines.extend(last_block.and_then(files::Place::closing_mark));
+    let (first, _) = group[0];
+    Passage { section: first.section, text: first.frame.around(&lines.join("\n")) }
+}
+
+/// As many of the first lines as fit, and a count of the rest.
+fn first_lines(list: &str, bytes: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut used = 0;
+    for line in list.split('\n') {
+        if used + line.len() > bytes {
+            lines.push(FileMark::rest(list.split('\n').count() - lines.len()));
+            break;
+        }
+        used += line.len() + 1;
+        lines.push(line.to_owned());
+    }
+    lines
+}
+
+/// Says where the requests and decisions are that did not fit.
+fn left_out<'f>(dropped: impl Iterator<Item = &'f Fact<'f>>) -> Option<Passage> {
+    let is_users = |tag| matches!(tag, Tag::User | Tag::Parent | Tag::Answer | Tag::Feedback | Tag::Edit | Tag::Refused);
+    let pointers: Vec<&str> = dropped
+        .filter(|fact| is_users(fact.tag()))
+        .filter_map(|fact| if let Shape::Prose { whole_at } = &fact.shape { Some(whole_at.as_str()) } else { None })
+        .collect();
+    let latest = &pointers[pointers.len().saturating_sub(MOST_POINTERS)..];
+    let body = format!("{} in all, the latest at {}", pointers.len(), latest.join(" "));
+    (!pointers.is_empty()).then(|| Passage { section: Section::Past, text: Frame::new(Tag::LeftOut).around(&body) })
+}

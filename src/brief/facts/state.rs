@@ -1,0 +1,102 @@
+//! How things stand: pins, mode, goal, todos, notes, what is running, and what the model has yet to see.
+
+use std::sync::Arc;
+
+use super::{Fact, Reader, Scope, Section, Shape, steps};
+use crate::brief::budget::worth::{ESSENTIAL, VITAL};
+use crate::format::frame::Frame;
+use crate::format::{Attribute, FileMark, ObjectiveStatus, Tag, Todo, Writer};
+use crate::transcript::{Author, Item, Role};
+
+const OBJECTIVE_BYTES: usize = 4000;
+const CALL_BYTES: usize = 1200;
+const LEAST_UNREAD_BYTES: usize = 200;
+const UNREAD_BYTES: usize = 2000;
+const RUNNING_BYTES: usize = 1200;
+const LIST_WORTH: f64 = 3.0 * VITAL;
+const FINISHED_TODOS_WORTH: f64 = 4.0;
+
+pub(super) fn gather<'a>(scope: &Scope<'a>) -> Vec<Fact<'a>> {
+    let ledger = scope.transcript.ledger();
+    let mut facts = Vec::new();
+    facts.extend(ledger.pins().all().iter().map(|pin| essential(Section::Pins, pin.frame(), &pin.text)));
+    facts.extend(unread(scope));
+    facts.extend(open_calls(scope));
+    if ledger.is_in_plan_mode() {
+        facts.push(essential(Section::Now, Frame::new(Tag::Mode), "Plan mode is on: change nothing until a plan is approved."));
+    }
+    facts.extend(objective(scope));
+    facts.extend(todos(scope));
+    let running = scope.work.lines();
+    facts.extend(Fact::list(Section::Project, Frame::new(Tag::Running), &running, |claim| claim.graded(RUNNING_BYTES, LIST_WORTH)));
+    facts.extend(ledger.notes().all().iter().map(|note| essential(Section::Notes, note.frame(), &note.content)));
+    facts
+}
+
+/// Pins and notes have limits of their own, and stand whole.
+pub(super) fn essential<'a>(section: Section, frame: Frame, text: &'a str) -> Fact<'a> {
+    Fact::new(section, frame, text, Shape::List, |claim| claim.whole(ESSENTIAL))
+}
+
+fn objective<'a>(scope: &Scope<'a>) -> Option<Fact<'a>> {
+    let objective = scope.transcript.ledger().objective()?;
+    let status = match objective.status {
+        ObjectiveStatus::Complete => return None,
+        // The host disarms a goal at a restart, and logs nothing of it.
+        ObjectiveStatus::Active if !scope.work.commitments.is_goal_armed => ObjectiveStatus::Paused,
+        status => status,
+    };
+    let frame = Frame::new(Tag::Objective).with(Attribute::Status, status);
+    let shape = Shape::Prose { whole_at: "get_goal".into() };
+    Some(Fact::new(Section::Now, frame, &objective.text, shape, |claim| claim.up_to(OBJECTIVE_BYTES, ESSENTIAL)))
+}
+
+/// The open ones first.
+fn todos<'a>(scope: &Scope) -> Option<Fact<'a>> {
+    let (finished, open): (Vec<&Todo>, Vec<&Todo>) = scope.transcript.ledger().todos().iter().partition(|todo| todo.is_completed());
+    let limit = scope.project().map_or(usize::MAX, |project| project.todo_limit());
+    let mut lines: Vec<_> = open.iter().take(limit).map(|todo| todo.line()).collect();
+    if open.len() > limit {
+        lines.push(FileMark::rest(open.len() - limit));
+    }
+    let open_bytes = lines.iter().map(|line| line.len() + 1).sum();
+    lines.extend(finished.iter().map(|todo| todo.line()));
+    Fact::list(Section::Next, Frame::new(Tag::Todos).by(Writer::Model), &lines, |claim| {
+        claim.graded(open_bytes, LIST_WORTH).graded(RUNNING_BYTES.max(open_bytes), VITAL).whole(FINISHED_TODOS_WORTH)
+    })
+}
+
+/// Results and messages that a cut has to take before the model has seen them.
+fn unread<'a>(scope: &Scope<'a>) -> Vec<Fact<'a>> {
+    let Reader::Same { end } = scope.reader else { return Vec::new() };
+    let surface = scope.transcript.surface();
+    let is_news = |item: &&Arc<Item>| match item.result() {
+        // The model knows what it asked of our own tools, and the checkpoint has what came of it.
+        Some(result) => result.call.tool().is_none_or(|tool| !tool.prepares_a_cut()),
+        None => item.role() == Role::Notice && matches!(item.author(), Some(Author::Settled | Author::Other)),
+    };
+    let fact = |item: &Arc<Item>| {
+        let whole_at = scope.pointer(scope.transcript.original(item).seq);
+        let is_secret = item.result().is_some_and(|result| result.call.touches_credentials());
+        let text = if is_secret { "From a file of credentials.".into() } else { format!("{}\n{}", item.label(), item.text) };
+        let frame = Frame::new(Tag::Unread).by(Writer::Tool).with(Attribute::At, &whole_at);
+        Fact::new(Section::Latest, frame, text, Shape::Prose { whole_at }, |claim| {
+            claim.up_to(LEAST_UNREAD_BYTES, LIST_WORTH).graded(UNREAD_BYTES, VITAL)
+        })
+    };
+    surface[..end].iter().skip(surface.unseen_start()).filter(is_news).map(fact).collect()
+}
+
+/// A handoff can come while a call waits, often for the user.
+fn open_calls<'a>(scope: &Scope) -> Vec<Fact<'a>> {
+    let turns = scope.transcript.turns();
+    let Some(reply) = turns.last_reply().filter(|_| scope.project().is_some() && scope.transcript.is_running()) else {
+        return Vec::new();
+    };
+    let fact = |call| {
+        let shape = Shape::Prose { whole_at: scope.pointer(reply.seq) };
+        let frame = Frame::new(Tag::Call).by(Writer::Model);
+        Fact::new(Section::Now, frame, steps::spelled_call(call), shape, |claim| claim.graded(CALL_BYTES, LIST_WORTH))
+    };
+    turns.open_calls().iter().map(Arc::as_ref).map(fact).collect()
+}

@@ -1,0 +1,85 @@
+//! The language that a handoff is written in, and its words.
+
+use super::legend;
+use crate::format::handoff::{self, Layout};
+use crate::settings::Language;
+use crate::text;
+use crate::transcript::{Beat, Transcript};
+
+/// A longer message is mostly pasted.
+const TYPED_CHARS: usize = 1000;
+const VOTERS: usize = 12;
+/// A session is in Chinese if one in this many of its latest messages is.
+const ONE_IN: usize = 3;
+/// A text is in Chinese if more than one in this many of its first letters are.
+const ONE_LETTER_IN: usize = 8;
+const LETTERS: usize = 200;
+/// With its suffix, a title stays within the 80 bytes that the host keeps.
+const TITLE_BYTES: usize = 66;
+
+pub struct Wording {
+    pub(super) caption: &'static str,
+    pub(super) guide: &'static str,
+    pub(super) legend: fn(&str) -> String,
+    pub(super) layout: &'static Layout,
+    title_suffix: &'static str,
+}
+
+const ENGLISH: Wording = Wording {
+    caption: "Handoff from an earlier session",
+    guide: include_str!("prompts/handoff.md"),
+    legend: legend::english,
+    layout: &handoff::ENGLISH,
+    title_suffix: "(continued)",
+};
+
+const CHINESE: Wording = Wording {
+    caption: "来自上一个会话的交接",
+    guide: include_str!("prompts/handoff.zh.md"),
+    legend: legend::chinese,
+    layout: &handoff::CHINESE,
+    title_suffix: "（续）",
+};
+
+impl Wording {
+    pub fn of(language: Language, transcript: &Transcript) -> &'static Self {
+        let is_chinese = language == Language::Zh || (language == Language::Auto && writes_chinese(transcript));
+        if is_chinese { &CHINESE } else { &ENGLISH }
+    }
+
+    /// The title of the session that takes over from one with this title.
+    pub fn title_after(&self, title: &str) -> String {
+        let title = title.trim_end_matches(self.title_suffix).trim();
+        let short = if title.len() <= TITLE_BYTES {
+            title.to_owned()
+        } else {
+            format!("{}…", text::head(title, TITLE_BYTES - '…'.len_utf8()))
+        };
+        format!("{short} {}", self.title_suffix).trim().into()
+    }
+}
+
+/// Long messages count only when there are no others.
+fn writes_chinese(transcript: &Transcript) -> bool {
+    let requests = || transcript.ledger().story().requests();
+    let is_typed = |request: &Beat| !text::is_longer_than(request.text(), TYPED_CHARS);
+    let has_typed = requests().any(is_typed);
+    let voters = requests().rev().filter(|request| is_typed(request) || !has_typed).take(VOTERS);
+    let votes: Vec<bool> = voters.map(is_chinese).collect();
+    !votes.is_empty() && votes.iter().filter(|&&chinese| chinese).count() * ONE_IN >= votes.len()
+}
+
+/// By its opening, or by its first or last line, since what stands between them is often a log.
+fn is_chinese(request: &Beat) -> bool {
+    if request.origin.is_some() {
+        return handoff::CHINESE.is_used_in(&request.item.text);
+    }
+    let text = request.text().trim();
+    [Some(text), text.lines().next(), text.lines().next_back()].into_iter().flatten().any(opens_in_chinese)
+}
+
+fn opens_in_chinese(text: &str) -> bool {
+    let letters = || text.chars().filter(|character| character.is_alphabetic()).take(LETTERS);
+    let chinese = letters().filter(|character| ('\u{4e00}'..='\u{9fff}').contains(character)).count();
+    chinese * ONE_LETTER_IN > letters().count()
+}

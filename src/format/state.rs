@@ -1,0 +1,95 @@
+//! The words for the state that a thing is in.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+
+/// How a turn ended. None of these says that its task is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    Replied,
+    /// By the user, or by a subagent's parent.
+    Stopped,
+    /// By an error, a limit or a crash.
+    Broken,
+    Open,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum PlanStatus {
+    Approved,
+    NotApproved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum ObjectiveStatus {
+    Active,
+    Blocked,
+    Complete,
+    #[serde(other)]
+    Paused,
+}
+
+/// The goal that the host works toward round after round.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Objective {
+    pub text: String,
+    pub status: ObjectiveStatus,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Todo {
+    pub content: String,
+    pub status: String,
+}
+
+impl Todo {
+    const LINE_CHARS: usize = 300;
+
+    pub fn is_completed(&self) -> bool {
+        self.status == "completed"
+    }
+
+    pub fn line(&self) -> String {
+        format!("[{}] {}", text::one_line(&self.status), text::line(&self.content, Self::LINE_CHARS))
+    }
+
+    /// The first release's handoffs put a dash before each.
+    pub fn parse(line: &str) -> Option<Self> {
+        let (status, content) = line.trim_start_matches("- ").strip_prefix('[')?.split_once("] ")?;
+        Some(Self { content: content.into(), status: status.into() })
+    }
+}
+
+/// What follows a path in a list of files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+pub enum FileMark {
+    #[strum(serialize = " (no longer on disk)")]
+    Gone,
+    #[strum(serialize = " (cannot be read now)")]
+    Unreadable,
+    #[strum(serialize = " (changed, but not by the file tools)")]
+    ChangedElsewhere,
+}
+
+impl FileMark {
+    const REST: &str = "(and ";
+
+    /// The line that ends a list which had to be shortened.
+    pub fn rest(count: usize) -> String {
+        format!("{}{count} more)", Self::REST)
+    }
+
+    /// The path in a line of a list.
+    pub fn path_in(line: &str) -> Option<&str> {
+        let marks = <Self as strum::VariantArray>::VARIANTS;
+        let path = marks.iter().find_map(|mark| line.strip_suffix(<&str>::from(mark))).unwrap_or(line);
+        (!text::is_blank(path) && !path.starts_with(Self::REST)).then_some(path)
+    }
+}

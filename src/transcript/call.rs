@@ -1,0 +1,131 @@
+//! A tool call, what it does, and what its result settles.
+
+use serde::Deserialize;
+
+use super::item::LABEL_CHARS;
+use crate::format::tool::Tool;
+use crate::text;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Call {
+    pub id: String,
+    pub name: String,
+    pub arguments: String,
+    pub effect: Option<Effect>,
+    /// The argument that best says what the call is about.
+    pub subject: Option<String>,
+}
+
+/// What a call to one of the host's own tools does.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Effect {
+    File(FileUse),
+    /// Runs the command that is the call's subject.
+    Shell,
+    /// Looks for files or text, and changes nothing.
+    Search,
+    /// Only keeps the state of the session, which the log has in its own events.
+    Bookkeeping,
+    Delegation,
+    Question { questions: Vec<Question> },
+    Plan { plan: String },
+    Skill { name: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    Read,
+    Edit,
+    Write,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct FileUse {
+    pub access: Access,
+    pub path: String,
+    /// Whether a read asked for only some of the lines.
+    #[serde(default)]
+    pub ranged: bool,
+    /// The text that an edit takes out.
+    #[serde(default)]
+    pub replaced: String,
+    /// The text that an edit or a write puts in.
+    #[serde(default)]
+    pub written: String,
+}
+
+/// What the host's own file tools say of the file that they worked on.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub struct FoundFile {
+    pub real_path: Option<String>,
+    pub total_lines: Option<usize>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Question {
+    pub id: String,
+    pub text: String,
+    pub options: Vec<QuestionOption>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct QuestionOption {
+    pub label: String,
+    pub description: String,
+}
+
+/// The user's answer to one question. One that was skipped holds nothing.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Choice {
+    pub id: String,
+    pub selected: Vec<String>,
+    pub custom: Option<String>,
+}
+
+/// What a result says that the user decided.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Verdict {
+    Answered { choices: Vec<Choice> },
+    PlanApproved,
+    PlanRejected { feedback: String },
+}
+
+impl Call {
+    /// The file that it works on, for the host's file tools.
+    pub fn file(&self) -> Option<(Access, &str)> {
+        match &self.effect {
+            Some(Effect::File(file)) => Some((file.access, &file.path)),
+            _ => None,
+        }
+    }
+
+    /// Which of our own tools it calls.
+    pub fn tool(&self) -> Option<Tool> {
+        Tool::named(&self.name)
+    }
+
+    pub fn label(&self) -> String {
+        let subject = self.subject.as_ref().unwrap_or(&self.arguments);
+        let subject = text::head(subject, char::MAX.len_utf8() * LABEL_CHARS);
+        text::line(&format!("{} {subject}", self.name), LABEL_CHARS)
+    }
+
+    pub(super) fn spelled_out(&self) -> String {
+        format!("\n[call {}] {}", self.name, self.arguments)
+    }
+}
+

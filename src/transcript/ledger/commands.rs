@@ -1,0 +1,33 @@
+//! Our own commands in the log. One that succeeded is the record of a pin, or of a handoff.
+
+use std::collections::HashMap;
+
+use crate::format::command::{self, Command, CtxCommand};
+
+pub enum Done {
+    Pinned(String),
+    Unpinned(usize),
+    HandedOff(String),
+}
+
+/// The commands that have begun and not finished, with their input, by id.
+#[derive(Clone, Debug, Default)]
+pub struct Commands(HashMap<String, (Command, String)>);
+
+impl Commands {
+    pub fn began(&mut self, id: String, command: Command, input: String) {
+        self.0.insert(id, (command, input));
+    }
+
+    /// `output` is given if the command succeeded.
+    pub fn ended(&mut self, id: &str, output: Option<&str>) -> Option<Done> {
+        let (command, input) = self.0.remove(id)?;
+        let output = output?;
+        match (command, CtxCommand::parse(&input)) {
+            (Command::Handoff, _) => Some(Done::HandedOff(command::successor_in(output)?.into())),
+            (Command::Ctx, Ok(CtxCommand::Pin(text))) => Some(Done::Pinned(text.into())),
+            (Command::Ctx, Ok(CtxCommand::Unpin(number))) => Some(Done::Unpinned(number)),
+            _ => None,
+        }
+    }
+}

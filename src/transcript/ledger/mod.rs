@@ -1,0 +1,118 @@
+//! The facts that outlive any window: what was asked, decided, pinned, noted, planned and touched.
+
+mod commands;
+mod decisions;
+mod files;
+mod record;
+mod story;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use commands::Commands;
+use decisions::Approvals;
+pub use files::{Files, SeenFile, Touch};
+pub(super) use record::Place;
+pub use story::{Beat, Point, Story};
+
+use super::{Item, Notes, Pins};
+use crate::format::checkpoint::Goal;
+use crate::format::{Objective, Todo};
+
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    story: Story,
+    files: Files,
+    pins: Pins,
+    notes: Notes,
+    todos: Vec<Todo>,
+    objective: Option<Objective>,
+    /// The host's latest message with a folder's own instructions, by the path of their file.
+    folder_rules: BTreeMap<String, Arc<Item>>,
+    window_goal: Option<Goal>,
+    wanted_window: Option<Goal>,
+    plan_mode: bool,
+    title: Option<String>,
+    has_permissions: bool,
+    has_delegated: bool,
+    predecessor: Option<String>,
+    handed_off: Option<String>,
+    commands: Commands,
+    approvals: Approvals,
+    /// Where a subagent's first message, which its parent wrote, is among the story's beats.
+    brief: Option<usize>,
+}
+
+impl Ledger {
+    pub fn story(&self) -> &Story {
+        &self.story
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    pub fn pins(&self) -> &Pins {
+        &self.pins
+    }
+
+    pub fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    /// As last written. A session that has written none still has those that it was handed.
+    pub fn todos(&self) -> &[Todo] {
+        &self.todos
+    }
+
+    /// The host's `/goal`, unless it was cleared.
+    pub fn objective(&self) -> Option<&Objective> {
+        self.objective.as_ref()
+    }
+
+    pub fn folder_rules(&self) -> &BTreeMap<String, Arc<Item>> {
+        &self.folder_rules
+    }
+
+    /// The goal of the latest rollover that had one, until the turn that worked on it ends.
+    pub fn window_goal(&self) -> Option<&Goal> {
+        self.window_goal.as_ref()
+    }
+
+    /// The goal of a `new_context` call that no step has followed yet.
+    pub fn wanted_window(&self) -> Option<&Goal> {
+        self.wanted_window.as_ref()
+    }
+
+    pub fn is_in_plan_mode(&self) -> bool {
+        self.plan_mode
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// Whether the log sets a sandbox mode or an approval policy.
+    pub fn has_permissions(&self) -> bool {
+        self.has_permissions
+    }
+
+    /// Whether the log shows a subagent: a call that delegates, or word that one has stopped.
+    pub fn has_delegated(&self) -> bool {
+        self.has_delegated
+    }
+
+    pub fn predecessor(&self) -> Option<&str> {
+        self.predecessor.as_deref()
+    }
+
+    /// Where the latest handoff went.
+    pub fn handed_off(&self) -> Option<&str> {
+        self.handed_off.as_deref()
+    }
+
+    /// The index of the beat that set this session's task: a subagent's brief, or else the first request.
+    pub fn first_request(&self) -> Option<usize> {
+        self.brief.or_else(|| self.story.beats().iter().position(Beat::is_request))
+    }
+}

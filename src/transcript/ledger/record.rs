@@ -1,0 +1,178 @@
+//! How each kind of log entry changes the ledger.
+
+use std::sync::Arc;
+
+use super::commands::Done;
+use super::{Ledger, Touch, decisions};
+use crate::format::checkpoint::{Goal, Reading};
+use crate::format::command::Command;
+use crate::format::handoff::Inheritance;
+use crate::format::tool::{self, NewContext, NoteAction, Tool};
+use crate::format::{Ending, Seq, Tag, Topic, Writer};
+use crate::transcript::{Author, Call, Effect, Item, MessageDetail, Moment, Setting, ToolResult, Verdict};
+
+/// Whose log an entry is in.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub window_id: &'a str,
+    pub is_subagent: bool,
+    /// False for what was copied from the session that this one was forked from.
+    pub is_own: bool,
+}
+
+impl Ledger {
+    pub(in crate::transcript) fn message(
+        &mut self,
+        item: &Arc<Item>,
+        sender: Option<String>,
+        detail: Option<MessageDetail>,
+        place: Place,
+    ) {
+        if item.topic() == Some(Topic::Handoff) {
+            return self.inherit(item, place);
+        }
+        self.story.count(item);
+        match (item.author(), detail) {
+            (_, Some(MessageDetail::Answers { questions, choices })) => {
+                decisions::record_answers(&mut self.story, item, &questions, &choices);
+            }
+            (_, Some(MessageDetail::Skill { name })) => _ = self.story.add(Tag::Skill, None, item).about(name),
+            (_, Some(MessageDetail::FolderRules { files, withdrawn })) => {
+                self.folder_rules.retain(|path, _| !withdrawn.contains(path));
+                self.folder_rules.extend(files.into_iter().map(|path| (path, item.clone())));
+            }
+            // A host that signs every message to a child with the parent's name does so with our wake message too.
+            (Some(Author::Parent), _) if Topic::Wake.is_in(&item.text) => {}
+            (Some(author @ (Author::User | Author::Parent)), _) => self.request(item, author, place),
+            (Some(Author::Schedule), _) => _ = self.story.add(Tag::Schedule, Some(Writer::Host), item),
+            (Some(author @ (Author::Settled | Author::Other)), _) => {
+                self.has_delegated |= author == Author::Settled;
+                if let Some(sender) = sender {
+                    self.story.add(Tag::Report, Some(Writer::Subagent), item).about(sender);
+                }
+            }
+            (Some(Author::Keeper), _) if item.topic() == Some(Topic::Pins) => self.pins.delivered(&item.text),
+            _ => {}
+        }
+    }
+
+    pub(in crate::transcript) fn reply(&mut self, item: &Arc<Item>) {
+        self.story.count(item);
+        self.story.model_spoke();
+        self.wanted_window = None;
+        if item.has_text() {
+            let tag = if item.calls().is_empty() { Tag::Reply } else { Tag::Steps };
+            self.story.add(tag, Some(Writer::Model), item);
+        }
+    }
+
+    pub(in crate::transcript) fn result(&mut self, item: &Arc<Item>, verdict: Option<Verdict>, place: Place) {
+        let Some(result @ ToolResult { call, error, .. }) = item.result() else { return };
+        self.story.count(item);
+        if self.approvals.take_refusal(&call.id) {
+            self.story.add(Tag::Refused, None, item);
+        } else if let (Some(Effect::Skill { name }), false) = (&call.effect, error) {
+            self.story.add(Tag::Skill, None, item).about(name);
+        } else if !decisions::record(&mut self.story, item, result, verdict) {
+            self.story.add(Tag::Steps, Some(Writer::Tool), item);
+        }
+        if !error {
+            self.call_succeeded(item, call, place);
+        }
+    }
+
+    /// `through` is the last item that the checkpoint replaced.
+    pub(in crate::transcript) fn checkpoint(&mut self, item: &Arc<Item>, reading: Reading, through: Seq) {
+        self.wanted_window = None;
+        self.window_goal = reading.goal.or(self.window_goal.take());
+        if let Some(summary) = reading.summary {
+            self.story.add(Tag::Summary, Some(Writer::Model), item).saying(&summary).reaches = Some(through);
+        }
+    }
+
+    pub(in crate::transcript) fn turn_began(&mut self) {
+        self.story.begin_turn();
+    }
+
+    pub(in crate::transcript) fn turn_ended(&mut self, ending: Ending) {
+        self.story.end_turn(ending);
+        self.window_goal.take_if(|_| ending != Ending::Broken);
+    }
+
+    pub(in crate::transcript) fn set(&mut self, setting: Setting) {
+        match setting {
+            Setting::Todos { todos } => self.todos = todos,
+            Setting::Objective { objective } => self.objective = objective,
+            Setting::Directory { path } => self.files.move_to(path),
+            Setting::PlanMode { active } => self.plan_mode = active,
+            Setting::Permission => self.has_permissions = true,
+            Setting::Title { text } => self.title = Some(text),
+            Setting::ApprovalAsked { id, call_id } => self.approvals.asked(id, call_id),
+            Setting::ApprovalDecided { id, refused } => self.approvals.decided(&id, refused),
+        }
+    }
+
+    pub(in crate::transcript) fn command_began(&mut self, id: String, name: &str, input: String, place: Place) {
+        // A fork keeps its source's pins, but was not itself handed off.
+        match name.parse() {
+            Ok(Command::Ctx) => self.commands.began(id, Command::Ctx, input),
+            Ok(Command::Handoff) if place.is_own => self.commands.began(id, Command::Handoff, input),
+            _ => {}
+        }
+    }
+
+    pub(in crate::transcript) fn command_ended(&mut self, id: &str, output: Option<&str>, place: Place) {
+        match self.commands.ended(id, output) {
+            Some(Done::Pinned(text)) => self.pins.add(&text, place.is_subagent && !place.is_own),
+            Some(Done::Unpinned(number)) => self.pins.remove(number),
+            Some(Done::HandedOff(session)) => self.handed_off = Some(session),
+            None => {}
+        }
+    }
+
+    fn request(&mut self, item: &Arc<Item>, author: Author, place: Place) {
+        let is_brief = place.is_subagent && place.is_own && self.brief.is_none();
+        if is_brief {
+            self.brief = Some(self.story.beats().len());
+        }
+        let tag = if is_brief || author == Author::Parent { Tag::Parent } else { Tag::User };
+        self.story.add(tag, None, item);
+    }
+
+    fn call_succeeded(&mut self, item: &Arc<Item>, call: &Call, place: Place) {
+        self.has_delegated |= matches!(call.effect, Some(Effect::Delegation));
+        if let Some((access, path)) = call.file() {
+            self.files.touched(path, access, Touch { result: item.clone(), point: self.story.now() });
+        }
+        match call.tool() {
+            Some(Tool::NoteAction) => {
+                if let Some(action) = tool::logged::<NoteAction>(&call.arguments) {
+                    self.notes.replay(action, Moment { window_id: place.window_id, time: item.time });
+                }
+            }
+            Some(Tool::NewContext) => {
+                if let Some(NewContext { next_goal }) = tool::logged(&call.arguments) {
+                    self.wanted_window = Some(Goal { by: Writer::Model, text: next_goal });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn inherit(&mut self, document: &Arc<Item>, place: Place) {
+        let inheritance = Inheritance::read(&document.text, place.window_id, document.time);
+        self.predecessor = inheritance.source;
+        self.pins.inherit(inheritance.pins);
+        self.notes.inherit(inheritance.notes);
+        self.todos = inheritance.todos;
+        self.window_goal = inheritance.goal;
+        self.objective = self.objective.take().or(inheritance.objective);
+        for path in inheritance.changed_files.iter().rev() {
+            self.files.mention(path, true);
+        }
+        for part in inheritance.story {
+            self.story.inherit(part, document);
+        }
+        self.story.count(document);
+    }
+}

@@ -1,0 +1,138 @@
+//! What was asked, decided, said and done, in order, and how each turn ended.
+
+use std::sync::Arc;
+
+use crate::format::handoff::InheritedPart;
+use crate::format::{Ending, Seq, Tag, Writer};
+use crate::text::Estimated;
+use crate::transcript::Item;
+
+/// How far into a session's history something happened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    /// All the history before it.
+    pub tokens: Estimated,
+    pub turn: usize,
+}
+
+/// One thing that happened.
+#[derive(Clone, Debug)]
+pub struct Beat {
+    /// The kind of thing, by the frame that carries it.
+    pub tag: Tag,
+    pub by: Option<Writer>,
+    /// What [`Tag::subject`] holds.
+    pub subject: Option<String>,
+    /// Where it is in this log.
+    pub item: Arc<Item>,
+    pub point: Point,
+    /// Whether a request came while the model was at work on another.
+    pub is_mid_turn: bool,
+    /// For a summary: the last item that it covers.
+    pub reaches: Option<Seq>,
+    /// For a beat that a handoff document brought: where the earlier session has it.
+    pub origin: Option<Origin>,
+    /// Where the beat is not all of the item's text.
+    words: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub pointer: Option<String>,
+    ending: Option<Ending>,
+}
+
+impl Beat {
+    pub fn text(&self) -> &str {
+        self.words.as_deref().unwrap_or(&self.item.text)
+    }
+
+    pub fn is_request(&self) -> bool {
+        self.tag.is_request()
+    }
+
+    pub(super) fn about(&mut self, subject: impl Into<String>) -> &mut Self {
+        self.subject = Some(subject.into());
+        self
+    }
+
+    pub(super) fn saying(&mut self, words: &str) -> &mut Self {
+        self.words = Some(words.into());
+        self
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Story {
+    beats: Vec<Beat>,
+    /// Of each turn before the open one.
+    endings: Vec<Ending>,
+    history: Estimated,
+    /// Whether anything has happened in the open turn, and whether the model has.
+    is_in_turn: bool,
+    has_model_spoken: bool,
+}
+
+impl Story {
+    pub fn beats(&self) -> &[Beat] {
+        &self.beats
+    }
+
+    pub fn requests(&self) -> impl DoubleEndedIterator<Item = &Beat> {
+        self.beats.iter().filter(|beat| beat.is_request())
+    }
+
+    pub fn now(&self) -> Point {
+        Point { tokens: self.history, turn: self.endings.len() }
+    }
+
+    /// Whether the model is in the middle of a turn.
+    pub fn is_in_turn(&self) -> bool {
+        self.has_model_spoken
+    }
+
+    /// How the beat's turn ended. A turn that was open at a handoff goes on in the new session's first.
+    pub fn ending(&self, beat: &Beat) -> Ending {
+        let inherited = beat.origin.as_ref().and_then(|origin| origin.ending).filter(|&ending| ending != Ending::Open);
+        inherited.or(self.endings.get(beat.point.turn).copied()).unwrap_or(Ending::Open)
+    }
+
+    pub(super) fn count(&mut self, item: &Item) {
+        self.history += item.tokens;
+        self.is_in_turn = true;
+    }
+
+    pub(super) fn model_spoke(&mut self) {
+        self.has_model_spoken = true;
+    }
+
+    pub(super) fn add(&mut self, tag: Tag, by: Option<Writer>, item: &Arc<Item>) -> &mut Beat {
+        let is_mid_turn = self.has_model_spoken && tag.is_request();
+        let point = self.now();
+        let index = self.beats.len();
+        self.beats.push(Beat { tag, by, subject: None, item: item.clone(), point, is_mid_turn, reaches: None, origin: None, words: None });
+        &mut self.beats[index]
+    }
+
+    /// Each part ages as if it had been said in this session, one after another.
+    pub(super) fn inherit(&mut self, part: InheritedPart, document: &Arc<Item>) {
+        self.history += Estimated::of(&part.text);
+        let beat = self.add(part.tag, part.by, document).saying(&part.text);
+        beat.subject = part.subject;
+        beat.is_mid_turn = part.is_mid_turn;
+        beat.origin = Some(Origin { pointer: part.pointer, ending: part.ending });
+    }
+
+    pub(super) fn end_turn(&mut self, ending: Ending) {
+        if self.is_in_turn {
+            self.endings.push(ending);
+        }
+        self.is_in_turn = false;
+        self.has_model_spoken = false;
+    }
+
+    /// A host can fail to log the end of a turn that was stopped early.
+    pub(super) fn begin_turn(&mut self) {
+        self.end_turn(Ending::Broken);
+    }
+}
