@@ -12,7 +12,7 @@ const MANY_MATCHES = POOLS.map((name) => `deadlock in ${name}\n${lines(name, 20)
 const buried = (line, mark) => `${lines(mark, 700)}\n${line}\n${lines(`${mark}-end`, 700)}`
 let id
 
-const shared = shareHost({ profile: 'web', fakeTools: ['fetch_page', 'exit_plan_mode'], settings: { spillBytes: 8192, autoRecall: false } }, async (host) => {
+const shared = shareHost({ profile: 'web', fakeTools: ['fetch_page', 'exit_plan_mode', 'ask_user_question'], settings: { spillBytes: 8192, autoRecall: false } }, async (host) => {
   id = await host.create()
   await host.prompt(id, 'MicroPython ships no module for csv, so write the parser by hand. 请先检查数据库的迁移脚本。', {
     replies: [
@@ -71,6 +71,15 @@ test("the user's goal and focus are found as the user's words", async () => {
     assert.deepEqual(summaries({ events }), [line])
     assert.ok((await execute(shared.host, id, 'tiered_restore', { path: events[0].pointer })).value.startsWith(line))
   }
+})
+
+test("an answer to a question is found as the user's words", async () => {
+  const { host } = shared
+  const asking = call('ask_user_question', { questions: [{ id: 'table', question: 'Drop the old table?' }] })
+  const result = JSON.stringify({ answers: [{ id: 'table', selected: [], custom: 'Keep the invoices table.' }] })
+  const session = await workedSession(host, 'Tidy up.', { calls: [{ ...asking, result }] })
+  const [{ events }] = await lookUp(host, session, { query: 'invoices keep', filter_role: 'user' })
+  assert.deepEqual(events.map(({ role, tool }) => [role, tool]), [['user', 'ask_user_question']])
 })
 
 test('further matches in one result are shown or counted, with their offsets', async () => {
@@ -136,6 +145,17 @@ test('many searches at once all answer, beside a result that is spilled, and one
   }, session)
   assert.equal(isError, true)
   assert.equal((await lookUp(host, session, { query: 'heron' }))[0].total_matching, 1)
+})
+
+test('a stock summary that begins with our window tag is searched', async () => {
+  const { host } = shared
+  const session = await workedSession(host, 'Look.')
+  await workedTurn(host, session)
+  await host.disablePlugin()
+  host.model.queueSummary(session, '<new_context_window kind="rollover">\nQuoted.\n</new_context_window>\nThe cormorant job is done.')
+  await succeed(host, session, '/compact').finally(() => host.enablePlugin())
+  await host.until((ctx) => Boolean(ctx.get('newWindows')))
+  assert.match((await lookUp(host, session, { query: 'cormorant' }))[0].events[0].summary, /^The cormorant job/)
 })
 
 test('a search says that an archive file is gone', async () => {

@@ -66,6 +66,13 @@ impl Heading<'_> {
     }
 }
 
+/// What follows the window's frame. Only a summary by another engine that begins by quoting our frame has any.
+pub fn after_window(message: &str) -> Option<&str> {
+    let after = &message[frame::find(message, Tag::Window).next()?.span().end..];
+    let after = after.rsplit_once(&format!("</{HOST_SUMMARY}>")).map_or(after, |(inner, _)| inner).trim();
+    (!after.is_empty()).then_some(after)
+}
+
 /// What a logged checkpoint says of itself.
 pub struct Reading {
     pub id: Option<String>,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::readable::{Readable, reads_history};
 use super::{Signature, Store};
-use crate::format::{Seq, Topic};
+use crate::format::{Seq, Tag, Topic, Writer};
 use crate::transcript::{Item, Role, Transcript};
 
 /// Which of an event's texts a document has.
@@ -49,6 +49,11 @@ impl<'a> Document<'a> {
     fn events(transcript: &'a Transcript, reader: &str, store: &dyn Store) -> Vec<Self> {
         let is_readers = transcript.session() == reader;
         let in_window: HashSet<Seq> = transcript.surface().iter().map(|item| item.seq).collect();
+        let users_beats = transcript.ledger().story().beats().iter().filter(|beat| beat.by == Some(Writer::User));
+        let answers: HashSet<Seq> = users_beats
+            .filter(|beat| matches!(beat.tag, Tag::Answer | Tag::Feedback) && beat.origin.is_none())
+            .map(|beat| beat.item.seq)
+            .collect();
         let document = |item: &'a Arc<Item>| {
             let edition = match item.footer() {
                 Some(footer) if store.is_archived(footer.path) => Edition::Archived,
@@ -56,7 +61,8 @@ impl<'a> Document<'a> {
                 None => Edition::Logged,
             };
             let is_whole_in_window = is_readers && edition == Edition::Logged && in_window.contains(&item.seq);
-            Self { transcript, item, role: item.role(), edition, is_removed: !is_whole_in_window }
+            let role = if answers.contains(&item.seq) { Role::User } else { item.role() };
+            Self { transcript, item, role, edition, is_removed: !is_whole_in_window }
         };
         let outside_the_window = transcript.inbox().stranded_items().chain(transcript.typed().words());
         let originals = transcript.items().iter().chain(outside_the_window).filter(|item| !item.is_stand_in());

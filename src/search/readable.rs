@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::format::Writer;
-use crate::format::checkpoint::Reading;
+use crate::format::checkpoint::{CheckpointKind, Reading, after_window};
 use crate::format::tool::Tool;
 use crate::transcript::{Call, Item, Role};
 
@@ -58,10 +58,11 @@ impl<'a> Readable<'a> {
 
 impl Rewritten {
     fn new_in(checkpoint: &Item) -> Self {
-        let Reading { summary, goal, .. } = Reading::of(&checkpoint.text);
+        let Reading { summary, goal, kind, .. } = Reading::of(&checkpoint.text);
         let goal = goal.filter(|goal| goal.by == Writer::Plugin).map(|goal| goal.text);
+        let rest = after_window(&checkpoint.text).filter(|_| kind != CheckpointKind::Stock).map(String::from);
         let mut out = Self::default();
-        for part in [summary, goal].into_iter().flatten() {
+        for part in [summary, goal, rest].into_iter().flatten() {
             let opening = part.lines().next().unwrap_or_default();
             let at = checkpoint.text.find(&part).or_else(|| checkpoint.text.find(opening));
             out.push(&part, at.unwrap_or(0));
