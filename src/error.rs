@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::phrase::Phrase;
+use crate::phrase::{Locale, Phrase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -32,6 +32,8 @@ pub enum Code {
     Refused,
     /// A child that was taken to be settled is loaded.
     Resident,
+    /// The user stopped the agent whose history was being cut.
+    Stopped,
     Summary,
     /// The feature is off, or the host lacks what it needs.
     Unsupported,
@@ -52,7 +54,7 @@ pub struct Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 fn verbatim<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Phrase, D::Error> {
-    String::deserialize(deserializer).map(Phrase::Verbatim)
+    String::deserialize(deserializer).map(Phrase::from_port)
 }
 
 impl Code {
@@ -63,6 +65,17 @@ impl Code {
     /// An error in words that only a model or a programmer reads, or that are not ours.
     pub fn saying(self, words: impl Into<String>) -> Error {
         self.because(Phrase::Verbatim(words.into()))
+    }
+}
+
+impl Error {
+    pub fn translated(self, locale: Locale) -> Self {
+        self.code.saying(self.message.text(locale))
+    }
+
+    /// Whether someone called the work off, which is no failure.
+    pub fn is_called_off(&self) -> bool {
+        matches!(self.code, Code::Cancelled | Code::Stopped)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::format::{Notice, Seq};
 use crate::plan::summary::Completed;
 use crate::plan::{Intent, Pool, Rewrite};
-use crate::settings::Route;
+use crate::settings::{Offer, Route};
 use crate::text::{Estimated, Measured};
 use crate::transcript::{LogPage, Model, Usage};
 
@@ -17,6 +17,8 @@ pub trait Host: Send + Sync {
     /// The log from `from` on, of a loaded or a stored session.
     async fn read(&self, session: &str, from: Seq) -> Result<LogPage>;
     async fn model(&self, route: &Route) -> Result<Model>;
+    /// The models and tools that a setting may name.
+    async fn offer(&self) -> Result<Offer>;
     async fn complete(&self, request: &Completion) -> Result<Completed>;
     /// Inside a turn, replaces the window up to `through` with the checkpoint.
     async fn cut(&self, session: &str, through: Seq, checkpoint: &Checkpoint) -> Result<Cut>;
@@ -40,6 +42,8 @@ pub trait Host: Send + Sync {
     async fn files(&self, session: &str, queries: &[FileQuery]) -> Result<Vec<OnDisk>>;
     /// Queues a turn, and returns once the message is on disk.
     async fn send(&self, session: &str, notice: &Notice) -> Result<()>;
+    /// Ends the open turn, as the Stop button does. Queued messages stay queued.
+    async fn stop(&self, session: &str) -> Result<()>;
     async fn profile(&self, session: &str) -> Result<Profile>;
     /// Creates the session and starts it on the document, unless its profile comes out different.
     async fn start_successor(&self, successor: &Successor) -> Result<()>;

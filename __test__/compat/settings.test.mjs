@@ -7,7 +7,7 @@ import { LONG_OUTPUT, call, problems, reads, untilDoctor, warnings } from './sup
 
 let host
 before(async () => {
-  const settings = { thresholdRatio: 82, maxNote: 5 }
+  const settings = { thresholdRatio: 820, maxNote: 5 }
   host = await startHost({ window: 40_000, fakeTools: ['bash', 'fetch'], patches: SMALL_HEADROOM, settings })
 })
 after(() => host.close())
@@ -26,7 +26,7 @@ const note = (title) => call('note_action', { action: 'create', title, content: 
 const summaries = async (id) => (await host.events(id, 'compaction/summary')).map(({ data }) => data)
 
 test('a bad value and an unknown key do not stop the boot, and each is named once in the log and by the doctor', async () => {
-  const expected = [/maxNote is not a setting.*nearest is maxNotes/, /thresholdRatio must be a number above 0 and at most 1.*not 82.*stock compaction is on/]
+  const expected = [/maxNote is not a setting.*nearest is maxNotes/, /thresholdRatio must be a number above 0 and at most 1.*not 820.*cordis\.patch\.yml.*stock compaction is on/]
   for (const lines of [await problems(host, await host.create()), warnings(host)]) {
     assert.equal(lines.length, 2)
     for (const pattern of expected) assert.ok(lines.some((line) => pattern.test(line)), `${pattern} in ${lines}`)
@@ -44,9 +44,9 @@ test('with a bad cut line the stock engine compacts, while spilling and notes go
 
 test('each bad value turns off its own feature and no other', async () => {
   const BAD = [
-    ['spillBytes', '8k', 'Folding and spilling are off'],
-    ['evictableTools', 'read', 'Eviction is off'],
-    ['summariseAhead', 'yes', 'Summarising ahead is off'],
+    ['spillBytes', 'plenty', 'Folding and spilling are off'],
+    ['evictableTools', 7, 'Eviction is off'],
+    ['summariseAhead', 'maybe', 'Summarising ahead is off'],
     ['maxNotes', 0, 'Writing notes is off'],
     ['maxHistoryEvents', 1.5, 'History lookup is off'],
     ['resumeMode', 'loud', 'Subagent compaction is off'],
@@ -134,4 +134,27 @@ test("a settings file that cannot be read is named, and the row's settings stay 
   assert.match((await problems(host, id)).join('\n'), /settings\.json.*is ignored until/)
   await build(id)
   assert.ok(host.model.lastPrompt(id).includes(LONG_OUTPUT))
+})
+
+test('values in the profile mean what was typed, and a name that the host lacks is reported', async () => {
+  const id = await under({ thresholdRatio: '80%', budgetTokens: '１６k', spillExemptTools: '[read； Bash]', watchdog: 'no' })
+  assert.deepEqual(await problems(host, id), [])
+  await build(id)
+  assert.ok(host.model.lastPrompt(id).includes(LONG_OUTPUT))
+  assert.match((await host.command(id, '/ctx')).text, /16,000/)
+
+  const other = await under({ evictableTools: ['reed'], summaryTarget: 'nowhere/some-model' })
+  const found = (await problems(host, other)).join('\n')
+  assert.match(found, /evictableTools names reed.*Did you mean read\?/)
+  assert.match(found, /summaryTarget names the provider nowhere.*deepseek-official/)
+  await host.prompt(other, 'Read.', { replies: reads(4, 'fetch') })
+  await host.command(other, '/ctx compact')
+  assert.deepEqual((await summaries(other)).map(({ model }) => model), [FLASH])
+})
+
+test('a setting that stands level with config is reported', async (t) => {
+  const { patches } = host.options
+  t.after(() => host.restart({ patches }))
+  await host.restart({ settings: {}, patches: [...patches, { id: 'context-keeper', budgetTokens: 128_000 }] })
+  await untilDoctor(host, await host.create(), /budgetTokens stands level with config:/)
 })

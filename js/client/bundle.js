@@ -28,41 +28,33 @@ __export(index_exports, {
 module.exports = __toCommonJS(index_exports);
 
 // js/client/cards/CommandCard.tsx
-var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react2 = require("react");
-
-// js/client/parts/Highlighted.tsx
-var import_jsx_runtime = require("react/jsx-runtime");
-var MAX_MARKS = 200;
-function Highlighted({ text, query }) {
-  if (!query) return text;
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
-  const pieces = [];
-  let end = 0;
-  for (const { index, 0: match } of text.matchAll(pattern)) {
-    pieces.push(text.slice(end, index), /* @__PURE__ */ (0, import_jsx_runtime.jsx)("mark", { children: match }, index));
-    end = index + match.length;
-    if (pieces.length >= 2 * MAX_MARKS) break;
-  }
-  return [...pieces, text.slice(end)];
-}
-
-// js/client/parts/Icon.tsx
-var import_jsx_runtime2 = require("react/jsx-runtime");
-var PATHS = {
-  keeper: "M5 2.5H2.5v11H5M11 2.5h2.5v11H11M6 10.5h4M6 8h4M6 5.5h2",
-  handoff: "M4 2h8a2.2 2.2 0 0 1 2.2 2.2v5.6A2.2 2.2 0 0 1 12 12H7.5L4.5 14.3V12H4a2.2 2.2 0 0 1-2.2-2.2V4.2A2.2 2.2 0 0 1 4 2zM5.2 7h5.4M8.7 5l2 2-2 2",
-  edit: "M10.2 3.3l2.5 2.5M2.5 13.5l.7-3.2 7.6-7.6a1.2 1.2 0 0 1 1.7 0l.8.8a1.2 1.2 0 0 1 0 1.7l-7.6 7.6z",
-  search: "M12 7.25a4.75 4.75 0 1 1-9.5 0 4.75 4.75 0 0 1 9.5 0zM10.7 10.7l3 3",
-  remove: "M4 4l8 8M12 4l-8 8",
-  chevron: "M4.5 9.75L8 6.25l3.5 3.5"
-};
-function Icon({ name, size = 16 }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("svg", { className: "ck-icon", width: size, height: size, viewBox: "0 0 16 16", "aria-hidden": "true", children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("path", { d: PATHS[name] }) });
-}
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react3 = require("react");
 
 // js/client/services.ts
 var import_react = require("react");
+
+// js/client/format.ts
+function formatTokens(tokens) {
+  if (tokens < 1e3) return String(Math.round(tokens));
+  const [scaled, unit] = tokens < 1e6 ? [tokens / 1e3, "K"] : [tokens / 1e6, "M"];
+  return `${Number(scaled.toFixed(scaled < 100 ? 1 : 0))}${unit}`;
+}
+function formatBytes(bytes) {
+  return bytes < 1024 ? `${bytes} B` : `${(bytes / 1024).toFixed(1)} KB`;
+}
+function formatTime(time) {
+  const language = document.documentElement.lang || void 0;
+  return new Date(time).toLocaleString(language, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+}
+function share(part, whole) {
+  return `${whole > 0 ? Math.min(100, part / whole * 100) : 0}%`;
+}
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+// js/client/services.ts
 var ServicesContext = (0, import_react.createContext)(void 0);
 function useServices() {
   const services = (0, import_react.useContext)(ServicesContext);
@@ -74,10 +66,71 @@ function useView(sessionId, { detail }) {
   const subscribe = (0, import_react.useCallback)((listener) => feed.subscribe({ sessionId, detail }, listener), [feed, sessionId, detail]);
   return (0, import_react.useSyncExternalStore)(subscribe, () => feed.view(sessionId));
 }
+function useAnswer(endpoint, payload) {
+  const { ask } = useServices();
+  const [state, setState] = (0, import_react.useState)({});
+  const question = payload && JSON.stringify(payload);
+  (0, import_react.useEffect)(() => {
+    if (question === void 0) return void 0;
+    const stop = new AbortController();
+    ask(endpoint, JSON.parse(question), stop.signal).then(
+      (answer) => setState({ answer }),
+      (error) => stop.signal.aborted || setState({ error: messageOf(error) })
+    );
+    return () => stop.abort();
+  }, [ask, endpoint, question]);
+  return state;
+}
+
+// js/client/handoff/SessionLink.tsx
+var import_jsx_runtime = require("react/jsx-runtime");
+function SessionLink({ id, label, useSessions }) {
+  const { t, open } = useServices();
+  const title = useSessions((list) => list.byId[id]?.displayTitle);
+  if (title === void 0) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime.jsx)("button", { type: "button", className: "ck-link ck-clip", onClick: () => void open(id), children: t("labelled", { label, text: title }) });
+}
+
+// js/client/parts/Highlighted.tsx
+var import_jsx_runtime2 = require("react/jsx-runtime");
+var MAX_MARKS = 200;
+function Highlighted({ text, query }) {
+  if (!query) return text;
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
+  const pieces = [];
+  let end = 0;
+  for (const { index, 0: match } of text.matchAll(pattern)) {
+    pieces.push(text.slice(end, index), /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("mark", { children: match }, index));
+    end = index + match.length;
+    if (pieces.length >= 2 * MAX_MARKS) break;
+  }
+  return [...pieces, text.slice(end)];
+}
+
+// js/client/parts/Icon.tsx
+var import_jsx_runtime3 = require("react/jsx-runtime");
+var PATHS = {
+  keeper: "M5 2.5H2.5v11H5M11 2.5h2.5v11H11M6 10.5h4M6 8h4M6 5.5h2",
+  handoff: "M4 2h8a2.2 2.2 0 0 1 2.2 2.2v5.6A2.2 2.2 0 0 1 12 12H7.5L4.5 14.3V12H4a2.2 2.2 0 0 1-2.2-2.2V4.2A2.2 2.2 0 0 1 4 2zM5.2 7h5.4M8.7 5l2 2-2 2",
+  edit: "M10.2 3.3l2.5 2.5M2.5 13.5l.7-3.2 7.6-7.6a1.2 1.2 0 0 1 1.7 0l.8.8a1.2 1.2 0 0 1 0 1.7l-7.6 7.6z",
+  search: "M12 7.25a4.75 4.75 0 1 1-9.5 0 4.75 4.75 0 0 1 9.5 0zM10.7 10.7l3 3",
+  remove: "M4 4l8 8M12 4l-8 8",
+  chevron: "M4.5 9.75L8 6.25l3.5 3.5"
+};
+function Icon({ name, size = 16 }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("svg", { className: "ck-icon", width: size, height: size, viewBox: "0 0 16 16", "aria-hidden": "true", children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("path", { d: PATHS[name] }) });
+}
+
+// js/client/parts/Parts.tsx
+var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react2 = require("react");
 
 // js/client/strings/en.ts
 var en = {
   title: "Context Keeper",
+  locale: "en",
+  undo: "Undo",
+  offline: "DSH cannot be reached. Check that it is running, then try again.",
   context: "Context",
   loading: "Loading…",
   retry: "Retry",
@@ -97,13 +150,21 @@ var en = {
   "rung.cut": "Cut {tokens}",
   "activity.until.summary": "{tokens} until the next summary",
   "activity.until.rollover": "{tokens} until the next window",
-  "activity.due": "Over the cut line",
+  "activity.due": "The cut comes with the next step",
   "activity.waiting": "The cut waits for your next message",
   "activity.queued": "A cut is queued for the next step",
   "activity.summarizing": "Summarizing… {seconds}s",
   "activity.summarizingAhead": "Summarizing ahead… {seconds}s",
   "activity.manual": "No automatic cuts",
   "activity.unmeasured": "Measured at the next request",
+  "activity.until.room": "{tokens} until an eviction or a cut",
+  "activity.evicting": "Old results leave at the next step",
+  "activity.putOff": "Over the cut line; the cut is put off",
+  "activity.compacting": "Compacting subagents: {count}",
+  held: "Held message",
+  "held.waiting": "Waiting for the summary. Stop the agent to take it back.",
+  "held.stopped": "Not sent yet. It goes to the model with your next message.",
+  "held.withdraw": "Withdraw",
   "tier.fold": "Fold",
   "tier.fold.hint": "Repeated lines of tool output collapse into one",
   "tier.spill": "Spill",
@@ -115,7 +176,6 @@ var en = {
   "tier.run": "{runs} run",
   "tier.runs": "{runs} runs",
   "tier.saved": "{tokens} saved",
-  "failure.summary": "The summary failed",
   "failure.fallback": "Cut without a summary",
   "failure.stuck": "The window cannot shrink",
   "failure.cut": "The cut failed",
@@ -144,6 +204,7 @@ var en = {
   "items.empty": "The window is empty.",
   "items.more": "Show {count} largest",
   "items.tools": "Names and parameters of all tools",
+  "items.notice": "From the host or a plugin, to the model",
   "items.system": "System prompt",
   "items.checkpoint": "What earlier windows carried over",
   "role.user": "You",
@@ -155,7 +216,64 @@ var en = {
   "role.tools": "Tools",
   checkpoints: "Checkpoints",
   "checkpoints.empty": "No cut yet. Each one leaves a checkpoint here, exactly as the model got it.",
-  "checkpoints.title": "{window}, as the model got it",
+  "checkpoints.title": "Checkpoint of {window}",
+  next: "What a cut would keep",
+  "next.extent": "A cut now would put this in the place of {replaced} items, and keep the newest {kept} ({tokens} tokens). A summary would be added to it.",
+  "parts.size": "About {tokens} tokens",
+  "parts.raw": "Raw text",
+  "parts.readable": "Readable view",
+  "writer.user": "You",
+  "writer.model": "Model",
+  "writer.plugin": "Plugin",
+  "writer.host": "Host",
+  "writer.tool": "Tool",
+  "writer.subagent": "Subagent",
+  "part.loose": "Words to the model",
+  "part.unknown": "Other ({tag})",
+  "part.aim": "Goal of the handoff",
+  "part.answer": "Your answer",
+  "part.answer-part": "Part of an answer",
+  "part.call": "Call under way",
+  "part.context": "Context",
+  "part.directory": "Working directory",
+  "part.edit": "Your edit",
+  "part.error": "Error",
+  "part.excerpt": "Excerpt",
+  "part.feedback": "Your feedback",
+  "part.file": "File",
+  "part.files-changed": "Files changed",
+  "part.files-read": "Files read",
+  "part.goal": "Goal",
+  "part.guidance": "Guidance for the model",
+  "part.handoff": "Handoff document",
+  "part.history": "Where the history is",
+  "part.last-reply": "Last reply",
+  "part.left-out": "Left out",
+  "part.mode": "Mode",
+  "part.no-summary": "Why there is no summary",
+  "part.note": "Note",
+  "part.objective": "Standing goal",
+  "part.origin": "Where it came from",
+  "part.parent": "Request from the parent",
+  "part.pin": "Pin",
+  "part.plan": "Plan",
+  "part.progress": "Progress",
+  "part.refused": "Refused call",
+  "part.reply": "Reply",
+  "part.report": "Report of a subagent",
+  "part.round": "Standing goal",
+  "part.rules": "Rules of a folder",
+  "part.running": "Subagents and jobs",
+  "part.schedule": "Scheduled prompt",
+  "part.skill": "Skill",
+  "part.steps": "Steps taken",
+  "part.summary": "Summary",
+  "part.todos": "Todos",
+  "part.turns": "Recent turns",
+  "part.unpinned": "No longer pinned",
+  "part.unread": "Not read yet",
+  "part.user": "Your request",
+  "part.window-goal": "Goal of the window",
   "checkpoint.summary": "Summary",
   "checkpoint.rollover": "Rollover",
   "checkpoint.fallback": "No summary",
@@ -165,6 +283,7 @@ var en = {
   "pins.text": "Something the model must not forget",
   "pins.add": "Pin",
   "pins.remove": "Remove pin {number}",
+  "pins.removed": "Removed.",
   notes: "Notes",
   "notes.empty": "The model has written no notes.",
   history: "History",
@@ -185,6 +304,7 @@ var en = {
   "subagents.compactAll": "Compact all",
   "subagents.compacted": "Compacted {count} of {total}.",
   "subagents.oneShot": "One-shot",
+  "subagents.cancelOne": "Cancel compacting {label}",
   "state.running": "Running",
   "state.idle": "Idle",
   "state.settled": "Settled",
@@ -207,7 +327,7 @@ var en = {
   "outcome.busy": "Busy",
   "outcome.cancelled": "Cancelled",
   "outcome.unsupported": "Not supported",
-  "outcome.summary": "The summary failed",
+  "outcome.summary": "Not compacted",
   "outcome.changed": "Its history changed meanwhile",
   "outcome.failed": "Compaction failed",
   handoff: "Hand off",
@@ -217,13 +337,28 @@ var en = {
   "handoff.edit": "Edit the handoff first",
   "handoff.done": "Handed off. The new session is in the sidebar.",
   "handoff.document": "Handoff document",
-  "handoff.document.hint": "The new session starts from this text. This session stays as it is.",
+  "handoff.document.hint": "The new session starts from this. An edit is kept until you send or cancel it.",
   "handoff.panel": "Handoff",
   "handoff.panel.hint": "Writes down the goal, what is done and what is next, and starts a new session on it.",
   "handoff.panel.empty": "Open a session to hand it off.",
+  "handoff.attached": "Goes along too",
+  "handoff.edited": "with an edited document",
+  "handoff.running": "This session is still working. Left running, it and the new session would do the same work.",
+  "handoff.unread": "Messages of yours that it has not read: {count}. They go along.",
+  "handoff.unread.running": "Messages of yours that it has not read: {count}. They go along if you stop it, and stay here if you leave it running.",
+  "handoff.again": "This session began with a handoff, and you have not written in it yet. Hand it off again?",
+  "handoff.stop": "Stop it and hand off",
+  "handoff.leaveRunning": "Leave it running",
+  "handoff.stale": "The session has worked on since you began this edit.",
+  "handoff.refresh": "Drop the edit and start again",
+  "lineage.predecessor": "Continued from",
+  "lineage.successor": "Continued in",
+  "lineage.stillWorking": "This session is working too",
   "command.running": "Running…",
   "command.failed": "Failed",
   "command.missing": "{command} is not available. The host log says why.",
+  "command.partial": "Partly done",
+  "command.interrupted": "Interrupted",
   "card.subagent": "Subagent",
   "card.result": "Result",
   "card.before": "Tokens before",
@@ -237,16 +372,23 @@ var en = {
   "settings.resetOne": "Reset {label}",
   "settings.unset": "Not set",
   "settings.follows": "Auto",
-  "settings.route": "provider/model",
+  "settings.unsaved": "Not saved",
+  "settings.ownModel": "The session's own",
+  "settings.addTool": "Add a tool…",
+  "settings.addToolTo": "Add a tool to {label}",
+  "settings.unknownTools": "No loaded session has: {tools}",
   mode: "Window size",
   "mode.full": "Full window",
   "mode.full.hint": "The default. The model keeps as much as fits, and each step of a long session costs more.",
   "mode.economy": "Economy",
-  "mode.economy.hint": "Cuts at 128K tokens. Long sessions cost less, and the model must look up older details.",
+  "mode.economy.hint": "Cuts at 128K tokens at the latest. Long sessions cost less, and the model must look up older details.",
+  "mode.line": "In this session: {tokens}",
+  "mode.inForce": "This session is cut at {tokens} tokens.",
   "group.cuts": "Cuts",
   "group.summaries": "Summaries",
   "group.output": "Tool output",
-  "group.sessions": "Subagents and handoff",
+  "group.sessions": "Subagents",
+  "group.general": "History and language",
   "setting.enabled": "Manage the context",
   "setting.enabled.hint": "When off, the built-in compaction takes over.",
   "setting.auto": "Cut automatically",
@@ -266,11 +408,11 @@ var en = {
   "setting.summariseAhead": "Summarize ahead",
   "setting.summariseAhead.hint": "Prepare the summary in the background, before the cut line.",
   "setting.summaryTarget": "Summary model",
-  "setting.summaryTarget.hint": "Leave empty to use the model of the session.",
+  "setting.summaryTarget.hint": "Another model reads the history with no cache hit.",
   "setting.summaryGuidance": "Summary guidance",
   "setting.summaryGuidance.hint": "Added to every summary request.",
   "setting.spillBytes": "Spill size",
-  "setting.spillBytes.hint": "Output over this many bytes goes to the archive.",
+  "setting.spillBytes.hint": "Output over this many bytes goes to the archive. Left empty, it follows the room in the window.",
   "setting.spillExemptTools": "Never spill",
   "setting.spillExemptTools.hint": "Tools whose output is always shown whole.",
   "setting.evictableTools": "May evict",
@@ -279,43 +421,72 @@ var en = {
   "setting.watchdog.hint": "Continue a subagent that stopped at its output limit.",
   "setting.resumeInactive": "Compact settled subagents",
   "setting.resumeInactive.hint": "Load a subagent that has finished in order to compact it.",
-  "setting.language": "Handoff language",
-  "setting.language.hint": "Auto follows the language of your messages.",
+  "setting.language": "Language",
+  "setting.language.hint": "Of commands, findings and handoffs. Auto follows the page, and for a handoff your messages.",
+  "setting.autoRecall": "Recall automatically",
+  "setting.autoRecall.hint": "Point the model to removed history that matches your message.",
   "choice.summary": "Summary",
   "choice.rollover": "Rollover",
   "choice.auto": "Auto",
   "choice.en": "English",
   "choice.zh": "中文",
-  "expected.ratio": "a percentage",
-  "expected.integer": "a whole number",
-  "expected.any": "Enter {kind}.",
-  "expected.atLeast": "Enter {kind} of at least {min}.",
-  "expected.between": "Enter {kind} from {min} to {max}.",
-  "expected.above": "Enter {kind} above {min} and at most {max}.",
-  "expected.shorter": "Use at most {max} characters.",
-  "expected.boolean": "Choose on or off.",
-  "expected.choice": "Choose one of the options.",
-  "expected.text": "Enter some text.",
-  "expected.list": "Enter tool names, separated by commas.",
-  "expected.route": "Write it as provider/model."
+  "expected.ratio": "Enter a percentage from 10% to 100%, such as 82% or 0.82.",
+  "expected.integer": "Enter a whole number from {min} to {max}. 128k works too.",
+  "expected.shorter": "Use at most {max} characters."
 };
 
 // js/client/strings/words.ts
-function wordFor(t, set, word) {
+function knownWord(t, set, word) {
   const key = `${set}.${word}`;
-  return key in en ? t(key) : word;
+  return key in en ? t(key) : void 0;
+}
+function wordFor(t, set, word) {
+  return knownWord(t, set, word) ?? word;
+}
+
+// js/client/parts/Parts.tsx
+var import_jsx_runtime4 = require("react/jsx-runtime");
+var FOR_THE_MODEL = /* @__PURE__ */ new Set(["guidance", "origin", "history", "file", "rules", "skill"]);
+var CAPTION_CHARS = 120;
+function titleOf({ tag, subject }, t) {
+  const name = tag === null ? t("part.loose") : knownWord(t, "part", tag) ?? t("part.unknown", { tag });
+  return subject === null ? name : `${name} · ${subject}`;
+}
+function Parts({ document: { text, parts } }) {
+  const { t } = useServices();
+  const [raw, setRaw] = (0, import_react2.useState)(false);
+  const tokens = parts.reduce((sum, part) => sum + part.tokens, 0);
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "ck-form", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { className: "ck-hint ck-grow", children: t("parts.size", { tokens: formatTokens(tokens) }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives.Button, { size: "sm", variant: "outline", onClick: () => setRaw(!raw), children: t(raw ? "parts.readable" : "parts.raw") })
+    ] }),
+    raw ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("pre", { className: "ck-document", tabIndex: 0, children: text }) : /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { className: "ck-parts", tabIndex: 0, children: parts.map((part, position) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(PartView, { part }, position)) })
+  ] });
+}
+function PartView({ part, children }) {
+  const { t } = useServices();
+  if (part.isHeading) return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("h3", { children: part.body });
+  const isAside = part.tag === null ? children === void 0 && part.body.length > CAPTION_CHARS : FOR_THE_MODEL.has(part.tag);
+  if (part.tag === null && !isAside) return children ?? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { className: "ck-prose ck-hint", children: part.body });
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("details", { className: "ck-fold ck-part", open: !isAside, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("summary", { className: "ck-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "chevron", size: 12 }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("b", { className: "ck-clip ck-grow", children: titleOf(part, t) }),
+      part.writer && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "ck-tag", children: t(`writer.${part.writer}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "ck-figure ck-hint", children: formatTokens(part.tokens) })
+    ] }),
+    children ?? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { className: "ck-prose", children: part.body })
+  ] });
 }
 
 // js/client/cards/output.ts
 var RULE = /^---( \| ---)+$/;
-var RECEIPT = /^([\w-]+): (?:[\w ]+ )?([\w-]+)(?: \(([\w-]+)\))? — (.+?)(?: \[([^[]+)\])?$/;
-var SIZES = /([\d,]+) → ([\d,]+) tokens/;
-function parseOutput(output, { receipts }) {
+function parseOutput(output) {
   return output.split(/\n{2,}/).flatMap((paragraph) => {
     const lines = paragraph.split("\n");
     const rule = lines.findIndex((line) => RULE.test(line));
-    if (rule > 0) return withTable(lines, rule);
-    return receipts ? withReceipts(lines) : prose(lines);
+    return rule > 0 ? withTable(lines, rule) : prose(lines);
   });
 }
 function prose(lines) {
@@ -331,105 +502,121 @@ function withTable(lines, rule) {
 function cells(line) {
   return line.split(/ \|(?= |$)/).map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
-function receiptsIn(output) {
-  const receipts = [];
-  for (const line of output.split("\n")) {
-    const [, id, heading, outcome = heading, details, label] = RECEIPT.exec(line) ?? [];
-    if (id === void 0 || outcome === void 0 || details === void 0) break;
-    const [, before, after] = outcome === "compacted" && SIZES.exec(details) || [];
-    receipts.push({ id, label, outcome, reason: before ? void 0 : details, before, after });
-  }
-  return receipts;
+
+// js/client/cards/Table.tsx
+var import_jsx_runtime5 = require("react/jsx-runtime");
+var FIGURE = /^(-|\d[\d,.]*%?)$/;
+function Id({ id }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("code", { className: "ck-card-id ck-clip", title: id, children: id });
 }
-function withReceipts(lines) {
-  const rows = receiptsIn(lines.join("\n"));
-  if (rows.length === 0) return prose(lines);
-  return [{ kind: "receipts", rows }, ...prose(lines.slice(rows.length))];
+function Table({ head, rows }) {
+  const isFigure = (cell) => typeof cell === "string" && FIGURE.test(cell);
+  const classes = head.map((_, column) => rows.length > 0 && rows.every((row) => isFigure(row[column])) ? "ck-figure" : void 0);
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("table", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tr", { children: head.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("th", { scope: "col", className: classes[column], children: cell }, column)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tbody", { children: rows.map((row, position) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tr", { children: row.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("td", { "data-label": head[column], className: classes[column], children: cell }, column)) }, position)) })
+  ] });
+}
+
+// js/client/cards/Receipts.tsx
+var import_jsx_runtime6 = require("react/jsx-runtime");
+function Receipts({ receipts }) {
+  const { t } = useServices();
+  const head = [t("card.subagent"), t("card.result"), t("card.before"), t("card.after")];
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Table, { head, rows: receipts.map((receipt) => cellsOf(receipt, t)) }),
+    receipts.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "ck-prose", children: tally(receipts, t) })
+  ] });
+}
+function tally(receipts, t) {
+  return t("subagents.compacted", { count: receipts.filter((receipt) => receipt.shrunk).length, total: receipts.length });
+}
+function reasonOf({ outcome, error }) {
+  return outcome === "cancelled" ? void 0 : error?.message;
+}
+function isFailure({ outcome }) {
+  return outcome !== "compacted" && outcome !== "nothing-to-compact" && outcome !== "cancelled";
+}
+function verdict(receipts, t) {
+  const [undone] = receipts.filter((receipt) => isFailure(receipt) || receipt.outcome === "cancelled");
+  if (receipts.some((receipt) => receipt.shrunk)) return undone && t("command.partial");
+  return wordFor(t, "outcome", undone?.outcome ?? "nothing-to-compact");
+}
+function cellsOf(receipt, t) {
+  const { id, label, outcome, shrunk } = receipt;
+  const reason = reasonOf(receipt);
+  return [
+    label ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "ck-card-child", title: id, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Id, { id }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
+      wordFor(t, "outcome", outcome),
+      reason && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "ck-hint", children: reason })
+    ] }),
+    shrunk?.tokensBefore.toLocaleString("en") ?? "-",
+    shrunk?.tokensAfter.toLocaleString("en") ?? "-"
+  ];
 }
 
 // js/client/cards/CommandCard.tsx
-var import_jsx_runtime3 = require("react/jsx-runtime");
-var FIGURE = /^(-|\d[\d,.]*%?)$/;
-var SESSION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
-function CommandCard({ node: { name, args, outcome } }) {
+var import_jsx_runtime7 = require("react/jsx-runtime");
+var SUBAGENT_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+var SUCCESSOR_ID = /\bsession-[\da-f-]{36}\b/;
+var PREVIEW = /^\s*(--\w+\s+)*--preview(\s|$)|--preview(\s+--\w+)*\s*$/;
+var DOCUMENT = /^\s*(--stop\s+)?--document\s/;
+function CommandCard(props) {
+  const { sessionId, node } = props;
+  const { name, args, outcome, commandId } = node;
   const { t } = useServices();
-  const [open, setOpen] = (0, import_react2.useState)(true);
-  const failed = outcome?.kind === "error";
+  const [open, setOpen] = (0, import_react3.useState)(true);
+  const { startedAt } = useView(sessionId, { detail: false });
+  const mayHaveReceipts = outcome !== null && name !== "ctx" && name !== "handoff";
+  const receipts = useAnswer("receipts", mayHaveReceipts ? { sessionId, commandId } : void 0).answer ?? void 0;
+  const { dot, word } = stateOf(node, receipts, startedAt, t);
+  const typed = name === "handoff" && DOCUMENT.test(args ?? "") ? t("handoff.edited") : args?.trim().split("\n", 1)[0];
   const output = outcome?.text ?? "";
-  const blocks = name === "handoff" ? [{ kind: "prose", text: output }] : parseOutput(output, { receipts: name !== "ctx" });
-  const query = name === "ctx" ? /^\s*search\s+(.+)/i.exec(args ?? "")?.[1]?.trim() : void 0;
-  const caption = [args?.trim().split("\n", 1)[0], !outcome && t("command.running"), failed && t("command.failed")].filter(Boolean).join(" · ");
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", { className: "ck ck-card", role: "group", "aria-label": `/${name}`, children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
-    import_dsh_client_ui_primitives.DisclosureRow,
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "ck ck-card", role: "group", "aria-label": `/${name}`, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+    import_dsh_client_ui_primitives2.DisclosureRow,
     {
-      icon: outcome && !failed ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Icon, { name: "keeper", size: 14 }) : /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(import_dsh_client_ui_primitives.StateDot, { state: failed ? "error" : "ongoing" }),
+      icon: dot ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives2.StateDot, { state: dot }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "keeper", size: 14 }),
       title: `/${name}`,
       open: open && output !== "",
       expandable: output !== "",
       expandOnRowClick: true,
       keepContentWhenOpen: true,
       onToggle: () => setOpen(!open),
-      collapsedContent: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "ck-card-caption ck-clip", children: caption }),
-      children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: blocks.map((block, position) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(BlockView, { block, query }, position)) })
+      collapsedContent: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "ck-card-caption ck-clip", children: [typed, word].filter(Boolean).join(" · ") }),
+      children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: receipts ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Receipts, { receipts }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Output, { ...props, output }) })
     }
   ) });
 }
-function BlockView({ block, query }) {
+function stateOf({ outcome, time }, receipts, startedAt, t) {
+  if (receipts) return { ...receipts.some(isFailure) && { dot: "error" }, word: verdict(receipts, t) };
+  if (outcome) return outcome.kind === "error" ? { dot: "error", word: t("command.failed") } : {};
+  const hostHasRestarted = startedAt !== void 0 && time < startedAt;
+  return hostHasRestarted ? { dot: "warning", word: t("command.interrupted") } : { dot: "ongoing", word: t("command.running") };
+}
+function Output({ node: { name, args, outcome }, output, useSessions }) {
   const { t } = useServices();
-  switch (block.kind) {
-    case "prose":
-      return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "ck-prose", children: block.text });
-    case "table":
-      return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Table, { head: block.head, rows: block.rows.map((row) => row.map((cell) => dressed(cell, query))) });
-    case "receipts":
-      return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Table, { head: [t("card.subagent"), t("card.result"), t("card.before"), t("card.after")], rows: block.rows.map((receipt) => cellsOf(receipt, t)) });
-  }
-}
-function dressed(cell, query) {
-  if (SESSION_ID.test(cell)) return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Id, { id: cell });
-  return query && !FIGURE.test(cell) ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Highlighted, { text: cell, query }) : cell;
-}
-function cellsOf({ id, label, outcome, reason, before = "-", after = "-" }, t) {
-  return [
-    label ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "ck-card-child", title: id, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Id, { id }),
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
-      wordFor(t, "outcome", outcome),
-      reason && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "ck-hint", children: reason })
-    ] }),
-    before,
-    after
-  ];
-}
-function Id({ id }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { className: "ck-card-id ck-clip", title: id, children: id });
-}
-function Table({ head, rows }) {
-  const isFigure = (cell) => typeof cell === "string" && FIGURE.test(cell);
-  const classes = head.map((_, column) => rows.length > 0 && rows.every((row) => isFigure(row[column])) ? "ck-figure" : void 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("table", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("tr", { children: head.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("th", { scope: "col", className: classes[column], children: cell }, column)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("tbody", { children: rows.map((row, position) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("tr", { children: row.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("td", { className: classes[column], children: cell }, column)) }, position)) })
+  if (name !== "handoff") return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Tables, { output, query: name === "ctx" ? /^\s*search\s+(.+)/i.exec(args ?? "")?.[1]?.trim() : void 0 });
+  const succeeded = outcome?.kind === "success";
+  if (succeeded && PREVIEW.test(args ?? "") && !DOCUMENT.test(args ?? "")) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Preview, { text: output });
+  const successor = succeeded ? SUCCESSOR_ID.exec(output)?.[0] : void 0;
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-prose", children: output }),
+    successor && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(SessionLink, { id: successor, label: t("lineage.successor"), useSessions })
   ] });
 }
-
-// js/client/format.ts
-function formatTokens(tokens) {
-  if (tokens < 1e3) return String(Math.round(tokens));
-  const [scaled, unit] = tokens < 1e6 ? [tokens / 1e3, "K"] : [tokens / 1e6, "M"];
-  return `${Number(scaled.toFixed(scaled < 100 ? 1 : 0))}${unit}`;
+function Preview({ text }) {
+  const { answer } = useAnswer("editParts", { text, bodies: [] });
+  return answer ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Parts, { document: answer }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-prose", children: text });
 }
-function formatBytes(bytes) {
-  return bytes < 1024 ? `${bytes} B` : `${(bytes / 1024).toFixed(1)} KB`;
+function Tables({ output, query }) {
+  return parseOutput(output).map(
+    (block, position) => block.kind === "prose" ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-prose", children: block.text }, position) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Table, { head: block.head, rows: block.rows.map((row) => row.map((cell) => dressed(cell, query))) }, position)
+  );
 }
-function formatTime(time) {
-  const language = document.documentElement.lang || void 0;
-  return new Date(time).toLocaleString(language, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-}
-function share(part, whole) {
-  return `${whole > 0 ? Math.min(100, part / whole * 100) : 0}%`;
-}
-function messageOf(error) {
-  return error instanceof Error ? error.message : String(error);
+function dressed(cell, query) {
+  if (SUBAGENT_ID.test(cell)) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Id, { id: cell });
+  return query && !FIGURE.test(cell) ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Highlighted, { text: cell, query }) : cell;
 }
 
 // js/client/feed.ts
@@ -490,11 +677,11 @@ var Feed = class {
     let failures = 0;
     while (!signal.aborted) {
       try {
-        const { version, status, detail } = await this.#ask("watch", { ...interest, ...seen }, signal);
+        const { version, status, detail, startedAt } = await this.#ask("watch", { ...interest, ...seen }, signal);
         if (signal.aborted) return;
         seen = { version };
         failures = 0;
-        this.#publish(interest.sessionId, detail ? { status, detail } : { status });
+        this.#publish(interest.sessionId, detail ? { status, detail, startedAt } : { status, startedAt });
         await pause(GATHER_MS);
       } catch (error) {
         if (signal.aborted) return;
@@ -552,13 +739,13 @@ function listed({ sessions: { list } }, id) {
 }
 
 // js/client/parts/action.tsx
-var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react3 = require("react");
-var import_jsx_runtime4 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react4 = require("react");
+var import_jsx_runtime8 = require("react/jsx-runtime");
 function useAction() {
   const { feed } = useServices();
-  const [pending, setPending] = (0, import_react3.useState)(false);
-  const [outcome, setOutcome] = (0, import_react3.useState)();
+  const [pending, setPending] = (0, import_react4.useState)(false);
+  const [outcome, setOutcome] = (0, import_react4.useState)();
   return {
     pending,
     outcome,
@@ -574,14 +761,14 @@ function useAction() {
 }
 function ActionButton({ busy = false, blocked = false, icon, onClick, ...rest }) {
   const idle = !busy && !blocked;
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
-    import_dsh_client_ui_primitives2.Button,
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
+    import_dsh_client_ui_primitives3.Button,
     {
       variant: "outline",
       size: "sm",
       ...rest,
       "data-ck-button": "",
-      icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives2.StateDot, { state: "ongoing" }) : icon,
+      icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives3.StateDot, { state: "ongoing" }) : icon,
       "aria-disabled": !idle,
       onClick: (event) => idle ? onClick?.(event) : event.preventDefault()
     }
@@ -589,16 +776,16 @@ function ActionButton({ busy = false, blocked = false, icon, onClick, ...rest })
 }
 function Outcome({ of: { outcome } }) {
   if (!outcome) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { className: "ck-outcome", role: outcome.failed ? "alert" : "status", children: outcome.text });
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "ck-outcome", role: outcome.failed ? "alert" : "status", children: outcome.text });
 }
 
 // js/client/parts/Bubble.tsx
-var import_react4 = require("react");
-var import_jsx_runtime5 = require("react/jsx-runtime");
+var import_react5 = require("react");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var GAP = 6;
 function Bubble({ side, children }) {
-  const root = (0, import_react4.useRef)(null);
-  (0, import_react4.useLayoutEffect)(() => {
+  const root = (0, import_react5.useRef)(null);
+  (0, import_react5.useLayoutEffect)(() => {
     const bubble = root.current;
     const anchor = bubble?.parentElement?.getBoundingClientRect();
     if (!bubble || !anchor) return;
@@ -607,17 +794,17 @@ function Bubble({ side, children }) {
     bubble.style.top = `${side === "below" ? anchor.bottom + GAP : anchor.top - GAP - bubble.offsetHeight}px`;
     bubble.style.left = `${Math.min(anchor.left, window.innerWidth - GAP - bubble.offsetWidth)}px`;
   });
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { ref: root, className: "ck-floating ck-bubble", children });
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { ref: root, className: "ck-floating ck-bubble", children });
 }
 
 // js/client/parts/Popover.tsx
-var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react5 = require("react");
-var import_jsx_runtime6 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react6 = require("react");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 function Popover({ className, open, onClose, children }) {
-  const root = (0, import_react5.useRef)(null);
-  (0, import_dsh_client_ui_primitives3.useDismissOnOutsidePointer)(root, open, onClose);
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
+  const root = (0, import_react6.useRef)(null);
+  (0, import_dsh_client_ui_primitives4.useDismissOnOutsidePointer)(root, open, onClose);
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(
     "div",
     {
       ref: root,
@@ -634,19 +821,51 @@ function Popover({ className, open, onClose, children }) {
   );
 }
 
-// js/client/handoff/Editor.tsx
-var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
+// js/client/drafts.ts
 var import_react7 = require("react");
+var PREFIX = "context-keeper.draft.";
+function readDraft(key) {
+  try {
+    return JSON.parse(localStorage.getItem(PREFIX + key) ?? "null") ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+function writeDraft(key, draft) {
+  try {
+    if (draft === void 0) localStorage.removeItem(PREFIX + key);
+    else localStorage.setItem(PREFIX + key, JSON.stringify(draft));
+  } catch (error) {
+    console.warn("context-keeper: a draft could not be stored", error);
+  }
+}
+function useDraft(key) {
+  const [draft, show] = (0, import_react7.useState)(() => readDraft(key));
+  return {
+    draft,
+    setDraft(next) {
+      writeDraft(key, next);
+      show(next);
+    },
+    settle(sent) {
+      if (readDraft(key) === sent) writeDraft(key, void 0);
+      show((now) => now === sent ? void 0 : now);
+    }
+  };
+}
+
+// js/client/handoff/Editor.tsx
+var import_react9 = require("react");
 
 // js/client/parts/Dialog.tsx
-var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react6 = require("react");
-var import_jsx_runtime7 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react8 = require("react");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 var FOCUSABLE = 'button:enabled, input:enabled, textarea:enabled, [tabindex="0"]';
 function Dialog({ title, onClose, footer, children }) {
   const { t } = useServices();
-  const body = (0, import_react6.useRef)(null);
-  (0, import_react6.useEffect)(() => {
+  const body = (0, import_react8.useRef)(null);
+  (0, import_react8.useEffect)(() => {
     const opener = document.activeElement;
     body.current?.querySelector(FOCUSABLE)?.focus();
     return () => {
@@ -661,7 +880,26 @@ function Dialog({ title, onClose, footer, children }) {
     event.preventDefault();
     stops[0]?.focus();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives4.Modal, { open: true, title, closeLabel: t("close"), onClose, className: "ck ck-dialog", footer, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { ref: body, className: "ck-stack", children }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives5.Modal, { open: true, title, closeLabel: t("close"), onClose, className: "ck ck-dialog", footer: footer && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "ck-form ck-dialog-foot", children: footer }), children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { ref: body, className: "ck-stack", children }) }) });
+}
+
+// js/client/parts/PartsDialog.tsx
+var import_jsx_runtime12 = require("react/jsx-runtime");
+function LoggedDocument({ sessionId, seq, title, onClose }) {
+  const { answer, error } = useAnswer("parts", seq === void 0 ? { sessionId } : { sessionId, seq });
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Dialog, { title, onClose, children: answer ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Parts, { document: answer }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Pending, { error }) });
+}
+function NextCut({ sessionId, onClose }) {
+  const { t } = useServices();
+  const { answer, error } = useAnswer("nextCut", { sessionId });
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Dialog, { title: t("next"), onClose, children: [
+    answer && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { children: t("next.extent", { replaced: answer.replacedItems, kept: answer.keptItems, tokens: formatTokens(answer.keptTokens) }) }),
+    answer ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Parts, { document: answer.checkpoint }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Pending, { error })
+  ] });
+}
+function Pending({ error }) {
+  const { t } = useServices();
+  return error === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "ck-hint", children: t("loading") }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } });
 }
 
 // js/client/handoff/follow.ts
@@ -672,149 +910,223 @@ async function handOff({ t, ask, run, open }, sessionId, args = "") {
 }
 async function followTypedHandoff({ ask, open }, sessionId, output) {
   const successor = await ask("successor", { sessionId });
-  if (successor.sessionId !== null && successor.open && output.includes(successor.sessionId)) await open(successor.sessionId);
+  if (successor.sessionId === null || !successor.open || !output.includes(successor.sessionId)) return;
+  const { status } = await ask("watch", { sessionId, detail: false });
+  if (!status.running) await open(successor.sessionId);
 }
 
 // js/client/handoff/Editor.tsx
-var import_jsx_runtime8 = require("react/jsx-runtime");
-function useEditor(sessionId) {
-  const [open, setOpen] = (0, import_react7.useState)(false);
-  const [edited, setEdited] = (0, import_react7.useState)();
-  return {
-    open: () => setOpen(true),
-    dialog: open && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Editor, { sessionId, edited, onEdit: setEdited, onClose: () => setOpen(false) })
-  };
+var import_jsx_runtime13 = require("react/jsx-runtime");
+var draftKey = (sessionId) => `handoff.${sessionId}`;
+function EditorOverlay() {
+  const { editing } = useServices();
+  const sessionId = (0, import_react9.useSyncExternalStore)(editing.subscribe, editing.get);
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Editor, { sessionId, onClose: () => editing.set(void 0) }, sessionId);
 }
-function Editor({ sessionId, edited, onEdit, onClose }) {
+function Editor({ sessionId, onClose }) {
   const services = useServices();
   const { t, ask } = services;
   const action = useAction();
-  const [draft, setDraft] = (0, import_react7.useState)({});
-  const text = edited ?? draft.document;
+  const { answer: current, error } = useAnswer("handoffDraft", { sessionId });
+  const { draft: edited, setDraft: setEdited } = useDraft(draftKey(sessionId));
+  const [raw, setRaw] = (0, import_react9.useState)(false);
+  const edit = edited ?? (current && { basis: current.document, text: current.document, bodies: [] });
   const sent = action.outcome?.failed === false;
-  (0, import_react7.useEffect)(() => {
-    const stop = new AbortController();
-    ask("handoffDraft", { sessionId }, stop.signal).then(setDraft, (error) => stop.signal.aborted || setDraft({ error: messageOf(error) }));
-    return () => stop.abort();
-  }, [ask, sessionId]);
+  const blocked = action.pending || sent || !current || !edit?.text.trim();
+  const textOf = async ({ text, bodies }) => (await ask("editParts", { text, bodies })).text;
   function discard() {
-    onEdit(void 0);
+    setEdited(void 0);
     onClose();
   }
-  function send() {
-    action.start(async () => await handOff(services, sessionId, `--document ${text}`) ?? discard());
+  function send(option) {
+    action.start(async () => {
+      const document2 = edited ? `--document ${await textOf(edited)}` : "";
+      const remark = await handOff(services, sessionId, `${option} ${document2}`);
+      setEdited(void 0);
+      return remark ?? onClose();
+    });
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: discard, children: t(sent ? "done" : "cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, blocked: sent || !text?.trim(), onClick: send, children: t("handoff") })
+  function toggleRaw() {
+    action.start(async () => {
+      if (edited) setEdited({ ...edited, text: await textOf(edited), bodies: [] });
+      setRaw(!raw);
+    });
+  }
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { size: "md", blocked: action.pending, onClick: discard, children: t(sent ? "done" : "cancel") }),
+    current?.running && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { size: "md", blocked, onClick: () => send(""), children: t("handoff.leaveRunning") }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, blocked, onClick: () => send(current?.running ? "--stop" : ""), children: t(current?.running ? "handoff.stop" : "handoff") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Dialog, { title: t("handoff.document"), onClose, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "ck-hint", children: t("handoff.document.hint") }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Dialog, { title: t("handoff.document"), onClose: () => action.pending || onClose(), footer, children: [
+    current && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Warnings, { draft: current }),
+    current && edited && edited.basis !== current.document && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-form ck-warning", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-grow", children: t("handoff.stale") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { onClick: () => setEdited(void 0), children: t("handoff.refresh") })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-form", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-hint ck-grow", children: t("handoff.document.hint") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { onClick: toggleRaw, children: t(raw ? "parts.readable" : "parts.raw") })
+    ] }),
+    edit && raw && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("textarea", { className: "ck-document", "aria-label": t("handoff.document"), spellCheck: false, value: edit.text, onChange: (event) => setEdited({ ...edit, text: event.target.value }) }),
+    edit && !raw && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PartsEditor, { edit, attached: current?.attached ?? [], onEdit: setEdited }),
+    !current && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Outcome, { of: action })
+  ] });
+}
+function Warnings({ draft: { running, unread, justHandedOver } }) {
+  const { t } = useServices();
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+    justHandedOver && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-warning", children: t("handoff.again") }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-warning", children: t("handoff.running") }),
+    unread > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-warning", children: t(running ? "handoff.unread.running" : "handoff.unread", { count: unread }) })
+  ] });
+}
+function PartsEditor({ edit, attached, onEdit }) {
+  const { t } = useServices();
+  const { answer, error } = useAnswer("editParts", { text: edit.text, bodies: [] });
+  if (answer?.text !== edit.text) return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error });
+  const bodies = answer.parts.map((part, position) => edit.bodies[position] ?? part.body);
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-parts", children: [
+    answer.parts.map((part, position) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PartView, { part, children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
       "textarea",
       {
-        className: "ck-document",
-        "aria-label": t("handoff.document"),
+        className: "ck-textarea",
+        "aria-label": titleOf(part, t),
         spellCheck: false,
-        readOnly: text === void 0,
-        placeholder: text === void 0 && draft.error === void 0 ? t("loading") : "",
-        value: text ?? "",
-        onChange: (event) => onEdit(event.target.value)
+        value: bodies[position],
+        onChange: (event) => onEdit({ ...edit, bodies: bodies.with(position, event.target.value) })
       }
-    ),
-    draft.error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: { outcome: { failed: true, text: draft.error } } }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Outcome, { of: action })
+    ) }, position)),
+    attached.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("h3", { children: t("handoff.attached") }),
+    attached.map((part, position) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PartView, { part }, position))
   ] });
 }
 
+// js/client/handoff/useHandoff.ts
+function useHandoff(sessionId, onEnded) {
+  const services = useServices();
+  const action = useAction();
+  const edit = () => services.editing.set(sessionId);
+  async function needsALook() {
+    if (readDraft(draftKey(sessionId)) !== void 0) return true;
+    const draft = await services.ask("handoffDraft", { sessionId }).catch(() => void 0);
+    return draft !== void 0 && (draft.running || draft.unread > 0 || draft.justHandedOver);
+  }
+  async function start2() {
+    const remark = await needsALook() ? edit() : await handOff(services, sessionId);
+    return remark ?? onEnded?.();
+  }
+  return { action, start: () => action.start(start2), edit };
+}
+
 // js/client/handoff/buttons.tsx
-var import_jsx_runtime9 = require("react/jsx-runtime");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 var TOOLTIP_DELAY_MS = 500;
 function HeaderHandoff({ sessionId, useSessions }) {
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
-  return steerable && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Buttons, { sessionId, place: "header" });
+  return steerable && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Buttons, { sessionId, place: "header" });
 }
 function SidebarHandoff({ wide, useSessions }) {
   const sessionId = useSessions((list) => {
     const row = currentSession(list);
     return takesCommands(row) ? row.id : void 0;
   });
-  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
 }
 function Buttons({ sessionId, place }) {
-  const services = useServices();
-  const { t } = services;
-  const action = useAction();
-  const editor = useEditor(sessionId);
+  const { t } = useServices();
+  const { action, start: start2, edit } = useHandoff(sessionId);
   const [side, size, label] = place === "header" ? ["bottom", 14, t("handoff")] : ["right", 16, t("handoff.session")];
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Popover, { className: `ck-handoff ck-handoff-${place}`, open: action.outcome !== void 0, onClose: () => action.dismiss(), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), disabled: action.outcome !== void 0, side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: () => action.start(() => handOff(services, sessionId)), children: [
-        action.pending ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "handoff", size }),
-        place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "ck-clip", children: label })
-      ] }) }),
-      place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: editor.open, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "edit", size: 14 }) }) }),
-      action.outcome && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Outcome, { of: action }) })
-    ] }),
-    editor.dialog
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Popover, { className: `ck-handoff ck-handoff-${place}`, open: action.outcome !== void 0, onClose: () => action.dismiss(), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), disabled: action.outcome !== void 0, side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: start2, children: [
+      action.pending ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "handoff", size }),
+      place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "ck-clip", children: label })
+    ] }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: edit, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "edit", size: 14 }) }) }),
+    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action }) })
   ] });
 }
 function MenuHandoff({ sessionId, useMenuOpenState }) {
-  const services = useServices();
-  const action = useAction();
+  const { t } = useServices();
   const [, setMenuOpen] = useMenuOpenState();
-  const select = () => action.start(async () => await handOff(services, sessionId) ?? setMenuOpen(false));
-  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "handoff" });
-  const label = services.t("handoff.session");
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
-    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: select, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: select, children: [
+  const { action, start: start2 } = useHandoff(sessionId, () => setMenuOpen(false));
+  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "handoff" });
+  const label = t("handoff.session");
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: start2, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: start2, children: [
       icon,
       label
     ] }),
-    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Outcome, { of: action }) })
+    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action }) })
   ] });
 }
+
+// js/client/handoff/editing.ts
+var Editing = class {
+  #sessionId;
+  #listeners = /* @__PURE__ */ new Set();
+  get = () => this.#sessionId;
+  subscribe = (listener) => {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+  set(sessionId) {
+    this.#sessionId = sessionId;
+    for (const listener of this.#listeners) listener();
+  }
+};
 
 // js/client/handoff/Panel.tsx
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
 
-// js/client/host/pressure.ts
-function ringFullness(pressure, status) {
-  return fullnessOf(pressure?.projectedTokens ?? pressure?.pressureTokens, pressure?.contextWindow) ?? fullnessOf(status?.tokens, status?.window);
-}
-function fullnessOf(tokens, window2) {
-  return typeof tokens === "number" && window2 ? { tokens, window: window2, percent: Math.min(100, Math.round(tokens / window2 * 100)) } : void 0;
+// js/client/fullness.ts
+function percentOf({ tokens, window: window2 }) {
+  return tokens !== null && window2 ? Math.round(tokens / window2 * 100) : void 0;
 }
 
 // js/client/parts/Activity.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react8 = require("react");
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_react10 = require("react");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 function Activity({ status }) {
   const { t } = useServices();
-  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Summarizing, { ...status.summarizing });
-  if (status.queued) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("activity.queued") });
-  if (status.waiting) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("activity.waiting") });
-  if (!status.rungs) return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t(status.window === null ? "activity.unmeasured" : "activity.manual") });
-  const left = status.rungs.cut - status.tokens;
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: left > 0 ? t(`activity.until.${status.strategy}`, { tokens: formatTokens(left) }) : t("activity.due") });
+  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Summarizing, { ...status.summarizing });
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "ck-clip", children: outlookOf(status, t) });
+}
+function outlookOf({ queued, compacting, waiting, rungs, forecast, tokens, window: window2, strategy }, t) {
+  if (queued) return t("activity.queued");
+  if (compacting > 0) return t("activity.compacting", { count: compacting });
+  if (!rungs || !forecast) return t(window2 === null ? "activity.unmeasured" : "activity.manual");
+  const until = (line) => ({ tokens: formatTokens(Math.max(0, line - tokens)) });
+  switch (forecast) {
+    case "cut-now":
+      return t(waiting ? "activity.waiting" : "activity.due");
+    case "eviction-now":
+      return t("activity.evicting");
+    case "put-off":
+      return t("activity.putOff");
+    case "eviction-or-cut-later":
+      return t("activity.until.room", until(tokens < rungs.evict ? rungs.evict : rungs.cut));
+    case "cut-later":
+      return t(`activity.until.${strategy}`, until(rungs.cut));
+  }
 }
 function Summarizing({ since, ahead }) {
   const { t } = useServices();
-  const [now, setNow] = (0, import_react8.useState)(Date.now);
-  (0, import_react8.useEffect)(() => {
+  const [now, setNow] = (0, import_react10.useState)(Date.now);
+  (0, import_react10.useEffect)(() => {
     const clock = setInterval(() => setNow(Date.now()), 1e3);
     return () => clearInterval(clock);
   }, []);
   const seconds = Math.max(0, Math.round((now - since) / 1e3));
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("span", { className: "ck-inline", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
-    t(ahead ? "activity.summarizingAhead" : "activity.summarizing", { seconds })
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("span", { className: "ck-inline ck-clip", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "ck-clip", children: t(ahead ? "activity.summarizingAhead" : "activity.summarizing", { seconds }) })
   ] });
 }
 
 // js/client/parts/Meter.tsx
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 var RUNGS = ["remind", "evict", "cut"];
 function levelOf(status) {
   const rungs = status?.rungs;
@@ -822,96 +1134,97 @@ function levelOf(status) {
 }
 function Meter({ percent, status }) {
   const { rungs, window: window2 } = status ?? {};
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-meter-fill", style: { width: `${percent ?? 0}%` } }),
-    rungs && window2 ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window2) } }, rung)) : null
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-meter-fill", style: { width: share(percent ?? 0, 100) } }),
+    rungs && window2 ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window2) } }, rung)) : null
   ] });
 }
 function RungLegend({ rungs }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
     t(`rung.${rung}`, { tokens: formatTokens(rungs[rung]) })
   ] }, rung)) });
 }
 
 // js/client/parts/Tiers.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var TIERS = ["fold", "spill", "evict", "cut"];
 function Tiers({ tiers }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
     const { runs, savedTokens } = tiers[tier];
-    return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dt", { children: t(`tier.${tier}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dt", { children: t(`tier.${tier}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
     ] }, tier);
   }) });
 }
 
 // js/client/parts/trouble.tsx
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 function Notice({ state, title, text, children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("p", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("strong", { children: title }),
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("p", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("strong", { children: title }),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { children: text })
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { children: text })
     ] }),
     children
   ] });
 }
 function Failure({ kind, cause }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
+  return kind === "summary" ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: "error", title: cause }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
 }
 function Findings({ findings }) {
   const { t } = useServices();
-  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Notice, { state: level === "ok" ? "done" : "warning", title: `${t(`finding.${kind}`)} · ${subject}`, text }, `${subject} ${text}`));
+  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: level === "ok" ? "done" : "warning", title: `${t(`finding.${kind}`)} · ${subject}`, text }, `${subject} ${text}`));
 }
 function Unreachable({ error, onRetry }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
 }
 
 // js/client/parts/Gauge.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
-function Gauge({ fullness, status }) {
+var import_jsx_runtime19 = require("react/jsx-runtime");
+function Gauge({ status }) {
   const { t } = useServices();
-  const tokens = formatTokens((fullness ?? status).tokens);
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge-main", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge-head", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("strong", { "data-level": levelOf(status), children: fullness ? `${fullness.percent}%` : "–" }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("span", { children: [
-          fullness ? t("gauge.used", { tokens, window: formatTokens(fullness.window) }) : t("tokens", { tokens }),
+  const tokens = formatTokens(status.tokens);
+  const percent = percentOf(status);
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge-main", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge-head", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("strong", { "data-level": levelOf(status), children: percent === void 0 ? "–" : `${percent}%` }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("span", { children: [
+          status.window ? t("gauge.used", { tokens, window: formatTokens(status.window) }) : t("tokens", { tokens }),
           " · ",
           t("window", { number: status.windowIndex + 1 })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Meter, { percent: fullness?.percent, status }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-gauge-foot", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Activity, { status }),
-        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(RungLegend, { rungs: status.rungs })
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Meter, { percent, status }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge-foot", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Activity, { status }),
+        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(RungLegend, { rungs: status.rungs })
       ] })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Tiers, { tiers: status.tiers }),
-    status.failure && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Failure, { ...status.failure }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Findings, { findings: status.problems })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Tiers, { tiers: status.tiers }),
+    status.failure && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Failure, { ...status.failure }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Findings, { findings: status.problems })
   ] });
 }
 
 // js/client/parts/Section.tsx
-var import_react9 = require("react");
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_react11 = require("react");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function Section({ title, aside, children }) {
-  const heading = (0, import_react9.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("header", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("h3", { id: heading, children: title }),
+  const heading = (0, import_react11.useId)();
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("header", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("h3", { id: heading, children: title }),
       aside
     ] }),
     children
@@ -919,123 +1232,202 @@ function Section({ title, aside, children }) {
 }
 
 // js/client/handoff/Panel.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 function PanelIcon({ size }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "handoff", size });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "handoff", size });
 }
 function HandoffPanel({ useSessions }) {
   const { t } = useServices();
   const session = useSessions(currentSession);
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "ck ck-panel", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("h2", { children: t("handoff.panel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
-    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { children: t("handoff.panel.empty") })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "ck ck-panel", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h2", { children: t("handoff.panel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
+    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { children: t("handoff.panel.empty") })
   ] });
 }
 function SessionCard({ session }) {
-  const services = useServices();
-  const { t } = services;
+  const { t } = useServices();
   const { status } = useView(session.id, { detail: false });
-  const action = useAction();
-  const editor = useEditor(session.id);
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Section, { title: session.displayTitle, children: [
-    status && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Gauge, { fullness: ringFullness(session.projectionValues?.contextPressure, status), status }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "ck-form", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: () => action.start(() => handOff(services, session.id)), children: t("handoff.now") }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: editor.open, children: t("handoff.edit") })
+  const { action, start: start2, edit } = useHandoff(session.id);
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Section, { title: session.displayTitle, children: [
+    status && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Gauge, { status }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "ck-form", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: start2, children: t("handoff.now") }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: edit, children: t("handoff.edit") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Outcome, { of: action }),
-    editor.dialog
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Outcome, { of: action })
   ] });
 }
 
-// js/client/host/commands.ts
-function createRun(host, missing) {
-  return async (sessionId, command, text = "") => {
-    const reply = await host.remote.commands.execute(sessionId, `${command} ${text.trim()}`.trimEnd(), []);
-    if (!reply.ok) throw new Error(reply.error.message);
-    if (!reply.value) throw new Error(missing(command));
-    const { kind, text: output = "" } = reply.value.result;
-    if (kind === "error") throw new Error(output);
-    return output;
-  };
-}
-
 // js/client/host/queries.ts
-function createAsk(host) {
-  const call = (...args) => host.connection.rpc.call(...args);
-  const channel = (endpoint, payload, signal) => call("/context-keeper", endpoint, payload, signal);
-  const exactPath = (endpoint, payload, signal) => call("/api", "context-keeper", { endpoint, payload }, signal);
+var OutOfReach = class extends Error {
+};
+function createAsk(host, words) {
+  const channel = (endpoint, payload, signal) => host.connection.rpc.call("/context-keeper", endpoint, payload, signal);
+  const exactPath = (endpoint, payload, signal) => host.connection.rpc.call("/api", "context-keeper", { endpoint, payload }, signal);
   let known;
-  const send = async (...query) => {
-    if (known) return known(...query);
+  function candidates() {
+    if (known) return [known];
+    return host.sessions.open ? [channel, exactPath] : [exactPath, channel];
+  }
+  async function send(...query) {
     const refusals = [];
-    for (const route of [channel, exactPath]) {
+    for (const route of candidates()) {
       try {
         const result = await route(...query);
         if (!result.ok) throw new Error(result.error.message);
         known = route;
-        return result;
+        return result.value;
       } catch (error) {
         refusals.push(error);
+        query[2]?.throwIfAborted();
       }
     }
-    throw refusals[0];
-  };
+    throw new OutOfReach(words.outOfReach(), { cause: refusals[0] });
+  }
   return async (endpoint, payload, signal) => {
-    const result = await send(endpoint, payload, signal);
-    if (!result.ok) throw new Error(result.error.message);
-    const answer = result.value;
+    const answer = await send(endpoint, { ...payload, locale: words.locale() }, signal);
     if ("error" in answer) throw new Error(answer.error.message);
     return answer.ok;
   };
 }
 
-// js/client/hud/Hud.tsx
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react10 = require("react");
-var import_jsx_runtime17 = require("react/jsx-runtime");
-function Hud({ sessionId, useProjection }) {
-  const { t, feed } = useServices();
-  const { status, error } = useView(sessionId, { detail: false });
-  const fullness = ringFullness(useProjection("contextPressure"), status);
-  const [open, setOpen] = (0, import_react10.useState)(false);
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: t("context") }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Meter, { percent: fullness?.percent, status }),
-      fullness && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("b", { "data-level": levelOf(status), children: [
-        fullness.percent,
-        "%"
-      ] }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Activity, { status }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Trouble, { status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Flag, { state: "warning", text: t("unreachable") }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "chevron", size: 12 })
-    ] }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
-      status && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Gauge, { fullness, status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
-      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "ck-hint", children: t("loading") })
-    ] })
-  ] });
+// js/client/host/commands.ts
+var CommandError = class extends Error {
+  constructor(message, commandId) {
+    super(message);
+    this.commandId = commandId;
+  }
+  commandId;
+};
+function createRun(host, ask, missing) {
+  async function explained(sessionId, refusal) {
+    const probe = await ask("receipts", { sessionId, commandId: "" }).catch((error) => error);
+    throw probe instanceof OutOfReach ? probe : refusal;
+  }
+  return async (sessionId, command, text = "") => {
+    const line = `${command} ${text.trim()}`.trimEnd();
+    const reply = await host.remote.commands.execute(sessionId, line, []).catch((error) => explained(sessionId, error));
+    if (!reply.ok) return explained(sessionId, new Error(reply.error.message));
+    if (!reply.value) throw new Error(missing(command));
+    const { kind, text: output = "" } = reply.value.result;
+    if (kind === "error") throw new CommandError(output, reply.value.commandId);
+    return output;
+  };
 }
+
+// js/client/hud/Dock.tsx
+var import_react12 = require("react");
+
+// js/client/parts/CancelButton.tsx
+var import_jsx_runtime22 = require("react/jsx-runtime");
+function isCancellable({ summarizing, queued, compacting }) {
+  return summarizing !== null || queued || compacting > 0;
+}
+function CancelButton({ target, ...rest }) {
+  const { t, ask } = useServices();
+  const action = useAction();
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { ...rest, title: action.outcome?.text, busy: action.pending, onClick: () => action.start(async () => void await ask("cancel", target)), children: t(action.outcome ? "retry" : "cancel") });
+}
+
+// js/client/hud/Trouble.tsx
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 function Trouble({ status: { failure, problems } }) {
   const { t } = useServices();
-  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Flag, { state: "error", text: t("labelled", { label: t(`failure.${failure.kind}`), text: failure.cause }) });
+  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Flag, { state: "error", text: failure.cause });
   if (problems.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Flag, { state: "warning", text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Flag, { state: "warning", text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") }) });
 }
 function Flag({ state, text }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-clip", children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-clip", children: text })
+  ] });
+}
+
+// js/client/hud/Dock.tsx
+var import_jsx_runtime24 = require("react/jsx-runtime");
+function Dock(props) {
+  const { sessionId, useSessions } = props;
+  const { status } = useView(sessionId, { detail: false });
+  const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
+  if (!status) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "ck ck-dock", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Alerts, { sessionId, status }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Lineage, { ...props, status }),
+    status.held.map((message) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Held, { sessionId, message, running: status.running, steerable }, message.id))
+  ] });
+}
+function Alerts({ sessionId, status }) {
+  const isWaiting = isCancellable(status);
+  if (!isWaiting && !status.failure && status.problems.length === 0) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "ck-alerts", children: [
+    isWaiting && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Activity, { status }),
+    isWaiting && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(CancelButton, { className: "ck-link", variant: "ghost", target: { sessionId } }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Trouble, { status })
+  ] });
+}
+function Held({ sessionId, message, running, steerable }) {
+  const { t, run } = useServices();
+  const action = useAction();
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("section", { className: "ck-held", "aria-label": t("held"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "ck-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-hint", children: t(running ? "held.waiting" : "held.stopped") }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-prose", children: message.text }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: action })
+    ] }),
+    steerable && !running && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { busy: action.pending, onClick: () => action.start(async () => void await run(sessionId, "/ctx withdraw", message.id)), children: t("held.withdraw") })
+  ] });
+}
+function Lineage({ sessionId, useSessions, status: { predecessor, successor, running } }) {
+  const { t } = useServices();
+  const [reading, setReading] = (0, import_react12.useState)(false);
+  if (predecessor === null && successor === null) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("nav", { className: "ck-lineage", "aria-label": t("handoff.panel"), children: [
+    predecessor !== null && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(SessionLink, { id: predecessor, label: t("lineage.predecessor"), useSessions }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("button", { type: "button", className: "ck-link", onClick: () => setReading(true), children: t("handoff.document") })
+    ] }),
+    successor !== null && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(SessionLink, { id: successor, label: t("lineage.successor"), useSessions }),
+    successor !== null && running && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("lineage.stillWorking") }),
+    reading && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(LoggedDocument, { sessionId, title: t("handoff.document"), onClose: () => setReading(false) })
+  ] });
+}
+
+// js/client/hud/Hud.tsx
+var import_react13 = require("react");
+var import_jsx_runtime25 = require("react/jsx-runtime");
+function Hud({ sessionId }) {
+  const { t, feed } = useServices();
+  const { status, error } = useView(sessionId, { detail: false });
+  const percent = status && percentOf(status);
+  const [open, setOpen] = (0, import_react13.useState)(false);
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-hud-name", children: t("context") }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Meter, { percent, status }),
+      percent !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("b", { "data-level": levelOf(status), children: [
+        percent,
+        "%"
+      ] }),
+      status && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Activity, { status }),
+      status && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Trouble, { status }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Flag, { state: "warning", text: t("unreachable") }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "chevron", size: 12 })
+    ] }),
+    status && isCancellable(status) && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(CancelButton, { className: "ck-link", variant: "ghost", target: { sessionId } }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
+      status && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Gauge, { status }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
+      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("loading") })
+    ] })
   ] });
 }
 
 // js/client/settings/FieldRow.tsx
 var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react11 = require("react");
+var import_react14 = require("react");
 
 // js/client/settings/fields.ts
 var GROUPS = [
@@ -1072,7 +1464,13 @@ var GROUPS = [
     title: "group.sessions",
     fields: [
       { key: "watchdog", kind: "switch" },
-      { key: "resumeInactive", kind: "switch" },
+      { key: "resumeInactive", kind: "switch" }
+    ]
+  },
+  {
+    title: "group.general",
+    fields: [
+      { key: "autoRecall", kind: "switch" },
       { key: "language", kind: "choice", choices: ["auto", "en", "zh"] }
     ]
   }
@@ -1087,100 +1485,128 @@ function toText(kind, value) {
 }
 function fromText({ key, kind }, input) {
   const text = input.trim();
-  if (kind === "list") return text.split(/[\s,，、]+/).filter(Boolean);
-  if (text === "") return key === "budgetTokens" ? 0 : null;
-  if (kind === "route") {
-    const [, provider, model] = /^([^/]+)\/(.+)$/.exec(text) ?? [];
-    return provider && model ? { provider: provider.trim(), model: model.trim() } : text;
-  }
-  if (kind !== "percent" && kind !== "integer") return text;
-  const number = Number(kind === "percent" ? text.replace(/%$/, "") : text.replace(/,(?=\d{3})/g, ""));
-  if (!Number.isFinite(number)) return text;
-  return kind === "percent" ? Number((number / 100).toFixed(6)) : number;
+  if (text === "" && kind !== "list") return key === "budgetTokens" ? 0 : null;
+  return text;
 }
 function describeError(t, { expected, min, max, message }) {
-  if (expected === "other") return message;
-  if (expected === "text" && max !== null) return t("expected.shorter", { max });
-  if (expected !== "ratio" && expected !== "integer") return t(`expected.${expected}`);
-  const bound = (value) => expected === "ratio" ? `${toPercent(value)}%` : value.toLocaleString("en");
-  const kind = t(`expected.${expected}`);
-  if (min === null) return t("expected.any", { kind });
-  if (max === null) return t("expected.atLeast", { kind, min: bound(min) });
-  return t(expected === "ratio" && min === 0 ? "expected.above" : "expected.between", { kind, min: bound(min), max: bound(max) });
+  if (expected === "ratio") return t("expected.ratio");
+  if (min === null || max === null) return message;
+  return expected === "text" ? t("expected.shorter", { max }) : t("expected.integer", { min: min.toLocaleString("en"), max: max.toLocaleString("en") });
+}
+
+// js/client/settings/pickers.tsx
+var import_jsx_runtime26 = require("react/jsx-runtime");
+function ModelPicker({ offer, value, onPick, ...aria }) {
+  const { t } = useServices();
+  const routes = /* @__PURE__ */ new Set([...offer.models.map(({ provider, model }) => `${provider}/${model}`), value]);
+  routes.delete("");
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("select", { ...aria, className: "ck-select", value, onChange: (event) => onPick(event.target.value), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: "", children: t("settings.ownModel") }),
+    [...routes].map((route) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { children: route }, route))
+  ] });
+}
+function ToolPicker({ offer: { tools }, label, chosen, onPick }) {
+  const { t } = useServices();
+  if (tools.length === 0) return null;
+  const unknown = chosen.filter((tool) => !tools.includes(tool));
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "ck-form ck-field-more", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint ck-grow", children: unknown.length > 0 && t("settings.unknownTools", { tools: unknown.join(", ") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("select", { className: "ck-select", "aria-label": t("settings.addToolTo", { label }), value: "", onChange: (event) => onPick([...chosen, event.target.value]), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: "", children: t("settings.addTool") }),
+      tools.filter((tool) => !chosen.includes(tool)).map((tool) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { children: tool }, tool))
+    ] })
+  ] });
 }
 
 // js/client/settings/FieldRow.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
-function FieldRow({ field, view, settings: { errors, save } }) {
+var import_jsx_runtime27 = require("react/jsx-runtime");
+function FieldRow({ field, view, settings: { errors, save, forgetError } }) {
   const { t } = useServices();
-  const id = (0, import_react11.useId)();
-  const [draft, setDraft] = (0, import_react11.useState)();
+  const id = (0, import_react14.useId)();
   const { key } = field;
+  const { draft, setDraft, settle } = useDraft(`setting.${key}`);
   const value = view.values[key];
   const error = errors[key];
   const label = t(`setting.${key}`);
   const described = { "aria-labelledby": `${id}label`, "aria-describedby": `${id}${error ? "error" : "hint"}` };
+  const follows = key === "spillBytes" && !view.given.includes(key);
+  const saved = follows ? "" : toText(field.kind, value);
+  const warning = view.findings.find((finding) => finding.level === "warn" && finding.subject === key)?.text ?? view.overruled[key];
   async function commit(next) {
-    if (await save(key, next)) setDraft((now) => now === draft ? void 0 : now);
+    if (await save(key, next)) settle(draft);
+  }
+  function type(text) {
+    forgetError(key);
+    setDraft(text === saved ? void 0 : text);
   }
   function control() {
     if (field.kind === "switch") {
-      return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", role: "switch", className: "ck-switch", "aria-checked": value === true, onClick: () => void commit(value !== true), ...described });
+      const isOn = value === true && view.overruled[key] === void 0;
+      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("button", { type: "button", role: "switch", className: "ck-switch", "aria-checked": isOn, onClick: () => void commit(!isOn), ...described });
     }
     if (field.kind === "choice") {
-      return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives11.Pill, { active: value === choice, "aria-pressed": value === choice, onClick: () => void commit(choice), children: t(`choice.${choice}`) }, choice)) });
+      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives11.Pill, { active: value === choice, "aria-pressed": value === choice, onClick: () => void commit(choice), children: t(`choice.${choice}`) }, choice)) });
     }
+    if (field.kind === "route") return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ModelPicker, { ...described, offer: view.offer, value: saved, onPick: (route) => void commit(route || {}) });
     const commitDraft = () => void (draft !== void 0 && commit(fromText(field, draft)));
     const text = {
       ...described,
       "aria-invalid": error !== void 0,
-      value: draft ?? toText(field.kind, value),
-      placeholder: t(field.kind === "route" ? "settings.route" : field.kind === "percent" ? "settings.follows" : "settings.unset"),
-      onChange: (event) => setDraft(event.target.value),
+      value: draft ?? saved,
+      placeholder: t(field.kind === "percent" || follows ? "settings.follows" : "settings.unset"),
+      onChange: (event) => type(event.target.value),
       onBlur: commitDraft
     };
-    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("textarea", { rows: 2, ...text });
+    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("textarea", { className: "ck-textarea", ...text });
     const onKeyDown = (event) => event.key === "Enter" && !event.nativeEvent.isComposing && commitDraft();
-    return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("span", { className: "ck-field-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
-      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
+    return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "ck-field-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
+      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-inline", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { id: `${id}label`, children: label }),
-        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", className: "ck-reset", "aria-label": t("settings.resetOne", { label }), onClick: () => void commit(null), children: t("settings.reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-inline", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { id: `${id}label`, children: label }),
+        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", className: "ck-reset", "aria-label": t("settings.resetOne", { label }), onClick: () => void commit(null), children: t("settings.reset") }),
+        draft !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("settings.unsaved") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
     ] }),
     control(),
-    error && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) })
+    field.kind === "list" && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ToolPicker, { offer: view.offer, label, chosen: value, onPick: (tools) => void save(key, tools) }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) }),
+    warning && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-warning", children: warning })
   ] });
 }
 
 // js/client/settings/useSettings.ts
-var import_react12 = require("react");
+var import_react15 = require("react");
 function useSettings(sessionId) {
-  const { ask } = useServices();
-  const [loaded, setLoaded] = (0, import_react12.useState)({});
-  const [errors, setErrors] = (0, import_react12.useState)({});
-  const [attempt, setAttempt] = (0, import_react12.useState)(0);
-  const queue = (0, import_react12.useRef)(Promise.resolve());
-  (0, import_react12.useEffect)(() => {
+  const { ask, t } = useServices();
+  const locale = t("locale");
+  const [loaded, setLoaded] = (0, import_react15.useState)({});
+  const [errors, setErrors] = (0, import_react15.useState)({});
+  const [attempt, setAttempt] = (0, import_react15.useState)(0);
+  const queue = (0, import_react15.useRef)(Promise.resolve());
+  (0, import_react15.useEffect)(() => {
     const stop = new AbortController();
     ask("settings", scopeOf(sessionId), stop.signal).then(
       (view) => setLoaded({ view }),
       (error) => stop.signal.aborted || setLoaded({ failure: messageOf(error) })
     );
     return () => stop.abort();
-  }, [ask, sessionId, attempt]);
+  }, [ask, sessionId, attempt, locale]);
+  (0, import_react15.useEffect)(() => {
+    const reload = () => setAttempt((count) => count + 1);
+    window.addEventListener("focus", reload);
+    return () => window.removeEventListener("focus", reload);
+  }, []);
   async function store(key, value) {
     try {
       const view = await ask("saveSettings", { ...scopeOf(sessionId), changes: { [key]: value } });
       setLoaded({ view });
-      const other = Object.values(view.errors)[0];
-      return view.errors[key] ?? (other && { ...other, expected: "other" });
+      return view.errors[key];
     } catch (error) {
       return { expected: "other", min: null, max: null, message: messageOf(error) };
     }
@@ -1190,6 +1616,7 @@ function useSettings(sessionId) {
     failure: loaded.failure,
     errors,
     reload: () => setAttempt(attempt + 1),
+    forgetError: (key) => setErrors((earlier) => ({ ...earlier, [key]: void 0 })),
     async save(key, value, place = key) {
       const turn = queue.current.then(() => store(key, value));
       queue.current = turn;
@@ -1204,71 +1631,77 @@ function scopeOf(sessionId) {
 }
 
 // js/client/settings/WindowMode.tsx
-var import_react13 = require("react");
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_react16 = require("react");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 function WindowMode({ view, settings: { errors, save } }) {
   const { t } = useServices();
-  const group = (0, import_react13.useId)();
+  const group = (0, import_react16.useId)();
+  const { lines } = view;
   const budget = view.values["budgetTokens"];
   const modes = [
     { name: "full", budgetTokens: 0 },
     { name: "economy", budgetTokens: view.economyBudget }
   ];
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: modes.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("label", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("strong", { children: t(`mode.${name}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) })
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: modes.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("label", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("strong", { children: t(`mode.${name}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) }),
+      lines?.[name] && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", children: t("mode.line", { tokens: formatTokens(lines[name]) }) })
     ] }, name)) }),
-    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
+    lines && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t("mode.inForce", { tokens: formatTokens(lines.now) }) }),
+    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
   ] });
 }
 
 // js/client/settings/SettingsPage.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 function SettingsPage({ useSessions }) {
   const { t } = useServices();
   const sessionId = useSessions((list) => currentSession(list)?.id);
   const settings = useSettings(sessionId);
   const { view, failure } = settings;
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "ck ck-settings", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("h2", { children: t("title") }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck ck-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("h2", { children: t("title") }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
     ] }),
-    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
-    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("loading") }),
-    view && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(WindowMode, { view, settings }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Statistics, { sessionId }) }),
-      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title)),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Doctor, { findings: view.findings })
+    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
+    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("loading") }),
+    view && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Doctor, { findings: view.findings }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(WindowMode, { view, settings }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Statistics, { sessionId }) }),
+      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title))
     ] })
   ] });
 }
 function Doctor({ findings }) {
   const { t } = useServices();
   const passed = findings.filter((finding) => finding.level === "ok");
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Section, { title: t("settings.doctor"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("details", { className: "ck-fold ck-rows", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "chevron", size: 12 }),
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Section, { title: t("settings.doctor"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("details", { className: "ck-fold ck-rows", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Icon, { name: "chevron", size: 12 }),
         t("settings.passed", { count: passed.length })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Findings, { findings: passed }) })
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Findings, { findings: passed }) })
     ] })
   ] });
 }
 function Statistics({ sessionId }) {
   const { t } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
-  return status ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
+  return status ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
 }
 
 // js/client/strings/zh.ts
 var zh = {
   title: "上下文管家",
+  locale: "zh",
+  undo: "撤销",
+  offline: "无法连接 DSH。请确认它正在运行，然后重试。",
   context: "上下文",
   loading: "加载中…",
   retry: "重试",
@@ -1288,13 +1721,21 @@ var zh = {
   "rung.cut": "压缩 {tokens}",
   "activity.until.summary": "距下次摘要还有 {tokens}",
   "activity.until.rollover": "距下个窗口还有 {tokens}",
-  "activity.due": "已超过压缩线",
+  "activity.due": "下一步就会压缩",
   "activity.waiting": "等你发送下一条消息时压缩",
   "activity.queued": "压缩已排队，将在下一步执行",
   "activity.summarizing": "正在生成摘要… {seconds} 秒",
   "activity.summarizingAhead": "正在提前生成摘要… {seconds} 秒",
   "activity.manual": "不会自动压缩",
   "activity.unmeasured": "下次请求时开始统计",
+  "activity.until.room": "距清退或压缩还有 {tokens}",
+  "activity.evicting": "下一步将清退旧结果",
+  "activity.putOff": "已超过压缩线，压缩暂缓",
+  "activity.compacting": "正在压缩 {count} 个子代理",
+  held: "暂存的消息",
+  "held.waiting": "正在等待摘要。停止代理后可以撤回。",
+  "held.stopped": "尚未发出，将随你的下一条消息一起发给模型。",
+  "held.withdraw": "撤回",
   "tier.fold": "折叠",
   "tier.fold.hint": "工具输出中重复的行合并为一行",
   "tier.spill": "转存",
@@ -1306,7 +1747,6 @@ var zh = {
   "tier.run": "{runs} 次",
   "tier.runs": "{runs} 次",
   "tier.saved": "节省 {tokens}",
-  "failure.summary": "摘要生成失败",
   "failure.fallback": "已压缩，但没有摘要",
   "failure.stuck": "窗口无法再缩小",
   "failure.cut": "压缩失败",
@@ -1335,6 +1775,7 @@ var zh = {
   "items.empty": "窗口是空的。",
   "items.more": "显示最大的 {count} 项",
   "items.tools": "所有工具的名称和参数",
+  "items.notice": "宿主或插件给模型的通知",
   "items.system": "系统提示词",
   "items.checkpoint": "从之前的窗口带来的内容",
   "role.user": "你",
@@ -1346,7 +1787,64 @@ var zh = {
   "role.tools": "工具定义",
   checkpoints: "检查点",
   "checkpoints.empty": "还没有压缩过。每次压缩的检查点都会按模型收到的原样列在这里。",
-  "checkpoints.title": "{window}：模型收到的原文",
+  "checkpoints.title": "{window} 的检查点",
+  next: "预览压缩后保留的内容",
+  "next.extent": "现在压缩，会用以下内容取代 {replaced} 项，并保留最新的 {kept} 项（{tokens} token）。若生成摘要，摘要会附加在其中。",
+  "parts.size": "约 {tokens} token",
+  "parts.raw": "查看原文",
+  "parts.readable": "分段查看",
+  "writer.user": "你",
+  "writer.model": "模型",
+  "writer.plugin": "插件",
+  "writer.host": "宿主",
+  "writer.tool": "工具",
+  "writer.subagent": "子代理",
+  "part.loose": "给模型的说明",
+  "part.unknown": "其他（{tag}）",
+  "part.aim": "交接目标",
+  "part.answer": "你的回答",
+  "part.answer-part": "部分回答",
+  "part.call": "进行中的调用",
+  "part.context": "上下文",
+  "part.directory": "工作目录",
+  "part.edit": "你的修改",
+  "part.error": "错误",
+  "part.excerpt": "摘录",
+  "part.feedback": "你的反馈",
+  "part.file": "文件",
+  "part.files-changed": "改动过的文件",
+  "part.files-read": "读过的文件",
+  "part.goal": "目标",
+  "part.guidance": "给模型的指引",
+  "part.handoff": "交接文档",
+  "part.history": "历史的位置",
+  "part.last-reply": "最近的回复",
+  "part.left-out": "未带入的内容",
+  "part.mode": "模式",
+  "part.no-summary": "没有摘要的原因",
+  "part.note": "笔记",
+  "part.objective": "持续目标",
+  "part.origin": "来源",
+  "part.parent": "父会话的要求",
+  "part.pin": "固定内容",
+  "part.plan": "计划",
+  "part.progress": "进展",
+  "part.refused": "被拒绝的调用",
+  "part.reply": "回复",
+  "part.report": "子代理的报告",
+  "part.round": "持续目标",
+  "part.rules": "目录规则",
+  "part.running": "子代理和后台任务",
+  "part.schedule": "定时任务",
+  "part.skill": "技能",
+  "part.steps": "做过的步骤",
+  "part.summary": "摘要",
+  "part.todos": "待办",
+  "part.turns": "最近几轮",
+  "part.unpinned": "已取消固定",
+  "part.unread": "尚未读取",
+  "part.user": "你的要求",
+  "part.window-goal": "本窗口的目标",
   "checkpoint.summary": "摘要",
   "checkpoint.rollover": "换窗",
   "checkpoint.fallback": "无摘要",
@@ -1356,6 +1854,7 @@ var zh = {
   "pins.text": "不希望模型忘记的内容",
   "pins.add": "固定",
   "pins.remove": "取消固定第 {number} 条",
+  "pins.removed": "已移除。",
   notes: "笔记",
   "notes.empty": "模型还没有写笔记。",
   history: "历史记录",
@@ -1376,6 +1875,7 @@ var zh = {
   "subagents.compactAll": "全部压缩",
   "subagents.compacted": "共 {total} 个，已压缩 {count} 个。",
   "subagents.oneShot": "一次性",
+  "subagents.cancelOne": "取消压缩 {label}",
   "state.running": "运行中",
   "state.idle": "空闲",
   "state.settled": "已结束",
@@ -1398,7 +1898,7 @@ var zh = {
   "outcome.busy": "正忙",
   "outcome.cancelled": "已取消",
   "outcome.unsupported": "不支持",
-  "outcome.summary": "摘要生成失败",
+  "outcome.summary": "未能压缩",
   "outcome.changed": "历史在此期间有变动",
   "outcome.failed": "压缩失败",
   handoff: "交接",
@@ -1408,13 +1908,28 @@ var zh = {
   "handoff.edit": "先编辑交接文档",
   "handoff.done": "已交接，新会话在侧边栏中。",
   "handoff.document": "交接文档",
-  "handoff.document.hint": "新会话将从这份文档开始，当前会话保持不变。",
+  "handoff.document.hint": "新会话将从这份文档开始。编辑的内容会一直保留，直到你交接或取消。",
   "handoff.panel": "会话交接",
   "handoff.panel.hint": "整理目标、进度和下一步，并据此开启新会话。",
   "handoff.panel.empty": "请先打开要交接的会话。",
+  "handoff.attached": "一并带入",
+  "handoff.edited": "使用编辑过的文档",
+  "handoff.running": "本会话仍在工作。如果让它继续运行，它和新会话会做同一件事。",
+  "handoff.unread": "它还有 {count} 条你的消息没有读，会一并带入新会话。",
+  "handoff.unread.running": "它还有 {count} 条你的消息没有读。停止它，这些消息会带入新会话；让它继续运行，则留在这里。",
+  "handoff.again": "本会话刚由交接创建，你还没有在这里发过消息。确定要再次交接吗？",
+  "handoff.stop": "停止并交接",
+  "handoff.leaveRunning": "交接，但不停止",
+  "handoff.stale": "你开始编辑之后，会话又有了新的进展。",
+  "handoff.refresh": "放弃编辑，重新生成",
+  "lineage.predecessor": "接续自",
+  "lineage.successor": "已交接到",
+  "lineage.stillWorking": "本会话也在工作",
   "command.running": "运行中…",
   "command.failed": "失败",
   "command.missing": "{command} 不可用，原因见宿主日志。",
+  "command.partial": "部分完成",
+  "command.interrupted": "已中断",
   "card.subagent": "子代理",
   "card.result": "结果",
   "card.before": "压缩前 token",
@@ -1428,16 +1943,23 @@ var zh = {
   "settings.resetOne": "重置{label}",
   "settings.unset": "未设置",
   "settings.follows": "自动",
-  "settings.route": "提供方/模型",
+  "settings.unsaved": "未保存",
+  "settings.ownModel": "会话自己的模型",
+  "settings.addTool": "添加工具…",
+  "settings.addToolTo": "向“{label}”添加工具",
+  "settings.unknownTools": "已加载的会话都没有：{tools}",
   mode: "窗口大小",
   "mode.full": "完整窗口",
   "mode.full.hint": "默认。模型尽量保留全部内容，会话越长，每一步花费越高。",
   "mode.economy": "经济模式",
-  "mode.economy.hint": "到 128K token 就压缩。长会话更省钱，但较早的细节需要模型回查。",
+  "mode.economy.hint": "最迟到 128K token 就压缩。长会话更省钱，但较早的细节需要模型回查。",
+  "mode.line": "在本会话中：{tokens}",
+  "mode.inForce": "本会话当前的压缩线是 {tokens} token。",
   "group.cuts": "压缩",
   "group.summaries": "摘要",
   "group.output": "工具输出",
-  "group.sessions": "子代理与交接",
+  "group.sessions": "子代理",
+  "group.general": "历史与语言",
   "setting.enabled": "接管上下文",
   "setting.enabled.hint": "关闭后改用内置压缩。",
   "setting.auto": "自动压缩",
@@ -1457,11 +1979,11 @@ var zh = {
   "setting.summariseAhead": "提前生成摘要",
   "setting.summariseAhead.hint": "到达压缩线之前，先在后台准备摘要。",
   "setting.summaryTarget": "摘要模型",
-  "setting.summaryTarget.hint": "留空则使用会话自己的模型。",
+  "setting.summaryTarget.hint": "换用其他模型时，读取历史无法命中缓存。",
   "setting.summaryGuidance": "摘要要求",
   "setting.summaryGuidance.hint": "附加到每次摘要请求中。",
   "setting.spillBytes": "转存阈值",
-  "setting.spillBytes.hint": "超过这个字节数的输出会存入归档。",
+  "setting.spillBytes.hint": "超过这个字节数的输出会存入归档。留空则随窗口的剩余空间自动调整。",
   "setting.spillExemptTools": "不转存的工具",
   "setting.spillExemptTools.hint": "这些工具的输出始终完整保留。",
   "setting.evictableTools": "可清退的工具",
@@ -1470,47 +1992,40 @@ var zh = {
   "setting.watchdog.hint": "子代理因输出上限停止时，让它继续。",
   "setting.resumeInactive": "压缩已结束的子代理",
   "setting.resumeInactive.hint": "为压缩而重新加载已结束的子代理。",
-  "setting.language": "交接文档语言",
-  "setting.language.hint": "“自动”跟随你消息所用的语言。",
+  "setting.language": "语言",
+  "setting.language.hint": "用于命令输出、诊断和交接文档。“自动”跟随页面语言，交接文档则跟随你的消息。",
+  "setting.autoRecall": "自动回查",
+  "setting.autoRecall.hint": "你的消息涉及已移出的历史时，提示模型去查看。",
   "choice.summary": "摘要",
   "choice.rollover": "换窗",
   "choice.auto": "自动",
   "choice.en": "English",
   "choice.zh": "中文",
-  "expected.ratio": "百分比",
-  "expected.integer": "整数",
-  "expected.any": "请输入{kind}。",
-  "expected.atLeast": "请输入不小于 {min} 的{kind}。",
-  "expected.between": "请输入 {min} 到 {max} 之间的{kind}。",
-  "expected.above": "请输入大于 {min} 且不超过 {max} 的{kind}。",
-  "expected.shorter": "最多 {max} 个字符。",
-  "expected.boolean": "请选择开或关。",
-  "expected.choice": "请选择其中一项。",
-  "expected.text": "请输入文字。",
-  "expected.list": "请输入工具名称，用逗号分隔。",
-  "expected.route": "请按“提供方/模型”的格式填写。"
+  "expected.ratio": "请输入 10% 到 100% 之间的百分比，如 82% 或 0.82。",
+  "expected.integer": "请输入 {min} 到 {max} 之间的整数，也可以写成 128k。",
+  "expected.shorter": "最多 {max} 个字符。"
 };
 
 // js/client/styles/base.css
-var base_default = "/* Shared pieces. Every colour is one of the host's, so both themes follow by themselves. */\n.ck {\n  --ck-text: var(--dsw-alias-label-primary);\n  --ck-soft: var(--dsw-alias-label-secondary);\n  --ck-faint: var(--dsw-alias-label-tertiary);\n  --ck-line: var(--dsw-alias-border-l2);\n  --ck-hover: var(--dsw-alias-interactive-bg-hover);\n  --ck-accent: var(--dsw-alias-state-business-primary);\n  --ck-warn: var(--dsw-alias-state-warn-label);\n  --ck-error: var(--dsw-alias-state-error-primary);\n  box-sizing: border-box;\n  color: var(--ck-text);\n  font-size: 13px;\n  line-height: 20px;\n}\n:where(.ck) :where(h2, h3, p, ul, dl, dd, pre) { margin: 0; padding: 0; }\n:where(.ck) :where(ul) { list-style: none; }\n:where(.ck) :where(b, strong, h2, h3, th) { font-weight: 500; }\n:where(.ck) :where(h2) { font-size: 16px; line-height: 24px; }\n:where(.ck) :where(button, input, textarea) { font-family: inherit; }\n.ck :is(button, summary, textarea, [tabindex]):focus-visible { outline: 2px solid var(--ck-accent); outline-offset: -1px; }\n.ck mark { border-radius: 2px; background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 35%, transparent); color: inherit; }\n.ck input::placeholder, .ck textarea::placeholder { color: var(--dsw-alias-label-caption); }\n.ck [data-ck-button] { flex: none; white-space: nowrap; }\n.ck [data-ck-button][aria-disabled='true'] { cursor: default; opacity: 0.5; }\n.ck .ck-square { width: 24px; height: 24px; padding: 0; color: var(--ck-faint); }\n\n.ck-contents { display: contents; }\n.ck-stack { display: flex; flex-direction: column; gap: 10px; }\n.ck-inline { display: inline-flex; align-items: center; gap: 6px; }\n.ck-inline > :is(svg, [aria-hidden]) { flex: none; }\n.ck-grow { flex: 1; min-width: 0; }\n.ck-clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.ck-prose { overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-hint { color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-figure { flex: none; font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap; }\n.ck-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n\n.ck-tag { padding: 0 6px; border-radius: 5px; background: var(--ck-hover); color: var(--ck-soft); font-size: 11px; line-height: 18px; white-space: nowrap; }\n.ck-tag[data-state='warning'] { background: var(--dsw-alias-state-warn-tertiary); color: var(--ck-warn); }\n\n.ck-outcome { color: var(--ck-soft); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-outcome[role='alert'] { color: var(--ck-error); }\n\n.ck-notice { display: flex; align-items: flex-start; gap: 8px; font-size: 12px; line-height: 18px; }\n.ck-notice > :first-child { flex: none; margin-top: 4px; }\n.ck-notice > p { flex: 1; min-width: 0; overflow-wrap: anywhere; }\n.ck-notice > p > span { display: block; color: var(--ck-soft); }\n.ck-notice[data-state='error'] strong { color: var(--ck-error); }\n\n.ck-section { display: flex; flex-direction: column; gap: 10px; min-width: 0; padding: 14px 16px; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-section > header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.ck-section > header > h3 { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }\n.ck-section > header > button { margin-block: -3px; }\n\n.ck-form { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }\n.ck-form > span { flex: 1 1 180px; box-sizing: border-box; min-width: 0; }\n.ck-form input { font-size: 13px; }\n\n.ck-rows { margin: 0 -8px; }\n.ck-rows:empty { display: none; }\n.ck-rows .ck-outcome { padding: 0 8px 6px 26px; }\n.ck-row {\n  display: flex; align-items: center; gap: 8px; box-sizing: border-box; width: 100%; padding: 5px 8px;\n  border: 0; border-radius: 8px; background: none; color: inherit; font: inherit; text-align: left;\n}\n:is(button, summary).ck-row { cursor: pointer; }\n:is(button, summary).ck-row:hover { background: var(--ck-hover); }\n\n.ck-fold > summary > .ck-icon { color: var(--ck-faint); rotate: 90deg; }\n.ck-fold[open] > summary > .ck-icon { rotate: 180deg; }\n\n/* Not the menu colour: on 0.2 that is translucent. */\n.ck-floating {\n  position: absolute; z-index: 100; box-sizing: border-box; padding: 12px; border: 1px solid var(--ck-line);\n  border-radius: 12px; background: var(--dsw-alias-bg-layer-3); box-shadow: var(--dsw-shadow-lv3);\n}\n.ck-bubble { position: fixed; inset: auto; width: max-content; max-width: 300px; margin: 0; }\n\n.ck.ck-dialog { width: min(820px, 100%); }\n.ck-dialog .ck-stack { margin-top: -16px; }\n.ck-document {\n  box-sizing: border-box; width: 100%; height: min(520px, 100vh - 290px); padding: 12px 16px; overflow: auto; resize: none;\n  border: 1px solid var(--dsw-alias-border-l1); border-radius: 12px; background: var(--dsw-alias-markdown-code-block);\n  color: inherit; font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; white-space: pre-wrap;\n}\n";
+var base_default = "/* Shared pieces. Every colour is one of the host's, so both themes follow by themselves. */\n.ck {\n  --ck-text: var(--dsw-alias-label-primary);\n  --ck-soft: var(--dsw-alias-label-secondary);\n  --ck-faint: var(--dsw-alias-label-tertiary);\n  --ck-line: var(--dsw-alias-border-l2);\n  --ck-hover: var(--dsw-alias-interactive-bg-hover);\n  --ck-accent: var(--dsw-alias-state-business-primary);\n  --ck-warn: var(--dsw-alias-state-warn-label);\n  --ck-error: var(--dsw-alias-state-error-primary);\n  box-sizing: border-box;\n  color: var(--ck-text);\n  font-size: 13px;\n  line-height: 20px;\n}\n:where(.ck) :where(h2, h3, p, ul, dl, dd, pre) { margin: 0; padding: 0; }\n:where(.ck) :where(ul) { list-style: none; }\n:where(.ck) :where(b, strong, h2, h3, th) { font-weight: 500; }\n:where(.ck) :where(h2) { font-size: 16px; line-height: 24px; }\n:where(.ck) :where(button, input, textarea) { font-family: inherit; }\n.ck :is(button, summary, textarea, select, [tabindex]):focus-visible { outline: 2px solid var(--ck-accent); outline-offset: -1px; }\n.ck mark { border-radius: 2px; background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 35%, transparent); color: inherit; }\n.ck input::placeholder, .ck textarea::placeholder { color: var(--dsw-alias-label-caption); }\n.ck [data-ck-button] { flex: none; white-space: nowrap; }\n.ck [data-ck-button][aria-disabled='true'] { cursor: default; opacity: 0.5; }\n.ck .ck-square { width: 24px; height: 24px; padding: 0; color: var(--ck-faint); }\n\n.ck-contents { display: contents; }\n.ck-stack { display: flex; flex-direction: column; gap: 10px; }\n.ck-inline { display: inline-flex; align-items: center; gap: 6px; }\n.ck-inline > :is(svg, [aria-hidden]) { flex: none; }\n.ck-grow { flex: 1; min-width: 0; }\n.ck-clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.ck-prose { overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-hint { color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-figure { flex: none; font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap; }\n.ck-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n\n.ck .ck-link { min-width: 0; height: auto; padding: 0; border: 0; background: none; color: var(--ck-accent); font-size: 12px; line-height: 20px; text-align: left; cursor: pointer; }\n.ck .ck-link:hover { text-decoration: underline; }\n.ck-warning { color: var(--ck-warn); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; }\n.ck-textarea, .ck-select { box-sizing: border-box; padding: 5px 8px; border: 1px solid var(--ck-line); border-radius: 8px; background: var(--dsw-alias-bg-layer-1); color: inherit; font: inherit; }\n.ck-textarea { field-sizing: content; resize: vertical; overflow-wrap: anywhere; }\n.ck-select { max-width: 100%; text-overflow: ellipsis; }\n\n.ck-tag { padding: 0 6px; border-radius: 5px; background: var(--ck-hover); color: var(--ck-soft); font-size: 11px; line-height: 18px; white-space: nowrap; }\n.ck-tag[data-state='warning'] { background: var(--dsw-alias-state-warn-tertiary); color: var(--ck-warn); }\n\n.ck-outcome { color: var(--ck-soft); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; white-space: pre-wrap; }\n.ck-outcome[role='alert'] { color: var(--ck-error); }\n\n.ck-notice { display: flex; align-items: flex-start; gap: 8px; font-size: 12px; line-height: 18px; }\n.ck-notice > :first-child { flex: none; margin-top: 4px; }\n.ck-notice > p { flex: 1; min-width: 0; overflow-wrap: anywhere; }\n.ck-notice > p > span { display: block; color: var(--ck-soft); }\n.ck-notice[data-state='error'] strong { color: var(--ck-error); }\n\n.ck-section { display: flex; flex-direction: column; gap: 10px; min-width: 0; padding: 14px 16px; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-section > header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.ck-section > header > h3 { font-size: 14px; line-height: 22px; overflow-wrap: anywhere; }\n.ck-section > header > button { margin-block: -3px; }\n\n.ck-form { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }\n.ck-form > span { flex: 1 1 180px; box-sizing: border-box; min-width: 0; }\n.ck-form > p { min-width: min(160px, 100%); }\n.ck-form input { font-size: 13px; }\n\n.ck-rows { margin: 0 -8px; }\n.ck-rows:empty { display: none; }\n.ck-rows .ck-outcome { padding: 0 8px 6px 26px; }\n.ck-row {\n  display: flex; align-items: center; gap: 8px; box-sizing: border-box; width: 100%; padding: 5px 8px;\n  border: 0; border-radius: 8px; background: none; color: inherit; font: inherit; text-align: left;\n}\n:is(button, summary).ck-row { cursor: pointer; }\n:is(button, summary).ck-row:hover { background: var(--ck-hover); }\n\n.ck-fold > summary > .ck-icon { color: var(--ck-faint); rotate: 90deg; }\n.ck-fold[open] > summary > .ck-icon { rotate: 180deg; }\n\n/* Not the menu colour: on 0.2 that is translucent. */\n.ck-floating {\n  position: absolute; z-index: 100; box-sizing: border-box; padding: 12px; border: 1px solid var(--ck-line);\n  border-radius: 12px; background: var(--dsw-alias-bg-layer-3); box-shadow: var(--dsw-shadow-lv3);\n}\n.ck-bubble { position: fixed; inset: auto; width: max-content; max-width: 300px; margin: 0; }\n\n.ck.ck-dialog { width: min(820px, 100%); }\n.ck-dialog .ck-stack { margin-top: -16px; }\n.ck-document {\n  box-sizing: border-box; width: 100%; height: min(520px, 100vh - 290px); padding: 12px 16px; overflow: auto; resize: none;\n  border: 1px solid var(--dsw-alias-border-l1); border-radius: 12px; background: var(--dsw-alias-markdown-code-block);\n  color: inherit; font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; white-space: pre-wrap;\n}\n\n.ck-parts { display: flex; flex-direction: column; gap: 4px; }\n.ck-dialog .ck-parts { max-height: min(520px, 100vh - 380px); min-height: 120px; overflow-y: auto; }\n.ck-parts > * { flex: none; }\n.ck-parts > h3 { margin-top: 8px; padding-bottom: 2px; border-bottom: 1px solid var(--ck-line); font-size: 14px; }\n.ck-parts > .ck-textarea { width: 100%; color: var(--ck-soft); }\n.ck-part > :is(p, textarea) { display: block; width: calc(100% - 28px); margin: 0 0 4px 28px; }\n.ck-part > p { color: var(--ck-soft); }\n.ck-dialog-foot { justify-content: flex-end; width: 100%; }\n";
 
 // js/client/styles/cards.css
-var cards_default = "/* Command cards in the chat. */\n.ck-card-caption { flex: 1; margin-left: 8px; color: var(--ck-faint); font-size: 14px; line-height: 24px; }\n.ck-card-body { display: flex; flex-direction: column; gap: 10px; max-height: 600px; margin: 4px 0; padding: 10px 16px; overflow: auto; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-card table { width: 100%; border-collapse: collapse; }\n.ck-card :is(th, td) { padding: 5px 16px 5px 0; overflow-wrap: break-word; vertical-align: top; }\n.ck-card :is(th, td):last-child { padding-right: 0; }\n.ck-card td:last-child:not(.ck-figure) { overflow-wrap: anywhere; }\n.ck-card th { color: var(--ck-faint); font-size: 12px; white-space: nowrap; }\n.ck-card th:not(.ck-figure) { text-align: left; }\n.ck-card td { border-top: 1px solid var(--dsw-alias-border-l1); }\n.ck-card-child { display: block; width: max-content; max-width: 200px; }\n.ck-card-id { display: block; width: 9.2ch; color: var(--ck-soft); font: 12px/20px var(--ds-font-family-code), monospace; user-select: all; }\n";
+var cards_default = "/* Command cards in the chat. */\n.ck-card-caption { flex: 1; margin-left: 8px; color: var(--ck-faint); font-size: 14px; line-height: 24px; }\n.ck-card-body { container-type: inline-size; display: flex; flex-direction: column; gap: 10px; max-height: 600px; margin: 4px 0; padding: 10px 16px; overflow: auto; border: 1px solid var(--ck-line); border-radius: 12px; }\n.ck-card table { width: 100%; border-collapse: collapse; }\n.ck-card :is(th, td) { padding: 5px 16px 5px 0; overflow-wrap: break-word; vertical-align: top; }\n.ck-card :is(th, td):last-child { padding-right: 0; }\n.ck-card td:last-child:not(.ck-figure) { min-width: 120px; overflow-wrap: anywhere; }\n.ck-card td { word-break: keep-all; }\n.ck-card td:last-child, .ck-card td .ck-hint { word-break: normal; }\n.ck-card-body > * { flex: none; }\n.ck-card th { color: var(--ck-faint); font-size: 12px; white-space: nowrap; }\n.ck-card th:not(.ck-figure) { text-align: left; }\n.ck-card td { border-top: 1px solid var(--dsw-alias-border-l1); }\n.ck-card-child { display: block; width: max-content; max-width: 200px; }\n.ck-card-id { display: block; width: 9.2ch; color: var(--ck-soft); font: 12px/20px var(--ds-font-family-code), monospace; user-select: all; }\n\n/* With no room for columns, each row is a list of its cells. */\n@container (max-width: 380px) {\n  .ck-card thead { display: none; }\n  .ck-card tr { display: block; padding: 6px 0; border-top: 1px solid var(--dsw-alias-border-l1); }\n  .ck-card .ck-card-body td { display: flex; flex-wrap: wrap; gap: 0 8px; min-width: 0; padding: 0; border: 0; overflow-wrap: anywhere; }\n  .ck-card td::before { content: attr(data-label); color: var(--ck-faint); font-size: 12px; }\n}\n";
 
 // js/client/styles/chart.css
 var chart_default = "/* The chart of prompt sizes. */\n.ck-chart { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 6px 8px; padding-top: 10px; color: var(--ck-faint); font-size: 11px; line-height: 16px; }\n.ck-chart-axis { display: flex; flex-direction: column; justify-content: space-between; margin-block: -8px; text-align: right; }\n.ck-chart-plot {\n  position: relative; height: 140px; border-block: 1px solid var(--dsw-alias-border-l1);\n  background: linear-gradient(var(--dsw-alias-border-l1) 0 0) center / 100% 1px no-repeat;\n}\n.ck-chart-plot > svg { display: block; width: 100%; height: 100%; }\n.ck-chart-reading { grid-column: 2; font-variant-numeric: tabular-nums; text-align: right; }\n\n.ck-chart-area, .ck-key-area { --ck-area: color-mix(in srgb, var(--ck-accent) 70%, var(--dsw-alias-bg-base)); }\n:is(.ck-chart-area, .ck-key-area)[data-series='cached'] { --ck-area: color-mix(in srgb, var(--ck-accent) 20%, var(--dsw-alias-bg-base)); }\n.ck-chart-area { fill: var(--ck-area); }\n.ck-key-area { width: 10px; height: 10px; border-radius: 2px; background: var(--ck-area); }\n.ck-chart-outline { fill: none; stroke: var(--ck-accent); stroke-width: 1; vector-effect: non-scaling-stroke; }\n\n.ck-chart-limit { position: absolute; inset-inline: 0; height: 0; padding-left: 2px; border-top: 1px dashed color-mix(in srgb, var(--ck-error) 50%, transparent); }\n.ck-chart-eviction { position: absolute; inset-block: 0; border-left: 1px dotted var(--ck-level); }\n.ck-key-mark.ck-key-dotted { width: 0; border-left: 2px dotted var(--ck-level); background: none; }\n.ck-chart-cut, .ck-chart-cursor { position: absolute; inset-block: 0; width: 1px; background: var(--ck-error); }\n.ck-chart-cursor { background: var(--ck-soft); }\n.ck-chart-cut > b {\n  position: absolute; top: -10px; left: 50%; min-width: 16px; border: 1px solid; border-radius: 9px; background: var(--dsw-alias-bg-base);\n  color: var(--ck-error); font-size: 10px; text-align: center; translate: -50%;\n}\n";
 
 // js/client/styles/gauge.css
-var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [data-level] { --ck-level: var(--ck-accent); }\n.ck [data-level='remind'] { --ck-level: var(--dsw-alias-state-warn-primary); }\n.ck [data-level='evict'] { --ck-level: color-mix(in srgb, var(--dsw-alias-state-warn-primary), var(--ck-error)); }\n.ck [data-level='cut'] { --ck-level: var(--ck-error); }\n.ck :is(b, strong)[data-level]:not([data-level='calm']) { color: var(--ck-level); }\n\n.ck-meter { position: relative; display: block; flex: none; height: 4px; border-radius: 4px; background: var(--ck-line); }\n.ck-meter-fill { display: block; height: 100%; border-radius: inherit; background: var(--ck-level); }\n.ck-meter-mark { position: absolute; inset-block: -2px; width: 1px; background: var(--ck-level); }\n@media (prefers-reduced-motion: no-preference) {\n  .ck-meter-fill { transition: width 0.3s, background-color 0.3s; }\n}\n\n.ck-legend { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--ck-faint); font-size: 12px; }\n.ck-legend > li { display: flex; align-items: center; gap: 5px; white-space: nowrap; }\n.ck-legend b { color: var(--ck-text); }\n.ck-key-mark { width: 2px; height: 10px; border-radius: 1px; background: var(--ck-level); }\n\n.ck-gauge { display: flex; flex-wrap: wrap; align-items: center; gap: 12px 28px; }\n.ck-gauge > .ck-notice { flex-basis: 100%; min-width: 0; }\n.ck-gauge-main { display: flex; flex: 3 1 400px; flex-direction: column; gap: 8px; min-width: 0; }\n.ck-gauge-head { display: flex; align-items: baseline; gap: 10px; color: var(--ck-soft); }\n.ck-gauge-head > strong { color: var(--ck-text); font-size: 24px; font-variant-numeric: tabular-nums; line-height: 28px; }\n.ck-gauge-foot { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; color: var(--ck-soft); font-size: 12px; }\n.ck-gauge .ck-meter { height: 8px; }\n.ck-gauge .ck-meter-mark { inset-block: -3px; width: 2px; border-radius: 1px; }\n\n.ck-tiers { display: grid; flex: 2 1 390px; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 6px; color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-section > .ck-tiers { flex: none; }\n.ck-tiers > div { padding: 8px 10px; border-radius: 8px; background: var(--ck-hover); }\n.ck-tiers dt { color: var(--ck-soft); }\n.ck-tier-runs { color: var(--ck-text); font-size: 14px; font-weight: 500; line-height: 22px; }\n\n/* No wider than its text: on 0.2 it shares a row with the host's own figures. */\n.ck-hud { position: relative; display: flex; justify-content: center; min-width: 0; max-width: min(100%, var(--dsh-chat-content-width, 748px)); }\n.ck-hud-line {\n  display: flex; align-items: center; gap: 8px; min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none;\n  color: var(--ck-faint); font-size: 12px; font-variant-numeric: tabular-nums; line-height: 20px; white-space: nowrap; cursor: pointer;\n}\n.ck-hud-line:hover, .ck-hud-line[aria-expanded='true'] { background: var(--ck-hover); }\n.ck-hud-line[aria-expanded='true'] > .ck-icon { rotate: 180deg; }\n.ck-hud-line > b { color: var(--ck-soft); }\n.ck-hud-line > .ck-meter { width: 80px; }\n.ck-hud-flag { min-width: 0; color: var(--ck-warn); }\n.ck-hud-flag[data-state='error'] { color: var(--ck-error); }\n.ck-hud-panel { bottom: calc(100% + 6px); width: min(500px, 100vw - 88px); max-height: 70vh; padding: 16px; overflow-y: auto; }\n";
+var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [data-level] { --ck-level: var(--ck-accent); }\n.ck [data-level='remind'] { --ck-level: var(--dsw-alias-state-warn-primary); }\n.ck [data-level='evict'] { --ck-level: color-mix(in srgb, var(--dsw-alias-state-warn-primary), var(--ck-error)); }\n.ck [data-level='cut'] { --ck-level: var(--ck-error); }\n.ck :is(b, strong)[data-level]:not([data-level='calm']) { color: var(--ck-level); }\n\n.ck-meter { position: relative; display: block; flex: none; height: 4px; border-radius: 4px; background: var(--ck-line); }\n.ck-meter-fill { display: block; height: 100%; border-radius: inherit; background: var(--ck-level); }\n.ck-meter-mark { position: absolute; inset-block: -2px; width: 1px; background: var(--ck-level); }\n@media (prefers-reduced-motion: no-preference) {\n  .ck-meter-fill { transition: width 0.3s, background-color 0.3s; }\n}\n\n.ck-legend { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--ck-faint); font-size: 12px; }\n.ck-legend > li { display: flex; align-items: center; gap: 5px; white-space: nowrap; }\n.ck-legend b { color: var(--ck-text); }\n.ck-key-mark { width: 2px; height: 10px; border-radius: 1px; background: var(--ck-level); }\n\n.ck-gauge { display: flex; flex-wrap: wrap; align-items: center; gap: 12px 28px; }\n.ck-gauge > .ck-notice { flex-basis: 100%; min-width: 0; }\n.ck-gauge-main { display: flex; flex: 3 1 400px; flex-direction: column; gap: 8px; min-width: 0; }\n.ck-gauge-head { display: flex; align-items: baseline; gap: 10px; color: var(--ck-soft); }\n.ck-gauge-head > strong { color: var(--ck-text); font-size: 24px; font-variant-numeric: tabular-nums; line-height: 28px; }\n.ck-gauge-foot { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; color: var(--ck-soft); font-size: 12px; }\n.ck-gauge .ck-meter { height: 8px; }\n.ck-gauge .ck-meter-mark { inset-block: -3px; width: 2px; border-radius: 1px; }\n\n.ck-tiers { min-width: 0; display: grid; flex: 2 1 390px; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 6px; color: var(--ck-faint); font-size: 12px; line-height: 18px; }\n.ck-section > .ck-tiers { flex: none; }\n.ck-tiers > div { padding: 8px 10px; border-radius: 8px; background: var(--ck-hover); }\n.ck-tiers dt { color: var(--ck-soft); }\n.ck-tier-runs { color: var(--ck-text); font-size: 14px; font-weight: 500; line-height: 22px; }\n\n/* No wider than its text: on 0.2 it shares a row with the host's own figures. */\n.ck-hud { position: relative; display: flex; gap: 4px; justify-content: center; min-width: 0; max-width: min(100%, var(--dsh-chat-content-width, 748px)); }\n.ck-hud-line {\n  display: flex; align-items: center; gap: 8px; min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none;\n  color: var(--ck-faint); font-size: 12px; font-variant-numeric: tabular-nums; line-height: 20px; white-space: nowrap; cursor: pointer;\n}\n.ck-hud-line:hover, .ck-hud-line[aria-expanded='true'] { background: var(--ck-hover); }\n.ck-hud-line[aria-expanded='true'] > .ck-icon { rotate: 180deg; }\n.ck-hud-line > b { color: var(--ck-soft); }\n.ck-hud-line > .ck-meter { width: 80px; }\n.ck-hud-flag { min-width: 0; color: var(--ck-warn); }\n.ck-hud-flag[data-state='error'] { color: var(--ck-error); }\n.ck-hud-panel { bottom: calc(100% + 6px); width: min(500px, 100vw - 88px); max-height: 70vh; padding: 16px; overflow-y: auto; }\n.ck-hud > .ck-link { flex: none; }\n.ck-hud-line:has(.ck-hud-flag) > .ck-clip { flex-shrink: 0; max-width: 50%; }\n.ck-alerts { display: none; flex-wrap: wrap; align-items: center; gap: 0 12px; padding: 2px 8px; border-radius: 8px; background: var(--dsw-alias-bg-base); color: var(--ck-soft); font-size: 12px; }\n@media (max-width: 520px) {\n  .ck-tiers { grid-template-columns: repeat(auto-fit, minmax(max(90px, 40%), 1fr)); }\n}\n@media (max-width: 700px) {\n  .ck-alerts { display: flex; }\n  .ck-hud > .ck-link, .ck-hud-line:has(.ck-hud-flag) > .ck-clip { display: none; }\n  .ck-hud-line { gap: 6px; padding: 0 4px; }\n  .ck-hud-line > :is(.ck-meter, .ck-hud-name) { display: none; }\n  .ck-hud-panel { position: fixed; inset: auto 8px 48px; width: auto; }\n}\n\n/* Above the composer. */\n.ck-dock { display: flex; flex-direction: column; gap: 6px; width: min(100%, var(--dsh-chat-content-width, 748px)); margin: 0 auto; padding: 0 16px; }\n.ck-dock:empty { display: none; }\n@media (min-width: 701px) {\n  .ck-dock:has(> .ck-alerts:only-child) { display: none; }\n}\n.ck-held { display: flex; align-items: center; gap: 12px; padding: 8px 12px; border: 1px solid var(--ck-line); border-radius: 12px; background: var(--dsw-alias-bg-layer-3); }\n.ck-held .ck-prose { max-height: 80px; overflow-y: auto; }\n.ck-lineage { display: flex; flex-wrap: wrap; align-items: center; gap: 0 12px; padding: 0 8px; border-radius: 8px; background: var(--dsw-alias-bg-base); }\n";
 
 // js/client/styles/handoff.css
-var handoff_default = "/* The handoff buttons, sized like their neighbours in the header and the sidebar, and the panel. */\n.ck-handoff { position: relative; display: flex; align-items: center; }\n.ck-handoff > button { display: flex; align-items: center; min-width: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }\n.ck-handoff > button:hover { background: var(--ck-hover); }\n.ck-handoff > .ck-handoff-edit { flex: none; justify-content: center; color: var(--ck-faint); }\n\n.ck-handoff-header { color: var(--ck-soft); font-size: 12px; }\n.ck-handoff-header > button { gap: 4px; height: 28px; padding: 0 6px; border-radius: 8px; }\n\n.ck-handoff-sidebar { flex: 1; min-width: 0; margin: 0 -2px; font-size: 14px; line-height: 22px; }\n.ck-handoff-sidebar > button { flex: 1; gap: 8px; height: 42px; padding: 0 12px 0 8px; border-radius: 12px; }\n.ck-handoff-sidebar > .ck-handoff-edit { width: 42px; padding: 0; }\n\n.ck-handoff-rail > button { justify-content: center; width: 36px; height: 36px; padding: 0; border-radius: 50%; }\n\n.ck-menu-outcome { max-width: 260px; padding: 4px 10px 8px; }\n.ck-panel { display: flex; flex-direction: column; gap: 10px; width: min(640px, 100%); margin: 0 auto; padding: 48px 24px; }\n";
+var handoff_default = "/* The handoff buttons, sized like their neighbours in the header and the sidebar, and the panel. */\n.ck-handoff { position: relative; display: flex; align-items: center; }\n.ck-handoff > button { display: flex; align-items: center; min-width: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }\n.ck-handoff > button:hover { background: var(--ck-hover); }\n.ck-handoff > .ck-handoff-edit { flex: none; justify-content: center; color: var(--ck-faint); }\n\n.ck-handoff-header { color: var(--ck-soft); font-size: 12px; }\n.ck-handoff-header > button { gap: 4px; height: 28px; padding: 0 6px; border-radius: 8px; }\n\n.ck-handoff-sidebar { flex: 1; min-width: 0; margin: 0 -2px; font-size: 14px; line-height: 22px; }\n.ck-handoff-sidebar > button { flex: 1; gap: 8px; height: 42px; padding: 0 12px 0 8px; border-radius: 12px; }\n.ck-handoff-sidebar > .ck-handoff-edit { width: 42px; padding: 0; }\n\n.ck-handoff-rail { flex-direction: column; }\n.ck-handoff-rail > button { justify-content: center; width: 36px; height: 36px; padding: 0; border-radius: 50%; }\n\n.ck-menu-outcome { max-width: 260px; padding: 4px 10px 8px; }\n.ck-panel { display: flex; flex-direction: column; gap: 10px; width: min(640px, 100%); margin: 0 auto; padding: 48px 24px; }\n\n/* A narrow header has no room to spare. The sidebar's Handoff panel is still there. */\n@media (max-width: 700px) {\n  .ck-handoff-header { display: none; }\n}\n";
 
 // js/client/styles/settings.css
-var settings_default = "/* The settings page, laid out like the host's General page. */\n.ck-settings { display: flex; flex-direction: column; gap: 20px; }\n.ck-settings .ck-section { gap: 8px; padding: 0; border: 0; }\n.ck-settings .ck-section > header > h3 { color: var(--ck-soft); font-size: 13px; }\n.ck-settings .ck-fold > .ck-stack { padding: 4px 8px 0 28px; }\n\n.ck-modes { display: grid; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); gap: 8px; }\n.ck-modes > label { display: grid; grid-template-columns: auto 1fr; align-content: start; align-items: center; gap: 4px 8px; padding: 12px 14px; border: 1px solid var(--ck-line); border-radius: 12px; font-size: 14px; cursor: pointer; }\n.ck-modes > label:hover { background: var(--ck-hover); }\n.ck-modes > label:has(:checked) { border-color: var(--ck-accent); }\n.ck-modes input { margin: 0; accent-color: var(--ck-accent); }\n.ck-modes .ck-hint { grid-column: 2; }\n\n.ck-field { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 16px; padding: 10px 0; border-bottom: 1px solid var(--ck-line); font-size: 14px; line-height: 22px; }\n.ck-field > :is(textarea, .ck-outcome) { flex-basis: 100%; }\n.ck-field > .ck-outcome { text-align: right; }\n.ck-field .ck-reset { height: 20px; padding: 0 6px; color: var(--ck-accent); }\n.ck-field > textarea { box-sizing: border-box; padding: 5px 8px; resize: vertical; border: 1px solid var(--ck-line); border-radius: 8px; background: var(--dsw-alias-bg-layer-1); color: inherit; font: inherit; }\n.ck-field-input { position: relative; display: flex; align-items: center; width: 104px; }\n.ck-field:is([data-kind='list'], [data-kind='route']) > .ck-field-input { width: 200px; }\n.ck-field-input > :first-child { flex: 1; box-sizing: border-box; min-width: 0; }\n.ck-field-input > :has([aria-invalid='true']) { border-color: var(--ck-error); }\n.ck-field-input > .ck-hint { position: absolute; right: 10px; }\n\n.ck-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.ck-switch::before { content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; background: var(--dsw-static-neutral-bluish-00, white); transition: translate 0.12s; }\n.ck-switch[aria-checked='true'] { background: var(--ck-accent); }\n.ck-switch[aria-checked='true']::before { translate: 16px; }\n.ck .ck-switch:focus-visible { outline-offset: 2px; }\n";
+var settings_default = "/* The settings page, laid out like the host's General page. */\n.ck-settings { display: flex; flex-direction: column; gap: 20px; }\n.ck-settings .ck-section { gap: 8px; padding: 0; border: 0; }\n.ck-settings .ck-section > header > h3 { color: var(--ck-soft); font-size: 13px; }\n.ck-settings .ck-fold > .ck-stack { padding: 4px 8px 0 28px; }\n\n.ck-modes { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(200px, 100%), 1fr)); gap: 8px; }\n.ck-modes > label { display: grid; grid-template-columns: auto 1fr; align-content: start; align-items: center; gap: 4px 8px; padding: 12px 14px; border: 1px solid var(--ck-line); border-radius: 12px; font-size: 14px; cursor: pointer; }\n.ck-modes > label:hover { background: var(--ck-hover); }\n.ck-modes > label:has(:checked) { border-color: var(--ck-accent); }\n.ck-modes input { margin: 0; accent-color: var(--ck-accent); }\n.ck-modes .ck-hint { grid-column: 2; }\n\n.ck-field { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 16px; padding: 10px 0; border-bottom: 1px solid var(--ck-line); font-size: 14px; line-height: 22px; }\n.ck-field > .ck-grow { flex-basis: 160px; }\n.ck-field > :is(textarea, .ck-outcome, .ck-warning, .ck-field-more) { flex-basis: 100%; min-width: 0; }\n.ck-field .ck-inline { flex-wrap: wrap; }\n.ck-field .ck-select { width: 200px; font-size: 13px; }\n.ck-field > .ck-outcome { text-align: right; }\n.ck-field .ck-reset { height: 20px; padding: 0 6px; color: var(--ck-accent); }\n.ck-field > textarea { min-height: 56px; }\n.ck-field-input { position: relative; display: flex; align-items: center; width: 104px; }\n.ck-field[data-kind='list'] > .ck-field-input { width: min(200px, 100%); }\n.ck-field-input > :first-child { flex: 1; box-sizing: border-box; min-width: 0; }\n.ck-field-input > :has([aria-invalid='true']) { border-color: var(--ck-error); }\n.ck-field-input > .ck-hint { position: absolute; right: 10px; }\n\n.ck-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.ck-switch::before { content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; background: var(--dsw-static-neutral-bluish-00, white); transition: translate 0.12s; }\n.ck-switch[aria-checked='true'] { background: var(--ck-accent); }\n.ck-switch[aria-checked='true']::before { translate: 16px; }\n.ck .ck-switch:focus-visible { outline-offset: 2px; }\n";
 
 // js/client/styles/tab.css
-var tab_default = "/* The Context tab. */\n.ck-tab { container-type: inline-size; flex: 1; height: 100%; min-height: 0; overflow-y: auto; scroll-padding-block: 12px var(--dsh-composer-height, 152px); }\n.ck-tab-page { display: flex; flex-direction: column; gap: 12px; max-width: 1040px; margin: 0 auto; padding: 16px 24px calc(var(--dsh-composer-height, 152px) + 24px); }\n.ck-columns { display: grid; gap: 12px; }\n.ck-column { display: flex; flex-direction: column; gap: 12px; min-width: 0; }\n.ck-column > :last-child { flex: 1; }\n@container (min-width: 820px) {\n  .ck-columns { grid-template-columns: minmax(0, 6fr) minmax(0, 5fr); }\n}\n.ck-short { max-height: 240px; overflow-y: auto; }\n\n.ck-item-role { flex: none; width: 76px; color: var(--ck-faint); font-size: 12px; }\n.ck-item-bar { flex: none; width: 72px; }\n.ck-item-bar > span { display: block; min-width: 2px; height: 4px; border-radius: 2px; background: var(--ck-accent); }\n.ck-item-bar + .ck-figure { width: 42px; }\n\n.ck-pin { align-items: flex-start; }\n.ck-pin > .ck-hint { line-height: 20px; }\n.ck-pin > button { margin-block: -2px; }\n\n.ck-note > summary > .ck-grow { min-width: 40%; }\n.ck-note > p { padding: 0 8px 6px 28px; color: var(--ck-soft); }\n\n.ck-subagent > :first-child { flex: none; }\n.ck-subagent > .ck-grow { display: flex; flex-direction: column; }\n.ck-subagent > .ck-meter { width: clamp(40px, 10cqw, 120px); }\n.ck-subagent > .ck-figure { width: 88px; margin-right: 8px; }\n.ck-subagent > button { min-width: 92px; }\n.ck-subagent .ck-hint > [data-state='warning'] { color: var(--ck-warn); }\n.ck-subagent .ck-hint > [data-state='error'] { color: var(--ck-error); }\n\n.ck-hit { flex-direction: column; align-items: stretch; gap: 2px; }\n.ck-snippet { font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; }\n";
+var tab_default = "/* The Context tab. */\n.ck-tab { container-type: inline-size; flex: 1; height: 100%; min-height: 0; overflow-y: auto; scroll-padding-block: 12px var(--dsh-composer-height, 152px); }\n.ck-tab-page { display: flex; flex-direction: column; gap: 12px; max-width: 1040px; margin: 0 auto; padding: 16px 24px calc(var(--dsh-composer-height, 152px) + 24px); }\n.ck-columns { display: grid; gap: 12px; }\n.ck-column { display: flex; flex-direction: column; gap: 12px; min-width: 0; }\n.ck-column > :last-child { flex: 1; }\n@container (min-width: 820px) {\n  .ck-columns { grid-template-columns: minmax(0, 6fr) minmax(0, 5fr); }\n}\n.ck-short { max-height: 240px; overflow-y: auto; }\n\n.ck-item-role { flex: none; width: 76px; color: var(--ck-faint); font-size: 12px; }\n.ck-item-bar { flex: none; width: 72px; }\n.ck-item-bar > span { display: block; min-width: 2px; height: 4px; border-radius: 2px; background: var(--ck-accent); }\n.ck-item-bar + .ck-figure { width: 42px; }\n\n.ck-pin { align-items: flex-start; }\n.ck-pin > .ck-hint { line-height: 20px; }\n.ck-pin > button { margin-block: -2px; }\n\n.ck-note > summary > .ck-grow { min-width: 40%; }\n.ck-note > p { padding: 0 8px 6px 28px; color: var(--ck-soft); }\n\n.ck-subagent > :first-child { flex: none; }\n.ck-subagent > .ck-grow { display: flex; flex-direction: column; }\n.ck-subagent > .ck-meter { width: clamp(40px, 10cqw, 120px); }\n.ck-subagent > .ck-figure { width: 88px; margin-right: 8px; }\n.ck-subagent > button { min-width: 92px; }\n.ck-subagent .ck-hint > [data-state='warning'] { color: var(--ck-warn); }\n.ck-subagent .ck-hint > [data-state='error'] { color: var(--ck-error); }\n\n.ck-hit { flex-direction: column; align-items: stretch; gap: 2px; }\n.ck-snippet { font: 12px/19px var(--ds-font-family-code), monospace; overflow-wrap: anywhere; }\n\n@container (max-width: 520px) {\n  .ck-tab-page { padding-inline: 8px; }\n  .ck-tab .ck-section { padding: 12px; }\n  .ck-item-bar, .ck-subagent > .ck-meter { display: none; }\n  .ck-subagent { flex-wrap: wrap; }\n  .ck-subagent > .ck-grow { flex-basis: calc(100% - 32px); }\n  .ck-subagent > .ck-figure { flex: 1; padding-left: 18px; text-align: left; }\n}\n";
 
 // js/client/styles/index.ts
 function addStyles() {
@@ -1521,71 +2036,75 @@ function addStyles() {
 }
 
 // js/client/tab/ContextTab.tsx
-var import_react21 = require("react");
+var import_react24 = require("react");
 
 // js/client/tab/Checkpoints.tsx
-var import_jsx_runtime21 = require("react/jsx-runtime");
-function Checkpoints({ checkpoints, onView }) {
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
+var import_jsx_runtime30 = require("react/jsx-runtime");
+function Checkpoints({ sessionId, checkpoints }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Section, { title: t("checkpoints"), children: [
-    checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
+  const [viewed, view] = (0, import_react17.useState)();
+  const close = () => view(void 0);
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Section, { title: t("checkpoints"), aside: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", onClick: () => view("next"), children: t("next") }), children: [
+    checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
       const window2 = t("window", { number: index + 1 });
-      return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: t("checkpoints.title", { window: window2 }) }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { children: window2 }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("span", { className: "ck-figure", children: [
+      return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("button", { type: "button", className: "ck-row", onClick: () => view({ seq, title: t("checkpoints.title", { window: window2 }) }), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { children: window2 }),
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("span", { className: "ck-figure", children: [
           formatTokens(tokensBefore),
           " → ",
           formatTokens(tokensAfter)
         ] })
       ] }) }, seq);
-    }) })
+    }) }),
+    viewed === "next" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(NextCut, { sessionId, onClose: close }),
+    typeof viewed === "object" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(LoggedDocument, { sessionId, ...viewed, onClose: close })
   ] });
 }
 
 // js/client/tab/CutActions.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
-var import_jsx_runtime22 = require("react/jsx-runtime");
-function CutActions({ sessionId }) {
-  const { t, run } = useServices();
-  const action = useAction();
-  const [text, setText] = (0, import_react14.useState)("");
-  const [chosen, setChosen] = (0, import_react14.useState)();
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react18 = require("react");
+var import_jsx_runtime31 = require("react/jsx-runtime");
+function CutActions({ sessionId, status }) {
+  const { t, run, ask } = useServices();
+  const actions = { compact: useAction(), rollover: useAction() };
+  const { draft: text, setDraft, settle } = useDraft(`cut.${sessionId}`);
+  const [latest, setLatest] = (0, import_react18.useState)({ kind: "compact" });
+  const isSummarizing = status.summarizing?.ahead === false;
   function cut(kind) {
-    action.start(async () => {
-      setChosen(kind);
+    actions[kind].start(async () => {
+      setLatest({ kind });
       const output = await run(sessionId, `/ctx ${kind}`, text);
-      setText("");
+      const after = (await ask("watch", { sessionId, detail: false })).status;
+      if (after.windowIndex > status.windowIndex) settle(text);
+      setLatest((now) => now.kind === kind ? { kind, queued: after.queued } : now);
       return output;
     });
   }
-  const state = (kind) => ({ busy: action.pending && chosen === kind, blocked: action.pending, title: t(`cut.${kind}.hint`) });
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(
-      "form",
-      {
-        className: "ck-form",
-        onSubmit: (event) => {
-          event.preventDefault();
-          cut("compact");
-        },
-        children: [
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Input, { "aria-label": t("cut.focus"), placeholder: t("cut.focus"), value: text, onChange: (event) => setText(event.target.value) }),
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { type: "submit", variant: "primary", ...state("compact"), children: t("cut.compact") }),
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { ...state("rollover"), onClick: () => cut("rollover"), children: t("cut.rollover") })
-        ]
-      }
-    ),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Outcome, { of: action })
+  function submit(event) {
+    event.preventDefault();
+    if (!isSummarizing) cut("compact");
+  }
+  const hasLapsed = latest.queued === true && !status.queued;
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("form", { className: "ck-form", onSubmit: submit, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives13.Input, { "aria-label": t("cut.focus"), placeholder: t("cut.focus"), value: text ?? "", onChange: (event) => setDraft(event.target.value || void 0) }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(ActionButton, { type: "submit", variant: "primary", title: t("cut.compact.hint"), busy: actions.compact.pending, blocked: isSummarizing || actions.rollover.pending, children: t("cut.compact") }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(ActionButton, { title: t("cut.rollover.hint"), busy: actions.rollover.pending, onClick: () => cut("rollover"), children: t("cut.rollover") }),
+      isCancellable(status) && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(CancelButton, { target: { sessionId } })
+    ] }),
+    !hasLapsed && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Outcome, { of: actions[latest.kind] })
   ] });
 }
 
 // js/client/tab/History.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
 
 // js/client/strings/history.ts
 var en2 = {
@@ -1613,18 +2132,18 @@ function historyWords(t) {
 }
 
 // js/client/tab/Viewer.tsx
-var import_react15 = require("react");
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_react19 = require("react");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 var NEAR_START_BYTES = 2e3;
 function Viewer({ sessionId, original, onClose }) {
   const { t, ask } = useServices();
   const { seq, title, asSent = false, offset = 0, query } = original;
   const first = offset < NEAR_START_BYTES ? 0 : offset;
-  const [wanted, want] = (0, import_react15.useState)({ asSent, start: first, offset: first, before: "" });
-  const [shown, show] = (0, import_react15.useState)();
-  const [error, setError] = (0, import_react15.useState)();
-  const text = (0, import_react15.useRef)(null);
-  (0, import_react15.useEffect)(() => {
+  const [wanted, want] = (0, import_react19.useState)({ asSent, start: first, offset: first, before: "" });
+  const [shown, show] = (0, import_react19.useState)();
+  const [error, setError] = (0, import_react19.useState)();
+  const text = (0, import_react19.useRef)(null);
+  (0, import_react19.useEffect)(() => {
     const stop = new AbortController();
     ask(wanted.asSent ? "item" : "original", { sessionId, seq, offset: wanted.offset }, stop.signal).then(
       (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
@@ -1633,7 +2152,7 @@ function Viewer({ sessionId, original, onClose }) {
     return () => stop.abort();
   }, [ask, sessionId, seq, wanted]);
   const start2 = shown?.start;
-  (0, import_react15.useEffect)(() => {
+  (0, import_react19.useEffect)(() => {
     if (start2 === first) text.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
     else text.current?.scrollTo(0, 0);
   }, [start2, first]);
@@ -1647,31 +2166,31 @@ function Viewer({ sessionId, original, onClose }) {
     return bytes === page.totalBytes ? total : t("viewer.extent", { shown: formatBytes(bytes), total });
   }
   const next = shown?.nextOffset ?? void 0;
-  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
-    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
-    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
-    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
+  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
+    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
+    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
+    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Dialog, { title, onClose, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
-    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Dialog, { title, onClose, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
+    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
   ] });
 }
 
 // js/client/tab/History.tsx
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 function History({ sessionId, steerable = true, onView }) {
   const { t, ask } = useServices();
-  const [text, setText] = (0, import_react16.useState)("");
-  const [found, setFound] = (0, import_react16.useState)();
-  const [error, setError] = (0, import_react16.useState)();
-  const [running, setRunning] = (0, import_react16.useState)();
-  const [earlier, viewEarlier] = (0, import_react16.useState)();
-  const list = (0, import_react16.useRef)(null);
-  (0, import_react16.useEffect)(() => () => running?.abort(), [running]);
+  const [text, setText] = (0, import_react20.useState)("");
+  const [found, setFound] = (0, import_react20.useState)();
+  const [error, setError] = (0, import_react20.useState)();
+  const [running, setRunning] = (0, import_react20.useState)();
+  const [earlier, viewEarlier] = (0, import_react20.useState)();
+  const list = (0, import_react20.useRef)(null);
+  (0, import_react20.useEffect)(() => () => running?.abort(), [running]);
   const searched = found?.query;
-  (0, import_react16.useEffect)(() => {
+  (0, import_react20.useEffect)(() => {
     if (searched !== void 0) list.current?.closest("section")?.scrollIntoView({ block: "start" });
   }, [searched]);
   async function search(query, before) {
@@ -1692,8 +2211,8 @@ function History({ sessionId, steerable = true, onView }) {
     if (session === sessionId) onView(original);
     else viewEarlier({ session, original });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Section, { title: t("history"), aside: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Section, { title: t("history"), aside: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
       "form",
       {
         className: "ck-form",
@@ -1703,16 +2222,16 @@ function History({ sessionId, steerable = true, onView }) {
           if (text.trim() !== "") void search(text.trim());
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives13.Input, { icon: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "search" }), "aria-label": t("history.query"), placeholder: t("history.query"), value: text, onChange: (event) => setText(event.target.value) }),
-          /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { type: "submit", blocked: text.trim() === "", "aria-busy": running !== void 0, children: t("history.search") })
+          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives14.Input, { icon: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Icon, { name: "search" }), "aria-label": t("history.query"), placeholder: t("history.query"), value: text, onChange: (event) => setText(event.target.value) }),
+          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { type: "submit", blocked: text.trim() === "", "aria-busy": running !== void 0, children: t("history.search") })
         ]
       }
     ),
-    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } }),
-    found && caveatsOf(found, historyWords(t)).map((caveat) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-hint", children: caveat }, caveat)),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(HitRow, { sessionId, hit, steerable, onView: view }, hit.pointer)) }),
-    found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { variant: "ghost", busy: running !== void 0, onClick: () => void search(found.query, found), children: t("history.more") }),
-    earlier && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Viewer, { sessionId: earlier.session, original: earlier.original, onClose: () => viewEarlier(void 0) })
+    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } }),
+    found && caveatsOf(found, historyWords(t)).map((caveat) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("p", { className: "ck-hint", children: caveat }, caveat)),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(HitRow, { sessionId, hit, steerable, onView: view }, hit.pointer)) }),
+    found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { variant: "ghost", busy: running !== void 0, onClick: () => void search(found.query, found), children: t("history.more") }),
+    earlier && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Viewer, { sessionId: earlier.session, original: earlier.original, onClose: () => viewEarlier(void 0) })
   ] });
 }
 function caveatsOf({ total, absentWords, unsearched }, words) {
@@ -1730,124 +2249,152 @@ function HitRow({ sessionId, hit, steerable, onView }) {
   const { session, seq, pointer, offset, matched, removed } = hit;
   const title = [t(`role.${hit.role}`), hit.tool, pointer].filter(Boolean).join(" · ");
   const otherLines = hit.otherLines.length + hit.moreLines;
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView(session, { seq, title, offset, query: matched[0] }), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { className: "ck-inline ck-hint", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView(session, { seq, title, offset, query: matched[0] }), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("span", { className: "ck-inline ck-hint", children: [
         title,
         " · ",
         formatTime(hit.time),
-        session !== sessionId && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag", children: words.earlierSession }),
-        removed && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
+        session !== sessionId && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", children: words.earlierSession }),
+        removed && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Marked, { line: hit.line, matched }) }),
-      otherLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-hint", children: words.otherLines(otherLines) })
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Marked, { line: hit.line, matched }) }),
+      otherLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", children: words.otherLines(otherLines) })
     ] }),
-    removed && steerable && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { variant: "ghost", busy: recall.pending, "aria-label": words.recallOf(pointer), onClick: () => recall.start(() => run(sessionId, "/ctx", `recall ${pointer} ${offset}`)), children: words.recall }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: recall })
+    removed && steerable && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { variant: "ghost", busy: recall.pending, "aria-label": words.recallOf(pointer), onClick: () => recall.start(() => run(sessionId, "/ctx", `recall ${pointer} ${offset}`)), children: words.recall }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: recall })
   ] });
 }
 function Marked({ line, matched }) {
   if (matched.length === 0) return line;
   const choices = matched.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const pieces = line.split(new RegExp(`(${choices.join("|")})`, "iu"));
-  return pieces.map((piece, index) => index % 2 === 1 ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("mark", { children: piece }, index) : piece);
+  return pieces.map((piece, index) => index % 2 === 1 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("mark", { children: piece }, index) : piece);
 }
 
 // js/client/tab/Notes.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime34 = require("react/jsx-runtime");
 function Notes({ notes }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Section, { title: t("notes"), children: [
-    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("details", { className: "ck-fold ck-note", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "chevron", size: 12 }),
-        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
-        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(Section, { title: t("notes"), children: [
+    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("details", { className: "ck-fold ck-note", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Icon, { name: "chevron", size: 12 }),
+        /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
+        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-prose", children: content })
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { className: "ck-prose", children: content })
     ] }) }, id)) })
   ] });
 }
 
 // js/client/tab/Pins.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_react21 = require("react");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 function Pins({ sessionId, pins, steerable }) {
   const { t, run } = useServices();
   const action = useAction();
-  const [text, setText] = (0, import_react17.useState)("");
-  const form = (0, import_react17.useRef)(null);
+  const { draft: text, setDraft, settle } = useDraft(`pin.${sessionId}`);
+  const [removed, setRemoved] = (0, import_react21.useState)([]);
+  const field = (0, import_react21.useRef)(null);
+  const isPinned = (pin) => pins.some((each) => each.number === pin.number);
+  const rows = [...pins, ...removed.filter((pin) => !isPinned(pin))].toSorted((a, b) => a.number - b.number);
+  const isBlank = !text?.trim();
   function add(event) {
     event.preventDefault();
+    if (isBlank) return;
     action.start(async () => {
       await run(sessionId, "/ctx pin", text);
-      setText((now) => now === text ? "" : now);
+      settle(text);
     });
   }
-  function remove(number) {
+  function addOnEnter(event) {
+    if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) add(event);
+  }
+  function remove(pin) {
     action.start(async () => {
-      await run(sessionId, `/ctx unpin ${number}`);
-      form.current?.querySelector("input")?.focus();
+      setRemoved((earlier) => [...earlier.filter((each) => each.number !== pin.number), pin]);
+      await run(sessionId, `/ctx unpin ${pin.number}`);
+      field.current?.focus();
     });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Section, { title: t("pins"), children: [
-    pins.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("ul", { className: "ck-rows", children: pins.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { className: "ck-row ck-pin", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-hint", children: pin.number }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }),
-      steerable && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+  function restore(pin) {
+    action.start(async () => {
+      await run(sessionId, "/ctx pin", pin.text);
+      setRemoved((earlier) => earlier.filter((each) => each !== pin));
+    });
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Section, { title: t("pins"), children: [
+    rows.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("ul", { className: "ck-rows", children: rows.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("li", { className: "ck-row ck-pin", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "ck-hint", children: pin.number }),
+      isPinned(pin) ? /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }) : /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("span", { className: "ck-inline ck-hint", children: [
+        t("pins.removed"),
+        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("button", { type: "button", className: "ck-link", onClick: () => restore(pin), children: t("undo") })
+      ] }),
+      steerable && isPinned(pin) && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
         ActionButton,
         {
           variant: "ghost",
           className: "ck-square",
           "aria-label": t("pins.remove", { number: pin.number }),
-          icon: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "remove", size: 14 }),
+          icon: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Icon, { name: "remove", size: 14 }),
           blocked: action.pending,
-          onClick: () => remove(pin.number)
+          onClick: () => remove(pin)
         }
       )
     ] }, pin.number)) }),
-    steerable && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("form", { ref: form, className: "ck-form", onSubmit: add, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Input, { "aria-label": t("pins.text"), placeholder: t("pins.text"), value: text, onChange: (event) => setText(event.target.value) }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(ActionButton, { type: "submit", blocked: action.pending || text.trim() === "", children: t("pins.add") })
+    steerable && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("form", { className: "ck-form", onSubmit: add, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
+        "textarea",
+        {
+          ref: field,
+          className: "ck-textarea ck-grow",
+          "aria-label": t("pins.text"),
+          placeholder: t("pins.text"),
+          value: text ?? "",
+          onChange: (event) => setDraft(event.target.value || void 0),
+          onKeyDown: addOnEnter
+        }
+      ),
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(ActionButton, { type: "submit", blocked: action.pending || isBlank, children: t("pins.add") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome, { of: action })
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/tab/PromptChart.tsx
-var import_react18 = require("react");
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_react22 = require("react");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 var MAX_NUMBERED_CUTS = 16;
 function PromptChart({ detail, cutLine }) {
   const { t } = useServices();
   const { prompts, evictions, cacheHitRate } = detail;
-  const legend = /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("ul", { className: "ck-legend", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
+  const legend = /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("ul", { className: "ck-legend", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
       t("chart.cached")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-area" }),
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-area" }),
       t("chart.uncached")
     ] }),
-    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
+    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
       t("chart.eviction")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
       t("chart.cut")
     ] }),
-    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
+    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
 }
 function Plot({ prompts, evictions, checkpoints, cutLine }) {
   const { t } = useServices();
-  const [picked, pick] = (0, import_react18.useState)();
+  const [picked, pick] = (0, import_react22.useState)();
   const count = prompts.length;
   const index = Math.min(picked ?? count, count - 1);
   const point = prompts[index];
@@ -1869,9 +2416,9 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
     event.preventDefault();
     pickWithin(wanted);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-chart", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "ck-chart", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(
       "div",
       {
         className: "ck-chart-plot",
@@ -1887,28 +2434,28 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
         onBlur: () => pick(void 0),
         onKeyDown,
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
+          /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
           ] }),
-          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
-          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
-          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
+          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
+          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(
             "span",
             {
               className: "ck-chart-cut",
               style: placeOf(seq),
               title: `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`,
-              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("b", { children: number + 1 })
+              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("b", { children: number + 1 })
             },
             seq
           )),
-          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
+          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-chart-reading", children: reading })
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { className: "ck-chart-reading", children: reading })
   ] });
 }
 function roundUp(tokens) {
@@ -1918,83 +2465,78 @@ function roundUp(tokens) {
 
 // js/client/tab/Subagents.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react19 = require("react");
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_jsx_runtime37 = require("react/jsx-runtime");
 var MAX_AT_ONCE = 3;
+async function compact({ run, ask }, sessionId, command, id) {
+  try {
+    await run(sessionId, command, id);
+  } catch (error) {
+    const receipts = error instanceof CommandError && await ask("receipts", { sessionId, commandId: error.commandId });
+    if (!receipts) throw error;
+  }
+}
 function Subagents({ sessionId, subagents, steerable }) {
-  const { t, run } = useServices();
+  const services = useServices();
+  const { t } = services;
   const all = useAction();
-  const [receipts, setReceipts] = (0, import_react19.useState)({});
-  async function compact(command, id) {
-    const output = await run(sessionId, command, id).catch((error) => {
-      if (receiptsIn(messageOf(error)).length === 0) throw error;
-      return messageOf(error);
-    });
-    const fresh = receiptsIn(output);
-    setReceipts((earlier) => ({ ...earlier, ...Object.fromEntries(fresh.map((receipt) => [receipt.id, receipt])) }));
-    return fresh;
-  }
-  async function compactEach() {
-    const fresh = await compact("/subagent-compact-all");
-    return t("subagents.compacted", { count: fresh.filter((receipt) => receipt.outcome === "compacted").length, total: fresh.length });
-  }
-  const crowded = subagents.filter((each) => each.progress).length >= MAX_AT_ONCE;
-  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(compactEach), children: t("subagents.compactAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
-    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: all }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
-      Row,
-      {
-        child,
-        receipt: receipts[child.id],
-        blocked: all.pending || crowded,
-        onCompact: steerable && (async () => void await compact("/subagent-compact", child.id))
-      },
-      child.id
-    )) })
+  const underWay = subagents.filter((each) => each.progress).length;
+  const receipts = subagents.flatMap((each) => each.progress ? [] : each.receipt ?? []);
+  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(() => compact(services, sessionId, "/subagent-compact-all")), children: t("subagents.compactAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
+    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
+    receipts.length > 1 && receipts.length === subagents.length && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-hint", children: tally(receipts, t) }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { of: all }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Row, { parentId: sessionId, child, steerable, blocked: all.pending || underWay >= MAX_AT_ONCE }, child.id)) })
   ] });
 }
-function Row({ child, receipt, blocked, onCompact }) {
-  const { t } = useServices();
+function Row({ parentId, child, steerable, blocked }) {
+  const services = useServices();
+  const { t } = services;
   const action = useAction();
   const label = child.label || child.id;
-  const percent = fullnessOf(child.tokens, child.window)?.percent;
+  const percent = percentOf(child);
   const dot = dotOf(child);
   const ending = child.state !== "running" && child.stopReason ? wordFor(t, "stop", child.stopReason) : void 0;
-  const compaction = child.progress ? t(`progress.${child.progress}`) : child.outcome && wordFor(t, "outcome", child.outcome);
-  const reason = !child.progress && receipt?.outcome === child.outcome && receipt.reason;
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "ck-row ck-subagent", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("span", { className: "ck-grow", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("span", { className: "ck-hint", children: [
+  const receipt = child.progress ? null : child.receipt;
+  const reason = receipt && reasonOf(receipt);
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "ck-row ck-subagent", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("span", { className: "ck-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
+        /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("span", { className: "ck-hint", children: [
           t(`state.${child.state}`),
-          ending && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+          ending && /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [
             " · ",
-            /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { "data-state": dot, children: ending })
+            /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { "data-state": dot, children: ending })
           ] }),
           !child.continuable && ` · ${t("subagents.oneShot")}`
-        ] })
+        ] }),
+        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-hint", role: "status", children: compactionOf(child, t) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", role: "status", children: compaction }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Meter, { percent }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
-      onCompact && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Meter, { percent }),
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
+      child.progress && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(CancelButton, { "aria-label": t("subagents.cancelOne", { label }), target: { sessionId: parentId, subagent: child.id } }),
+      steerable && !child.progress && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
         ActionButton,
         {
           "aria-label": t("subagents.compactOne", { label }),
-          busy: action.pending || child.progress !== null,
+          busy: action.pending,
           blocked: blocked || child.state === "unreadable" || child.state === "settled" && !child.continuable,
-          onClick: () => action.start(onCompact),
+          onClick: () => action.start(() => compact(services, parentId, "/subagent-compact", child.id)),
           children: t("subagents.compact")
         }
       )
     ] }),
-    reason && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: { outcome: { failed: child.outcome !== "nothing-to-compact", text: reason } } }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome, { of: action })
+    reason && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { of: { outcome: { failed: isFailure(receipt), text: reason } } }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { of: action })
   ] });
+}
+function compactionOf({ progress, receipt }, t) {
+  if (progress) return t(`progress.${progress}`);
+  if (!receipt) return void 0;
+  const word = wordFor(t, "outcome", receipt.outcome);
+  return receipt.shrunk ? `${word} · ${formatTokens(receipt.shrunk.tokensBefore)} → ${formatTokens(receipt.shrunk.tokensAfter)}` : word;
 }
 function dotOf({ state, stopReason }) {
   if (state === "running") return "ongoing";
@@ -2004,68 +2546,67 @@ function dotOf({ state, stopReason }) {
 
 // js/client/tab/WindowItems.tsx
 var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_react23 = require("react");
+var import_jsx_runtime38 = require("react/jsx-runtime");
 var SHOWN_AT_FIRST = 12;
 function WindowItems({ items, onView }) {
   const { t } = useServices();
-  const [all, setAll] = (0, import_react20.useState)(false);
+  const [all, setAll] = (0, import_react23.useState)(false);
   const largest = items[0]?.tokens ?? 0;
-  const toggle = items.length > SHOWN_AT_FIRST && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => setAll(!all), children: all ? t("fewer") : t("items.more", { count: items.length }) });
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Section, { title: t("items"), aside: toggle, children: [
-    items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("items.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
-      const label = role === "tools" || role === "system" || role === "checkpoint" ? t(`items.${role}`) : item.label;
-      const cells2 = /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-item-role", children: t(`role.${role}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-clip ck-grow", title: label, children: label }),
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { style: { width: share(tokens, largest) } }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
+  const toggle = items.length > SHOWN_AT_FIRST && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => setAll(!all), children: all ? t("fewer") : t("items.more", { count: items.length }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Section, { title: t("items"), aside: toggle, children: [
+    items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "ck-hint", children: t("items.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
+      const label = role === "tools" || role === "system" || role === "checkpoint" || role === "notice" ? t(`items.${role}`) : item.label;
+      const cells2 = /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-item-role", children: t(`role.${role}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-clip ck-grow", title: item.label, children: label }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { style: { width: share(tokens, largest) } }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
       ] });
-      return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true }), children: cells2 }) }, seq ?? role);
+      return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true }), children: cells2 }) }, seq ?? role);
     }) })
   ] });
 }
 
 // js/client/tab/ContextTab.tsx
-var import_jsx_runtime30 = require("react/jsx-runtime");
-function ContextTab({ sessionId, useProjection, useSessions }) {
+var import_jsx_runtime39 = require("react/jsx-runtime");
+function ContextTab({ sessionId, useSessions }) {
   const { t, feed } = useServices();
   const { status, detail, error } = useView(sessionId, { detail: true });
-  const fullness = ringFullness(useProjection("contextPressure"), status);
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
-  const [viewed, view] = (0, import_react21.useState)();
+  const [viewed, view] = (0, import_react24.useState)();
   return (
     // The attribute makes the host float its composer over a view that scrolls by itself.
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck ck-tab", "data-conversation-composer-overlay": "", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck-tab-page", children: [
-        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
-        status && /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("section", { className: "ck-section", "aria-label": t("tab.overview"), children: [
-          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Gauge, { fullness, status }),
-          steerable ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(CutActions, { sessionId }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("tab.subagentView") })
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck ck-tab", "data-conversation-composer-overlay": "", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck-tab-page", children: [
+        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
+        status && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("section", { className: "ck-section", "aria-label": t("tab.overview"), children: [
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Gauge, { status }),
+          steerable ? /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(CutActions, { sessionId, status }) : /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "ck-hint", children: t("tab.subagentView") })
         ] }),
-        status && detail && /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(PromptChart, { detail, cutLine: status.rungs?.cut }),
-          /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck-columns", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(WindowItems, { items: detail.items, onView: view }),
-            /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck-column", children: [
-              /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Checkpoints, { checkpoints: detail.checkpoints, onView: view }),
-              /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Pins, { sessionId, pins: detail.pins, steerable }),
-              /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Notes, { notes: detail.notes })
+        status && detail && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(PromptChart, { detail, cutLine: status.rungs?.cut }),
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck-columns", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(WindowItems, { items: detail.items, onView: view }),
+            /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck-column", children: [
+              /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Checkpoints, { sessionId, checkpoints: detail.checkpoints }),
+              /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Pins, { sessionId, pins: detail.pins, steerable }),
+              /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Notes, { notes: detail.notes })
             ] })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Subagents, { sessionId, subagents: detail.subagents, steerable }),
-          /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(History, { sessionId, onView: view })
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Subagents, { sessionId, subagents: detail.subagents, steerable }),
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(History, { sessionId, onView: view })
         ] }),
-        !detail && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("loading") })
+        !detail && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "ck-hint", children: t("loading") })
       ] }),
-      viewed && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Viewer, { sessionId, original: viewed, onClose: () => view(void 0) })
+      viewed && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Viewer, { sessionId, original: viewed, onClose: () => view(void 0) })
     ] })
   );
 }
 
 // js/client/index.tsx
-var import_jsx_runtime31 = require("react/jsx-runtime");
+var import_jsx_runtime40 = require("react/jsx-runtime");
 var ID = "context-keeper";
 var COMMANDS = ["ctx", "handoff", "subagent-compact", "subagent-compact-all"];
 function apply(root) {
@@ -2081,12 +2622,15 @@ function start(host) {
   host.effect(() => host.locale.register(ID, { en, zh }));
   host.effect(addStyles);
   const t = host.locale.bind(ID);
-  const ask = createAsk(host);
+  const locale = () => t("locale") === "zh" ? "zh" : "en";
+  const ask = createAsk(host, { locale, outOfReach: () => t("offline") });
   const feed = new Feed(ask);
-  const run = createRun(host, (command) => t("command.missing", { command }));
-  const services = { t, ask, run, feed, open: (id) => openSession(host, id) };
+  const run = createRun(host, ask, (command) => t("command.missing", { command }));
+  const services = { t, ask, run, feed, editing: new Editing(), open: (id) => openSession(host, id) };
   const restart = () => feed.restart();
   host.on("connection/reset", restart);
+  host.effect(() => host.locale.subscribe?.(restart) ?? (() => {
+  }));
   host.effect(() => {
     document.addEventListener("visibilitychange", restart);
     return () => {
@@ -2104,13 +2648,15 @@ function start(host) {
 function fillSlots(host, services) {
   const { t } = services;
   function fill(entry, Component) {
-    const WithServices = (props) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(ServicesContext.Provider, { value: { ...services, t: props.t }, children: /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Component, { ...props }, props.sessionId) });
+    const WithServices = (props) => /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(ServicesContext.Provider, { value: { ...services, t: props.t }, children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Component, { ...props }, props.sessionId) });
     host.slots.inject(entry.name, () => host.slots.register({ ...entry, locale: ID }, WithServices));
   }
   fill({ name: "conversation.composer.dock", id: ID, order: 50 }, Hud);
   fill({ name: "conversation.view", id: ID, order: 50, label: () => t("context") }, ContextTab);
-  fill({ name: "conversation.session.header.actions", id: ID, order: 50 }, HeaderHandoff);
-  fill({ name: "sidebar.footer.action", id: ID, order: 50 }, SidebarHandoff);
+  fill({ name: "conversation.input.dock", id: ID, order: 50 }, Dock);
+  if (host.sessions.open) fill({ name: "sidebar.footer.action", id: ID, order: 50 }, SidebarHandoff);
+  else fill({ name: "conversation.session.header.actions", id: ID, order: 50 }, HeaderHandoff);
+  fill({ name: "shell.overlay", id: ID, order: 50 }, EditorOverlay);
   fill({ name: "settings.section", id: ID, order: 50, label: () => t("title") }, SettingsPage);
   for (const key of COMMANDS) fill({ name: "conversation.chat.commandview", key }, CommandCard);
   fill({ name: "sidebar.workspaces.session.menu.item", id: ID, order: 350 }, MenuHandoff);

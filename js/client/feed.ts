@@ -5,6 +5,8 @@ import type { Ask } from './host/queries.js'
 export interface View {
   status?: Status
   detail?: Detail
+  /** When the plugin was loaded. */
+  startedAt?: number
   /** Why the engine cannot be reached. */
   error?: string
 }
@@ -85,11 +87,11 @@ export class Feed {
     let failures = 0
     while (!signal.aborted) {
       try {
-        const { version, status, detail } = await this.#ask('watch', { ...interest, ...seen }, signal)
+        const { version, status, detail, startedAt } = await this.#ask('watch', { ...interest, ...seen }, signal)
         if (signal.aborted) return
         seen = { version }
         failures = 0
-        this.#publish(interest.sessionId, detail ? { status, detail } : { status })
+        this.#publish(interest.sessionId, detail ? { status, detail, startedAt } : { status, startedAt })
         await pause(GATHER_MS)
       } catch (error) {
         if (signal.aborted) return

@@ -3,12 +3,15 @@ import type { ComponentType } from 'react'
 import { CommandCard } from './cards/CommandCard.js'
 import { Feed } from './feed.js'
 import { HeaderHandoff, MenuHandoff, SidebarHandoff } from './handoff/buttons.js'
+import { Editing } from './handoff/editing.js'
+import { EditorOverlay } from './handoff/Editor.js'
 import { followTypedHandoff } from './handoff/follow.js'
 import { HandoffPanel, PanelIcon } from './handoff/Panel.js'
 import { createRun } from './host/commands.js'
 import { createAsk } from './host/queries.js'
 import { openSession } from './host/sessions.js'
 import type { Host, HostTranslate, SlotEntry } from './host/types.js'
+import { Dock } from './hud/Dock.js'
 import { Hud } from './hud/Hud.js'
 import { type Services, ServicesContext } from './services.js'
 import { SettingsPage } from './settings/SettingsPage.js'
@@ -36,13 +39,16 @@ function start(host: Host): Services {
   host.effect(addStyles)
 
   const t: Services['t'] = host.locale.bind(ID)
-  const ask = createAsk(host)
+  const locale = () => (t('locale') === 'zh' ? 'zh' : 'en')
+  const ask = createAsk(host, { locale, outOfReach: () => t('offline') })
   const feed = new Feed(ask)
-  const run = createRun(host, (command) => t('command.missing', { command }))
-  const services: Services = { t, ask, run, feed, open: (id) => openSession(host, id) }
+  const run = createRun(host, ask, (command) => t('command.missing', { command }))
+  const services: Services = { t, ask, run, feed, editing: new Editing(), open: (id) => openSession(host, id) }
 
   const restart = () => feed.restart()
   host.on('connection/reset', restart)
+  // The engine words its findings in the language that the page asked in.
+  host.effect(() => host.locale.subscribe?.(restart) ?? (() => {}))
   host.effect(() => {
     document.addEventListener('visibilitychange', restart)
     return () => {
@@ -73,8 +79,11 @@ function fillSlots(host: Host, services: Services): void {
 
   fill({ name: 'conversation.composer.dock', id: ID, order: 50 }, Hud)
   fill({ name: 'conversation.view', id: ID, order: 50, label: () => t('context') }, ContextTab)
-  fill({ name: 'conversation.session.header.actions', id: ID, order: 50 }, HeaderHandoff)
-  fill({ name: 'sidebar.footer.action', id: ID, order: 50 }, SidebarHandoff)
+  fill({ name: 'conversation.input.dock', id: ID, order: 50 }, Dock)
+  // One handoff button is in view at a time. The newer line has a Handoff panel in its sidebar, so there it is in the header.
+  if (host.sessions.open) fill({ name: 'sidebar.footer.action', id: ID, order: 50 }, SidebarHandoff)
+  else fill({ name: 'conversation.session.header.actions', id: ID, order: 50 }, HeaderHandoff)
+  fill({ name: 'shell.overlay', id: ID, order: 50 }, EditorOverlay)
   fill({ name: 'settings.section', id: ID, order: 50, label: () => t('title') }, SettingsPage)
   for (const key of COMMANDS) fill({ name: 'conversation.chat.commandview', key }, CommandCard)
 

@@ -1,6 +1,9 @@
 // What components get from the plugin's entry, through React context.
-import { createContext, useCallback, useContext, useSyncExternalStore } from 'react'
+import { createContext, useCallback, useContext, useEffect, useState, useSyncExternalStore } from 'react'
+import type { Queries } from '../protocol/types.js'
 import type { Feed, View } from './feed.js'
+import { messageOf } from './format.js'
+import type { Editing } from './handoff/editing.js'
 import type { Run } from './host/commands.js'
 import type { Ask } from './host/queries.js'
 import type { Key } from './strings/en.js'
@@ -12,6 +15,7 @@ export interface Services {
   ask: Ask
   run: Run
   feed: Feed
+  editing: Editing
   /** Shows a session, and says whether it could. */
   open: (sessionId: string) => Promise<boolean>
 }
@@ -29,4 +33,21 @@ export function useView(sessionId: string, { detail }: { detail: boolean }): Vie
   const { feed } = useServices()
   const subscribe = useCallback((listener: () => void) => feed.subscribe({ sessionId, detail }, listener), [feed, sessionId, detail])
   return useSyncExternalStore(subscribe, () => feed.view(sessionId))
+}
+
+/** One answer of the engine's, asked for again when the payload changes. With no payload nothing is asked. */
+export function useAnswer<E extends keyof Queries>(endpoint: E, payload: Queries[E][0] | undefined): { answer?: Queries[E][1]; error?: string } {
+  const { ask } = useServices()
+  const [state, setState] = useState<{ answer?: Queries[E][1]; error?: string }>({})
+  const question = payload && JSON.stringify(payload)
+  useEffect(() => {
+    if (question === undefined) return undefined
+    const stop = new AbortController()
+    ask(endpoint, JSON.parse(question), stop.signal).then(
+      (answer) => setState({ answer }),
+      (error) => stop.signal.aborted || setState({ error: messageOf(error) }),
+    )
+    return () => stop.abort()
+  }, [ask, endpoint, question])
+  return state
 }

@@ -66,12 +66,23 @@ export class Compaction {
    * @param {string} [commandId]
    */
   async cutIdle(agent, intent, signal, commandId) {
+    /** @type {AbortSignal | undefined} */
+    let hostsSignal
     /** @type {Summarize} */
-    const summarize = async (input, owner, inner) => required(await this.#checkpoint(input, owner, inner, intent))
-    return receipt(await this.#engineWith(agent, summarize).compactNow(agent, signal, commandId))
+    const summarize = async (input, owner, inner) => {
+      hostsSignal = inner
+      return required(await this.#checkpoint(input, owner, inner, intent))
+    }
+    try {
+      return receipt(await this.#engineWith(agent, summarize).compactNow(agent, signal, commandId))
+    } catch (error) {
+      // The host reports Stop as it does an agent that was closed.
+      if (hostsSignal?.reason?.kind === 'user') throw new KeeperError('stopped', 'It was stopped.')
+      throw error
+    }
   }
 
-  /** @returns {Pick<Port, 'cut' | 'cutIdle' | 'restate' | 'rewrite'>} */
+  /** @returns {Pick<Port, 'cut' | 'cutIdle' | 'restate' | 'rewrite' | 'stop'>} */
   operations() {
     return {
       cut: async ({ session, through, checkpoint }, signal) => {
@@ -88,6 +99,11 @@ export class Compaction {
         const agent = loadedAgent(this.#ctx, session)
         await this.prepare(agent)
         return this.cutIdle(agent, intent, signal, commandId ?? undefined)
+      },
+
+      stop: async ({ session }) => {
+        loadedAgent(this.#ctx, session).cancel({ kind: 'user' }, { keepInbox: true })
+        return null
       },
 
       restate: async ({ session, messages }, signal) => {

@@ -79,6 +79,7 @@ export interface Agent {
   session: Session
   ctx: Context
   followup(message: Message): void
+  cancel(cause: { kind: 'user' }, options: { keepInbox: boolean }): void
   inbox: { nextTurn: readonly Message[]; prepend(target: 'next-turn', message: Message): void }
   model?: { current(): CallConfig | undefined; select(selection: CallConfig): void }
 }
@@ -193,7 +194,7 @@ export interface Services {
 }
 
 /** One running plugin. `entry` is the row of the profile that it, or an ancestor, was loaded from. */
-type Fiber = { entry?: object; parent: { fiber?: Fiber } }
+type Fiber = { entry?: { options?: object }; parent: { fiber?: Fiber } }
 type StepDecision = { kind: 'enter'; messages: Message[] } | { kind: 'reject' }
 type ToolDecision = { kind: string; content?: Block[] }
 type Assembly = { variables?: { provider?: string; model?: string } }
@@ -229,9 +230,12 @@ export interface Context {
   sessions: { flush(session: Session): Promise<unknown> }
   tools: { register(definition: object): unknown; schemas(agent: Agent): { name: string }[]; get(name: string, agent: Agent): object | undefined }
   llm: {
+    listProviders?(): { id: string }[]
+    listModels?(provider: string): Promise<{ provider: string; id: string }[]>
     stream(options: object): AsyncIterable<Chunk>
     resolveModelInfo(provider: string, model: string, signal: AbortSignal): Promise<{ context?: { contextWindow: number }; defaultMaxTokens?: number }>
   }
+  fiber?: Fiber
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend?: boolean; global?: boolean }): () => void
   waterfall(

@@ -12,13 +12,24 @@ import { count } from './values.js'
 /**
  * @param {Context} ctx
  * @param {import('./summary-failures.js').SummaryFailures} failures
- * @returns {Pick<Port, 'model' | 'complete'>}
+ * @returns {Pick<Port, 'model' | 'offer' | 'complete'>}
  */
 export function modelOperations(ctx, failures) {
   return {
     async model({ route }, signal) {
       const info = await ctx.llm.resolveModelInfo(route.provider, route.model, signal)
       return { window: count(info.context?.contextWindow) || null, maxTokens: count(info.defaultMaxTokens) || null }
+    },
+
+    async offer() {
+      const providers = (ctx.llm.listProviders?.() ?? []).map(provider => provider.id)
+      const listed = await Promise.all(providers.map(provider => ctx.llm.listModels?.(provider).catch(() => []) ?? []))
+      const schemas = ctx.agents.list().flatMap(agent => ctx.tools.schemas(agent))
+      return {
+        providers,
+        models: listed.flat().map(({ provider, id }) => ({ provider, model: id })),
+        tools: [...new Set(schemas.map(tool => tool.name))].sort(),
+      }
     },
 
     async complete({ session: id, route, maxTokens, through, prompt }, signal) {

@@ -18,7 +18,7 @@ export class Registrations {
   /** @type {Catalog} */
   #catalog = { commands: [], tools: [], services: [], rivalTools: [] }
   /** What the engine was last told. @type {Survey} */
-  #survey = { capabilities: {}, plugins: [], taken: [] }
+  #survey = { capabilities: {}, plugins: [], taken: [], rowKeys: [] }
   /** Each name that we hold: the registry that has it, and what it stands for. @type {Map<string, { registry: object, value: object }>} */
   #held = new Map()
   /** @type {Set<string>} */
@@ -75,7 +75,7 @@ export class Registrations {
         // Only when a plugin has gone. One that restarts lets go of its names for a moment, and needs them back.
         if (this.#survey.plugins.some(plugin => !plugins.includes(plugin))) this.#taken.clear()
         this.#claimAll()
-        const survey = { capabilities: capabilitiesOf(this.#ctx), plugins, taken: [...this.#taken] }
+        const survey = { capabilities: capabilitiesOf(this.#ctx), plugins, taken: [...this.#taken], rowKeys: Object.keys(this.#ctx.fiber?.entry?.options ?? {}) }
         if (isDeepStrictEqual(survey, this.#survey)) continue
         await this.#tell(survey)
         this.#stale = true

@@ -38,6 +38,11 @@ export type Call = { id: string, name: string, arguments: string, effect?: Effec
  */
 subject?: string, };
 
+/**
+ * What was under way.
+ */
+export type Cancelled = { summary: boolean, queuedCut: boolean, compactions: number, };
+
 export type Catalog = { commands: Array<CommandDefinition>, tools: Array<ToolDefinition>, services: Array<string>,
 /**
  * The tools that only a plugin which manages the window itself would have.
@@ -69,7 +74,7 @@ unreadable?: string, };
  */
 export type Choice = { id: string, selected: Array<string>, custom?: string, };
 
-export type Code = "busy" | "cancelled" | "capacity" | "capacity-timeout" | "changed" | "images" | "invalid" | "missing" | "nothing" | "not-resumable" | "overflow" | "recovered" | "refused" | "resident" | "summary" | "unsupported" | "failed";
+export type Code = "busy" | "cancelled" | "capacity" | "capacity-timeout" | "changed" | "images" | "invalid" | "missing" | "nothing" | "not-resumable" | "overflow" | "recovered" | "refused" | "resident" | "stopped" | "summary" | "unsupported" | "failed";
 
 export type CommandDefinition = { name: string, description: string,
 /**
@@ -106,6 +111,11 @@ export type Cut = { summarySeq: number, items: number,
  * The replaced span by the host's own estimate.
  */
 tokens: Estimated, };
+
+/**
+ * Where the open session is cut.
+ */
+export type CutLines = { now: Measured, full: Measured | null, economy: Measured | null, };
 
 export type Detail = { prompts: Array<Prompt>,
 /**
@@ -205,6 +215,8 @@ subject: string, text: string, };
 
 export type FindingKind = "capability" | "setting" | "conflict" | "session";
 
+export type Forecast = "cut-now" | "eviction-now" | "cut-later" | "eviction-or-cut-later" | "put-off";
+
 /**
  * What the host's own file tools say of the file that they worked on.
  */
@@ -219,7 +231,19 @@ export type HandoffDraft = {
 /**
  * The editable part. `/handoff --document <text>` sends an edited copy.
  */
-document: string, };
+document: string,
+/**
+ * What goes along with it, such as the pins and notes.
+ */
+attached: Array<Part>, running: boolean,
+/**
+ * The user's messages that the model has not got yet.
+ */
+unread: number,
+/**
+ * Whether the session began with a handoff, and the user has said nothing in it since.
+ */
+justHandedOver: boolean, };
 
 export type Header = { format: number,
 /**
@@ -234,6 +258,11 @@ charsPerToken: number, createdAt: number, cwd?: string, parent?: string, subagen
  * How many events were copied from the session that this one was forked from.
  */
 inherited: number, };
+
+/**
+ * A message of the user's that has left the host's queue and has not reached the model.
+ */
+export type HeldMessage = { id: string, text: string, };
 
 export type Hit = { session: string, seq: number,
 /**
@@ -309,6 +338,8 @@ usable: Measured, };
 
 export type Live = { running: boolean, engine: EngineState, };
 
+export type Locale = "en" | "zh";
+
 export type LogPage = { header: Header, entries: Array<Entry>,
 /**
  * Where the next read starts.
@@ -344,6 +375,12 @@ maxTokens: Measured | null, };
  */
 export type News = { from: number, page: LogPage, };
 
+export type NextCut = {
+/**
+ * With no summary yet.
+ */
+checkpoint: Parted, replacedItems: number, keptItems: number, keptTokens: Measured, };
+
 export type Note = { id: string, title: string, content: string, tags: Array<string>, author: Writer, windowId: string,
 /**
  * In epoch milliseconds.
@@ -363,6 +400,20 @@ export type Objective = { text: string, status: ObjectiveStatus, };
 
 export type ObjectiveStatus = "active" | "blocked" | "complete" | "paused";
 
+export type Offer = {
+/**
+ * Empty where the host does not say.
+ */
+providers: Array<string>,
+/**
+ * A provider may serve more than it lists.
+ */
+models: Array<Route>,
+/**
+ * Those of the loaded sessions.
+ */
+tools: Array<string>, };
+
 /**
  * What the host found.
  */
@@ -371,16 +422,28 @@ export type OnDisk = { "kind": "present", realPath: string, text: string | null,
 /**
  * The methods of [`Host`], as they cross the bridge.
  */
-export type Operation = { "op": "read", session: string, from: number, } | { "op": "model", route: Route, } | { "op": "complete" } & Completion | { "op": "cut", session: string, through: number, checkpoint: Checkpoint, } | { "op": "cutIdle", session: string, intent: Intent, commandId: string | null, } | { "op": "cutSettled" } & SettledCut | { "op": "cutWaking", notice: Notice, parent: string, session: string, intent: Intent,
+export type Operation = { "op": "read", session: string, from: number, } | { "op": "model", route: Route, } | { "op": "offer" } | { "op": "complete" } & Completion | { "op": "cut", session: string, through: number, checkpoint: Checkpoint, } | { "op": "cutIdle", session: string, intent: Intent, commandId: string | null, } | { "op": "cutSettled" } & SettledCut | { "op": "cutWaking", notice: Notice, parent: string, session: string, intent: Intent,
 /**
  * The cut gives way, with `Resident`, to a message from the user that has waited this long.
  */
-patienceMs: number, } | { "op": "restate", session: string, messages: Array<number>, } | { "op": "rewrite", session: string, results: Array<Rewrite>, } | { "op": "children", session: string, } | { "op": "pool", session: string, } | { "op": "jobs", session: string, } | { "op": "commitments", session: string, } | { "op": "files", session: string, queries: Array<FileQuery>, } | { "op": "send", session: string, notice: Notice, } | { "op": "profile", session: string, } | { "op": "startSuccessor" } & Successor | { "op": "abort" };
+patienceMs: number, } | { "op": "restate", session: string, messages: Array<number>, } | { "op": "rewrite", session: string, results: Array<Rewrite>, } | { "op": "children", session: string, } | { "op": "pool", session: string, } | { "op": "jobs", session: string, } | { "op": "commitments", session: string, } | { "op": "files", session: string, queries: Array<FileQuery>, } | { "op": "send", session: string, notice: Notice, } | { "op": "stop", session: string, } | { "op": "profile", session: string, } | { "op": "startSuccessor" } & Successor | { "op": "abort" };
 
 /**
  * What each operation answers, for the generated protocol.
  */
-export type OperationAnswers = { read: LogPage, model: Model, complete: Completed, cut: Cut, cutIdle: Cut, cutSettled: Cut, cutWaking: Answer<Cut>, restate: null, rewrite: null, children: Array<Child>, pool: Pool, jobs: Array<Job>, commitments: Commitments, files: Array<OnDisk>, send: null, profile: Profile, startSuccessor: null, };
+export type OperationAnswers = { read: LogPage, model: Model, offer: Offer, complete: Completed, cut: Cut, cutIdle: Cut, cutSettled: Cut, cutWaking: Answer<Cut>, restate: null, rewrite: null, children: Array<Child>, pool: Pool, jobs: Array<Job>, commitments: Commitments, files: Array<OnDisk>, send: null, stop: null, profile: Profile, startSuccessor: null, };
+
+export type Part = {
+/**
+ * The frame's name less its prefix. `None` for text that stands between frames.
+ */
+tag: string | null, writer: Writer | null, subject: string | null,
+/**
+ * Whether this is a heading of the document's own.
+ */
+isHeading: boolean, body: string, tokens: Estimated, };
+
+export type Parted = { text: string, parts: Array<Part>, };
 
 export type Pin = {
 /**
@@ -418,12 +481,12 @@ export type Prompt = { seq: number, time: number, tokens: Measured,
  */
 cached: Measured, };
 
-export type Query = { "endpoint": "watch", "payload": { sessionId: string, detail: boolean, version?: string, } } | { "endpoint": "search", "payload": { sessionId: string, query: string, offset?: number, } } | { "endpoint": "original", "payload": { sessionId: string, seq: number, offset?: number, } } | { "endpoint": "item", "payload": { sessionId: string, seq: number, offset?: number, } } | { "endpoint": "receipts", "payload": { sessionId: string, commandId: string, } } | { "endpoint": "handoffDraft", "payload": { sessionId: string, goal?: string, } } | { "endpoint": "successor", "payload": { sessionId: string, } } | { "endpoint": "settings", "payload": { sessionId?: string, } } | { "endpoint": "saveSettings", "payload": { sessionId?: string, changes: Record<string, unknown>, } };
+export type Query = { "endpoint": "watch", "payload": { sessionId: string, detail: boolean, version?: string, } } | { "endpoint": "search", "payload": { sessionId: string, query: string, offset?: number, } } | { "endpoint": "original", "payload": { sessionId: string, seq: number, offset?: number, } } | { "endpoint": "item", "payload": { sessionId: string, seq: number, offset?: number, } } | { "endpoint": "receipts", "payload": { sessionId: string, commandId: string, } } | { "endpoint": "cancel", "payload": { sessionId: string, subagent?: string, } } | { "endpoint": "handoffDraft", "payload": { sessionId: string, goal?: string, } } | { "endpoint": "parts", "payload": { sessionId: string, seq?: number, } } | { "endpoint": "editParts", "payload": { text: string, bodies: Array<string>, } } | { "endpoint": "nextCut", "payload": { sessionId: string, } } | { "endpoint": "successor", "payload": { sessionId: string, } } | { "endpoint": "settings", "payload": { sessionId?: string, } } | { "endpoint": "saveSettings", "payload": { sessionId?: string, changes: Record<string, unknown>, } };
 
 /**
  * What [`answer`] gives for each query, for the generated protocol.
  */
-export type QueryAnswers = { watch: View, search: SearchPage, original: TextPage, item: ItemPage, receipts: Array<Receipt> | null, handoffDraft: HandoffDraft, successor: SuccessorView, settings: SettingsView, saveSettings: SavedSettings, };
+export type QueryAnswers = { watch: View, search: SearchPage, original: TextPage, item: ItemPage, receipts: Array<Receipt> | null, cancel: Cancelled, handoffDraft: HandoffDraft, parts: Parted, editParts: Parted, nextCut: NextCut, successor: SuccessorView, settings: SettingsView, saveSettings: SavedSettings, };
 
 export type Question = { id: string, text: string, options: Array<QuestionOption>, };
 
@@ -493,7 +556,19 @@ stored: Array<string>, findings: Array<Finding>,
 /**
  * The `budgetTokens` that Economy sets.
  */
-economyBudget: Measured, };
+economyBudget: Measured,
+/**
+ * The switches that are set to on but have no effect, each with the reason.
+ */
+overruled: { [key in string]: string },
+/**
+ * The keys that the profile or the page sets.
+ */
+given: Array<string>, offer: Offer,
+/**
+ * `None` with no session, or when it gets no automatic cuts.
+ */
+lines: CutLines | null, };
 
 export type Schedule = { id: string, prompt: string, };
 
@@ -522,7 +597,19 @@ stored: Array<string>, findings: Array<Finding>,
 /**
  * The `budgetTokens` that Economy sets.
  */
-economyBudget: Measured, };
+economyBudget: Measured,
+/**
+ * The switches that are set to on but have no effect, each with the reason.
+ */
+overruled: { [key in string]: string },
+/**
+ * The keys that the profile or the page sets.
+ */
+given: Array<string>, offer: Offer,
+/**
+ * `None` with no session, or when it gets no automatic cuts.
+ */
+lines: CutLines | null, };
 
 /**
  * A cut of a subagent that is not loaded.
@@ -555,19 +642,35 @@ window: Measured | null,
 /**
  * `None` when the window is unknown, or no automatic cut will be made.
  */
-rungs: Limits | null, strategy: Strategy,
+rungs: Limits | null,
+/**
+ * What the ladder does next. `None` without `rungs`.
+ */
+forecast: Forecast | null, strategy: Strategy,
 /**
  * Counts from 0, and goes up at each cut.
  */
 windowIndex: number, tiers: Tiers, summarizing: Summarizing | null,
 /**
- * Idle and over the cut line: the cut comes with the next message.
+ * Idle, and the next message makes a cut.
  */
 waiting: boolean,
 /**
  * A manual cut waits for the next step.
  */
 queued: boolean,
+/**
+ * How many subagents are being compacted.
+ */
+compacting: number, running: boolean, held: Array<HeldMessage>,
+/**
+ * The session that handed off to this one.
+ */
+predecessor: string | null,
+/**
+ * Where this session's latest handoff went.
+ */
+successor: string | null,
 /**
  * The latest trouble, until a later cut succeeds.
  */
@@ -604,7 +707,7 @@ export type Subagent = { id: string, label: string, state: SubagentState, contin
  */
 progress: Progress | null,
 /**
- * How the latest compaction of it since the host started ended, in a word and in full.
+ * How the latest compaction of it since the host started ended, in a word and in full, until it works on.
  */
 outcome: ReceiptOutcome | null, receipt: Receipt | null,
 /**
@@ -652,7 +755,11 @@ plugins: Array<string>,
 /**
  * Our commands, tools and services that someone else registered first.
  */
-taken: Array<string>, };
+taken: Array<string>,
+/**
+ * The keys of our own row in the profile, among which is `config`.
+ */
+rowKeys: Array<string>, };
 
 export type Tally<Tokens> = { runs: number, savedTokens: Tokens, };
 
@@ -699,7 +806,11 @@ input: Measured, cached: Measured, output: Measured, };
  */
 export type Verdict = { "kind": "answered", choices: Array<Choice>, } | { "kind": "planApproved" } | { "kind": "planRejected", feedback: string, };
 
-export type View = { status: Status, detail: Detail | null, version: string, };
+export type View = { status: Status, detail: Detail | null,
+/**
+ * When the plugin was loaded, in epoch milliseconds. A command from before then is not running.
+ */
+startedAt: number, version: string, };
 
 export type Window = { id: string, index: number, previousId: string | null, createdAt: number, };
 

@@ -15,6 +15,19 @@ export const settingsChecks = {
     }
     const { values } = /** @type {SettingsView} */ (await start().ask('view', { endpoint: 'settings', payload: {} }))
     assert.deepEqual([values.maxNotes, values.summaryGuidance], [7, '保留 文件名'])
-    assert.deepEqual(readdirSync(join(home, 'context-keeper')), ['settings.json'])
+    assert.deepEqual(readdirSync(join(home, 'context-keeper')).sort(), ['settings.json', 'settings.lock'])
+  },
+
+  async 'two engines on one home save at once, and lose no change'(start) {
+    const engines = [start(), start()]
+    const changes = { maxNotes: 5, maxNoteChars: 900, maxHistoryEvents: 9, compactionRetries: 2, maxOverflowRetries: 4, headroomTokens: 100 }
+    const saves = Object.entries(changes).map(([key, value], index) => {
+      return engines[index % engines.length].ask('view', { endpoint: 'saveSettings', payload: { changes: { [key]: value } } })
+    })
+    await Promise.all(saves)
+    for (const engine of engines) {
+      const { stored } = /** @type {SettingsView} */ (await engine.ask('view', { endpoint: 'settings', payload: {} }))
+      assert.deepEqual(stored.sort(), Object.keys(changes).sort())
+    }
   },
 }

@@ -7,7 +7,8 @@ use super::render;
 use super::tools::ToolDefinition;
 use crate::format::command::Command;
 use crate::format::tool::Tool;
-use crate::settings::{RIVAL_TOOLS, SERVICE, Survey};
+use crate::phrase::Locale;
+use crate::settings::{RIVAL_TOOLS, SERVICE, Settings};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -30,11 +31,12 @@ struct CommandDefinition {
 }
 
 impl Catalog {
-    pub fn of(survey: &Survey) -> Self {
+    pub fn of(settings: &Settings) -> Self {
+        let survey = settings.survey();
         let commands = Command::VARIANTS.iter().copied().filter(|command| survey.may_claim(command.name()));
         let tools = Tool::VARIANTS.iter().copied().filter(|tool| survey.may_claim(tool.name()));
         Self {
-            commands: commands.map(CommandDefinition::of).collect(),
+            commands: commands.map(|command| CommandDefinition::of(command, settings.locale(None))).collect(),
             tools: tools.map(ToolDefinition::of).collect(),
             services: [SERVICE].into_iter().filter(|name| survey.may_claim(name)).collect(),
             rival_tools: RIVAL_TOOLS.iter().map(|(tool, _)| tool.name()).collect(),
@@ -43,8 +45,8 @@ impl Catalog {
 }
 
 impl CommandDefinition {
-    fn of(command: Command) -> Self {
-        let (description, hint) = render::description_and_hint(command);
+    fn of(command: Command, locale: Locale) -> Self {
+        let (description, hint) = render::description_and_hint(command, locale);
         Self { name: command.name(), description, hint }
     }
 }

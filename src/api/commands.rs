@@ -7,9 +7,10 @@ use crate::format::checkpoint::Goal;
 use crate::format::command::{Command, CtxCommand, HandoffCommand};
 use crate::phrase::Phrase;
 use crate::plan::Intent;
+use crate::runtime::parting::Parting;
 use crate::runtime::session::Session;
 use crate::runtime::status::Status;
-use crate::runtime::{Engine, doctor, handoff, ladder, subagents};
+use crate::runtime::{Engine, doctor, handoff, ladder, subagents, waits};
 use crate::transcript::Transcript;
 
 const LARGEST_ITEMS: usize = 8;
@@ -17,22 +18,18 @@ const LARGEST_ITEMS: usize = 8;
 pub async fn run(engine: &Engine, session: &str, name: &str, input: &str, command_id: Option<&str>) -> Result<Reply> {
     let session = engine.session(session).await?;
     let command = name.parse().map_err(|_| Code::Missing.because(Phrase::NoSuchCommand(name.into())))?;
-    let reply = match (command, input.trim()) {
+    Ok(match (command, input.trim()) {
         (Command::SubagentCompact, "") => Reply::Subagents(subagents::roster(engine, &session).await?),
         (Command::SubagentCompact, "all" | "--all") | (Command::SubagentCompactAll, "") => {
-            Reply::CompactedAll(subagents::compact_all(engine, &session).await?)
+            Reply::CompactedAll(subagents::compact_all(engine, &session, command_id).await?)
         }
         (Command::SubagentCompact, child) => {
-            Reply::CompactedOne(subagents::compact_one(engine, &session, child).await?)
+            Reply::CompactedOne(subagents::compact_one(engine, &session, child, command_id).await?)
         }
         (Command::SubagentCompactAll, _) => return Err(Code::Invalid.because(Phrase::TakesNoArguments(name.into()))),
         (Command::Ctx, input) => ctx(engine, &session, input, command_id).await?,
         (Command::Handoff, input) => hand_off(engine, &session, input).await?,
-    };
-    if let Some((command_id, receipts)) = command_id.zip(reply.receipts()) {
-        session.keep_receipts(command_id, receipts);
-    }
-    Ok(reply)
+    })
 }
 
 async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option<&str>) -> Result<Reply> {
@@ -42,7 +39,10 @@ async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option
             status: Box::new(Status::of(&engine.settings(), session)),
             largest: views::largest_items(&session.transcript(), LARGEST_ITEMS),
         },
-        CtxCommand::Doctor => Reply::Doctor(doctor::examine_with_failure(&engine.settings(), session)),
+        CtxCommand::Doctor => {
+            engine.refresh_offer().await;
+            Reply::Doctor(doctor::examine_with_failure(&engine.settings(), session))
+        }
         CtxCommand::Notes => {
             let transcript = session.transcript();
             let ledger = transcript.ledger();
@@ -52,6 +52,10 @@ async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option
         CtxCommand::Recall(pointer) => Reply::History(history::recall(engine, session, pointer).await?),
         CtxCommand::Compact(focus) => cut(Intent::Summary { focus: (!focus.is_empty()).then(|| focus.into()) }).await?,
         CtxCommand::Rollover(goal) => cut(Intent::Rollover { goal: Goal::given(Writer::User, goal) }).await?,
+        CtxCommand::Cancel(name) => {
+            Reply::Cancelled(waits::cancel(engine, session, Some(name).filter(|name| !name.is_empty())).await?)
+        }
+        CtxCommand::Withdraw(message) => Reply::Withdrawn(waits::withdraw(session, message)?),
         CtxCommand::Pin(words) => pin(&session.transcript(), words)?,
         CtxCommand::Unpin(number) => unpin(&session.transcript(), number)?,
     })
@@ -74,12 +78,21 @@ fn unpin(transcript: &Transcript, number: usize) -> Result<Reply> {
 }
 
 async fn hand_off(engine: &Engine, source: &Session, input: &str) -> Result<Reply> {
-    let document = match HandoffCommand::parse(input)? {
-        HandoffCommand::Preview(request) => {
-            return Ok(Reply::Preview(handoff::draft(engine, source, request).await?.notice(source.id()).text));
+    let without_stop = HandoffCommand::without_stop(input);
+    let input = without_stop.unwrap_or(input);
+    let command = HandoffCommand::parse(input)?;
+    let document = match command {
+        HandoffCommand::Preview(request) | HandoffCommand::Start(request) => {
+            handoff::draft(engine, source, request).await?
         }
-        HandoffCommand::Start(request) => handoff::draft(engine, source, request).await?,
         HandoffCommand::Document(body) => handoff::edited(engine, source, body).await?,
     };
-    Ok(Reply::HandedOff(handoff::hand_off(engine, source, input, &document).await?))
+    let mut parting = Parting::of(source, without_stop.is_some());
+    let document = parting.complete(document);
+    if matches!(command, HandoffCommand::Preview(_)) {
+        return Ok(Reply::Preview(document.notice(source.id()).text));
+    }
+    let handed_off = handoff::hand_off(engine, source, input, &document).await?;
+    parting.finish(engine, source).await;
+    Ok(Reply::HandedOff(handed_off, parting))
 }

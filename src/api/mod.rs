@@ -20,6 +20,7 @@ use reply::Reply;
 use crate::error::Result;
 use crate::format::checkpoint::Goal;
 use crate::format::{Seq, Writer};
+use crate::phrase::Locale;
 use crate::plan::Intent;
 use crate::runtime::subagents::watchdog;
 use crate::runtime::{Engine, ladder};
@@ -120,10 +121,11 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
     Ok(match request {
         Request::Survey(survey) => {
             engine.surveyed(survey).await?;
-            to_value(Catalog::of(engine.settings().survey()))?
+            to_value(Catalog::of(&engine.settings()))?
         }
         Request::BeforeStep { session, incoming, route, news } => {
             let session = engine.session_with(&session, news.map(|news| *news)).await?;
+            engine.reread_settings_if_due().await;
             to_value(ladder::before_step(engine, &session, &incoming, route).await)?
         }
         Request::TurnStopping { session, awaited } => {
@@ -142,8 +144,10 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
             to_value(ladder::checkpoint_for_host(engine, &session, through, intent).await?)?
         }
         Request::Command { session, name, input, command_id } => {
+            engine.reread_settings().await;
+            let locale = engine.locale_of(&session);
             let reply = commands::run(engine, &session, &name, &input, command_id.as_deref()).await;
-            to_value(CommandResult::of(&reply))?
+            to_value(CommandResult::of(&reply, locale))?
         }
         Request::Tool { session, name, arguments } => tools::run(engine, &session, &name, arguments).await?,
         Request::View { endpoint, payload } => views::answer(engine, &endpoint, payload).await?,
@@ -154,7 +158,7 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
         Request::Rollover { session, goal } => {
             let session = engine.session(&session).await?;
             let intent = Intent::Rollover { goal: Goal::given(Writer::Plugin, &goal) };
-            render::text(&Reply::Cut(ladder::cut_on_request(engine, &session, intent, None).await?)).into()
+            render::text(&Reply::Cut(ladder::cut_on_request(engine, &session, intent, None).await?), Locale::En).into()
         }
     })
 }

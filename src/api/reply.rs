@@ -5,9 +5,11 @@ use super::views::ItemSize;
 use crate::format::{Note, Pin};
 use crate::runtime::handoff::HandedOff;
 use crate::runtime::ladder::CutReply;
+use crate::runtime::parting::Parting;
 use crate::runtime::session::Receipt;
 use crate::runtime::status::Status;
 use crate::runtime::subagents::Subagent;
+use crate::runtime::waits::Cancelled;
 use crate::settings::Finding;
 
 pub enum Reply {
@@ -22,6 +24,9 @@ pub enum Reply {
     },
     History(HistoryReply),
     Cut(CutReply),
+    Cancelled(Cancelled),
+    /// The texts of the held messages.
+    Withdrawn(Vec<String>),
     Pinned,
     PinnedAlready {
         number: usize,
@@ -32,11 +37,11 @@ pub enum Reply {
     CompactedAll(Vec<Receipt>),
     /// The handoff document as a model would get it.
     Preview(String),
-    HandedOff(HandedOff),
+    HandedOff(HandedOff, Parting),
 }
 
 impl Reply {
-    pub fn receipts(&self) -> Option<&[Receipt]> {
+    fn receipts(&self) -> Option<&[Receipt]> {
         match self {
             Self::CompactedOne(receipt) => Some(std::slice::from_ref(receipt)),
             Self::CompactedAll(receipts) => Some(receipts),

@@ -17,7 +17,7 @@ use crate::host::{Checkpoint, Completion, Cut, Host, Profile, SettledCut, Succes
 use crate::phrase::Phrase;
 use crate::plan::summary::Completed;
 use crate::plan::{Intent, Pool, Rewrite};
-use crate::settings::Route;
+use crate::settings::{Offer, Route};
 use crate::transcript::{LogPage, Model};
 
 /// The methods of [`Host`], as they cross the bridge.
@@ -33,6 +33,7 @@ pub enum Operation<'a> {
     Model {
         route: &'a Route,
     },
+    Offer,
     Complete(&'a Completion),
     Cut {
         session: &'a str,
@@ -78,6 +79,9 @@ pub enum Operation<'a> {
         session: &'a str,
         notice: &'a Notice,
     },
+    Stop {
+        session: &'a str,
+    },
     Profile {
         session: &'a str,
     },
@@ -94,6 +98,7 @@ pub enum Operation<'a> {
 pub struct OperationAnswers {
     read: LogPage,
     model: Model,
+    offer: Offer,
     complete: Completed,
     cut: Cut,
     cut_idle: Cut,
@@ -107,6 +112,7 @@ pub struct OperationAnswers {
     commitments: Commitments,
     files: Vec<OnDisk>,
     send: (),
+    stop: (),
     profile: Profile,
     start_successor: (),
 }
@@ -154,6 +160,10 @@ impl Host for Port {
 
     async fn model(&self, route: &Route) -> Result<Model> {
         self.ask(Operation::Model { route }).await
+    }
+
+    async fn offer(&self) -> Result<Offer> {
+        self.ask(Operation::Offer).await
     }
 
     async fn complete(&self, request: &Completion) -> Result<Completed> {
@@ -206,6 +216,10 @@ impl Host for Port {
 
     async fn send(&self, session: &str, notice: &Notice) -> Result<()> {
         self.ask(Operation::Send { session, notice }).await
+    }
+
+    async fn stop(&self, session: &str) -> Result<()> {
+        self.ask(Operation::Stop { session }).await
     }
 
     async fn profile(&self, session: &str) -> Result<Profile> {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::facts::{self, Passage, Reader, Scope, Section};
 use super::language::Wording;
 use super::{Budget, Work};
-use crate::format::frame::Frame;
+use crate::format::frame::{self, Frame};
 use crate::format::handoff::{self, Layout, Piece};
 use crate::format::{Attribute, Notice, Seq, Tag, Topic, Writer};
 use crate::settings::Project;
@@ -109,6 +109,21 @@ impl Document {
             }
         }
         Self { body, ..self }
+    }
+
+    /// Ends the first section with messages of the user's that the source has not read.
+    pub fn with_queued(mut self, messages: &[String]) -> Self {
+        let frame = Frame::new(Tag::User).with(Attribute::Status, "queued, not yet acted on");
+        let frames: String = messages.iter().map(|message| frame.around_any(message)).collect();
+        let is_framed = |at: usize| frame::all(&self.body).any(|found| found.span().contains(&at));
+        let heading = format!("\n{}", Layout::heading(""));
+        let second_section = self.body.match_indices(&heading).map(|(at, _)| at).find(|&at| !is_framed(at));
+        self.body.insert_str(second_section.unwrap_or(self.body.len()), &frames);
+        self
+    }
+
+    pub fn appendix(&self) -> &str {
+        &self.appendix
     }
 
     pub fn notice(&self, source: &str) -> Notice {

@@ -1,11 +1,12 @@
 //! The slash commands. The host logs each one's input and result, and pins and handoffs are read back from those.
 
 use crate::error::{Code, Result};
-use crate::phrase::Phrase;
+use crate::phrase::{Locale, Phrase};
 use crate::text;
 
-/// How the result of a successful `/handoff` begins, in every language.
+/// How the result of a successful `/handoff` begins. A space follows the session's id.
 const MOVED: &str = "The work goes on in session ";
+const MOVED_IN_CHINESE: &str = "工作已交接到会话 ";
 /// No subcommand is longer.
 const MOST_WORD_BYTES: usize = 20;
 
@@ -30,6 +31,10 @@ pub enum CtxCommand<'a> {
     Status,
     Compact(&'a str),
     Rollover(&'a str),
+    /// Ends every wait of the session, or only the compaction of the subagent that is named.
+    Cancel(&'a str),
+    /// Takes back the held message with this id, or all of them.
+    Withdraw(&'a str),
     Pin(&'a str),
     Unpin(usize),
     Notes,
@@ -47,6 +52,8 @@ impl<'a> CtxCommand<'a> {
             ("" | "status", "") => Self::Status,
             ("compact", focus) => Self::Compact(focus),
             ("rollover", goal) => Self::Rollover(goal),
+            ("cancel", subagent) => Self::Cancel(subagent),
+            ("withdraw", message) => Self::Withdraw(message),
             ("pin" | "search" | "recall", "") => return Err(Code::Invalid.because(Phrase::TextNeeded)),
             ("pin", words) => Self::Pin(words),
             ("unpin", number) => {
@@ -80,9 +87,23 @@ pub enum HandoffCommand<'a> {
 impl<'a> HandoffCommand<'a> {
     const PREVIEW: &'static str = "--preview";
     const SUMMARY: &'static str = "--summary";
+    const STOP: &'static str = "--stop";
     const DOCUMENT: &'static str = "--document";
     /// A dash that an editor or an input method made of two hyphens counts too: a mistyped preview must create nothing.
     const DASHES: [char; 4] = ['-', '—', '–', '－'];
+
+    /// The input less its `--stop`, if it has one. A document's own last word is never an option.
+    pub fn without_stop(input: &'a str) -> Option<&'a str> {
+        match text::first_word(input) {
+            (Self::STOP, rest) => Some(rest),
+            (Self::DOCUMENT, _) => None,
+            _ => input
+                .trim_end()
+                .strip_suffix(Self::STOP)
+                .filter(|rest| rest.ends_with(char::is_whitespace))
+                .map(str::trim),
+        }
+    }
 
     pub fn parse(input: &'a str) -> Result<Self> {
         let mut goal = input.trim();
@@ -118,11 +139,12 @@ impl<'a> HandoffCommand<'a> {
 }
 
 /// The opening of a `/handoff` result.
-pub fn moved_to(session: &str) -> String {
-    format!("{MOVED}{session}")
+pub fn moved_to(session: &str, locale: Locale) -> String {
+    format!("{}{session}", locale.pick(MOVED, MOVED_IN_CHINESE))
 }
 
 /// The session that a `/handoff` result names.
 pub fn successor_in(result: &str) -> Option<&str> {
-    result.strip_prefix(MOVED)?.split_whitespace().next()
+    let rest = result.strip_prefix(MOVED).or_else(|| result.strip_prefix(MOVED_IN_CHINESE))?;
+    rest.split_whitespace().next()
 }

@@ -33,7 +33,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     })
 }
 
-fn unescape(text: &str) -> Cow<'_, str> {
+pub(super) fn unescape(text: &str) -> Cow<'_, str> {
     ESCAPED.replace_all(text, |found: &Captures| match found[1].strip_prefix("amp;") {
         None => format!("<{}", &found[2]),
         Some(rest) => format!("&{rest}{}", &found[2]),

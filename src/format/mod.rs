@@ -12,6 +12,7 @@ pub mod handoff;
 pub mod marker;
 mod note;
 mod notice;
+pub mod parts;
 mod pin;
 pub mod pointer;
 mod state;

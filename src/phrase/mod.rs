@@ -1,15 +1,21 @@
-//! Every error, failure and finding that a person may read, as a value. `Display` gives the English.
+//! Every error, failure and finding that a person may read, as a value. `Display` gives the English, and
+//! `chinese.rs` the Chinese.
 
+mod chinese;
 mod history;
+mod locale;
+mod port;
 
 use serde::{Serialize, Serializer};
 
 pub use history::HistoryPhrase;
+pub use locale::Locale;
+pub use port::PortPhrase;
 
 use crate::text::{Estimated, line};
 
-const CTX_USAGE: &str = "Usage: /ctx [compact [focus] | rollover [goal] | pin <text> | unpin <n> | notes | search <text> | recall <pointer> | doctor]";
-const HANDOFF_USAGE: &str = "Usage: /handoff [--preview] [goal]";
+const CTX_USAGE: &str = "Usage: /ctx [compact [focus] | rollover [goal] | cancel [subagent] | withdraw | pin <text> | unpin <n> | notes | search <text> | recall <pointer> | doctor]";
+const HANDOFF_USAGE: &str = "Usage: /handoff [--preview] [goal]. --summary adds a fresh summary, and --stop, given first, stops this session.";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Phrase {
@@ -22,6 +28,9 @@ pub enum Phrase {
     /// Whole sentences, one after another.
     #[error("{}", .0.iter().map(Self::to_string).collect::<Vec<_>>().join(" "))]
     Sentences(Vec<Self>),
+
+    #[error("{0}")]
+    Port(PortPhrase),
 
     // Any request.
     #[error("Cancelled.")]
@@ -70,6 +79,22 @@ pub enum Phrase {
     CutNotLogged,
     #[error("The queued cut was not made.")]
     QueuedCutNotMade,
+    #[error("Another cut is queued, and this one would replace it. Let it be made, or drop it with /ctx cancel.")]
+    AnotherCutQueued,
+    #[error("A summary is being written. Wait for it, end it with /ctx cancel, or take over with /ctx rollover.")]
+    SummaryUnderWay,
+    #[error("The summary was cancelled. The history is as it was.")]
+    SummaryCancelled,
+    #[error(
+        "The window is full and its summary was cancelled, so the turn was stopped. /ctx rollover needs no summary."
+    )]
+    StoppedWhenFull,
+    #[error("The summary model is {0}, from the setting summaryTarget.")]
+    SummaryModelIs(String),
+    #[error("No message of yours is being held.")]
+    NothingHeld,
+    #[error("The agent is working, and the held message is on its way. Stop the agent first.")]
+    HeldMessageOnItsWay,
     #[error("The session has made no request yet, so it has no model.")]
     NoModelYet,
     #[error("The summary failed: {0}")]
@@ -207,6 +232,20 @@ pub enum Phrase {
     BadValueInside { key: String, inner: Box<Self> },
     #[error("summaryTarget needs both provider and model, so the session's own model writes summaries.")]
     HalfTarget,
+    #[error("It is set in the profile's cordis.patch.yml.")]
+    SetInProfile,
+    #[error("It is set in context-keeper/settings.json, under the DSH home.")]
+    SetInStore,
+    #[error("{0} stands level with config: in cordis.patch.yml, and is ignored. Indent it below config:.")]
+    OutsideConfig(String),
+    #[error("{key} names {}, which is not a tool here. Did you mean {nearest}?", line(name, 80))]
+    MistypedTool { key: String, name: String, nearest: String },
+    #[error("summaryTarget names the provider {}, which this host does not have. It has: {}.", line(name, 80), known.join(", "))]
+    UnknownProvider { name: String, known: Vec<String> },
+    #[error("The session's own model writes summaries.")]
+    OwnModelSummarises,
+    #[error("Another host is saving {0}. Try again.")]
+    FileLocked(String),
 
     // The doctor's findings.
     #[error("{0}.")]
@@ -238,6 +277,22 @@ pub enum Phrase {
 }
 
 impl Phrase {
+    pub fn text(&self, locale: Locale) -> String {
+        match locale {
+            Locale::En => self.to_string(),
+            Locale::Zh => self.chinese(),
+        }
+    }
+
+    /// For a value that is about to be sent to a page.
+    pub fn translate(&mut self, locale: Locale) {
+        *self = Self::Verbatim(self.text(locale));
+    }
+
+    pub fn from_port(words: String) -> Self {
+        PortPhrase::spelled(&words).map_or(Self::Verbatim(words), Self::Port)
+    }
+
     pub fn followed_by(self, next: Self) -> Self {
         Self::Sentences(vec![self, next])
     }
@@ -258,7 +313,7 @@ impl Serialize for Phrase {
 pub enum Wanted {
     #[error("true or false")]
     Boolean,
-    #[error("a number above 0 and at most 1, such as 0.8")]
+    #[error("a number above 0 and at most 1, such as 0.8, or a percentage from 10% to 100%")]
     Ratio,
     #[error("a whole number from {0} to {1}")]
     Integer(u64, u64),

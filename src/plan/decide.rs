@@ -34,6 +34,7 @@ pub enum Action {
     /// Cut with the summary that was started ahead, waiting for it if need be. This ends the pass, if it succeeds.
     CutWithAhead {
         through: Seq,
+        is_needed_now: bool,
     },
     /// Say that even the checkpoint alone leaves no room under the cut line.
     ReportNoRoom {
@@ -160,7 +161,7 @@ impl Decision<'_> {
         } else if !ahead.is_finished && urgency == Urgency::Patient {
             Action::Proceed
         } else {
-            Action::CutWithAhead { through: ahead.through }
+            Action::CutWithAhead { through: ahead.through, is_needed_now: urgency >= Urgency::Full }
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod decide;
 mod eviction;
+mod forecast;
 pub mod gain;
 mod health;
 mod limits;
@@ -17,6 +18,7 @@ mod wakes;
 use serde::{Deserialize, Serialize};
 
 pub use decide::{Action, decide};
+pub use forecast::Forecast;
 pub use health::{Health, HealthLine, Shrinking};
 pub use limits::{Limits, Room};
 pub use result_room::ResultRoom;
@@ -42,6 +44,14 @@ pub enum Intent {
 
 impl Intent {
     pub const PLAIN_SUMMARY: Self = Self::Summary { focus: None };
+
+    /// The focus or the goal.
+    pub fn words(&self) -> Option<&str> {
+        match self {
+            Self::Summary { focus } => focus.as_deref(),
+            Self::Rollover { goal } => goal.as_ref().map(|goal| goal.text.as_str()),
+        }
+    }
 
     pub fn has_summary(&self) -> bool {
         matches!(self, Self::Summary { .. })

@@ -11,16 +11,21 @@ use tokio::sync::watch;
 use tokio::task::JoinError;
 use tokio_util::sync::CancellationToken;
 
-use super::clock::Uptime;
+use super::clock::{Uptime, epoch_millis};
 use super::files::{self, Archive, SettingsStore};
 use super::history::Library;
 use super::session::{Session, Sessions};
 use crate::error::{Code, Error, Result};
 use crate::format::files::ARCHIVE_FOLDER;
 use crate::host::Host;
-use crate::phrase::Phrase;
-use crate::settings::{Finding, Settings, Survey};
+use crate::phrase::{Locale, Phrase};
+use crate::settings::{Finding, Offer, Settings, Survey};
 use crate::transcript::{News, Transcript};
+
+/// A person or another host may change the settings file. While anything goes on, it is read again this often.
+pub const SETTINGS_INTERVAL: Duration = Duration::from_secs(2);
+/// A provider may ask its server for its models.
+const OFFER_DEADLINE: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -38,6 +43,7 @@ pub struct Setup {
 struct Config {
     settings: Arc<Settings>,
     archive: Arc<Archive>,
+    stored: Result<Map<String, Value>>,
 }
 
 pub struct Engine {
@@ -49,11 +55,15 @@ pub struct Engine {
     config: Mutex<Config>,
     /// Changes of the settings wait for one another here. Nothing that only reads them does.
     reconfiguring: tokio::sync::Mutex<()>,
+    /// By `uptime`.
+    settings_read_at: Mutex<Duration>,
     /// Fires when a subagent gives up its place in the host's pool.
     releases: watch::Sender<()>,
     /// Cancelled when the plugin is unloaded.
     closing: CancellationToken,
     uptime: Uptime,
+    /// In epoch milliseconds.
+    started_at: u64,
 }
 
 impl Engine {
@@ -70,9 +80,11 @@ impl Engine {
             store,
             config: Mutex::new(config),
             reconfiguring: tokio::sync::Mutex::default(),
+            settings_read_at: Mutex::default(),
             releases: watch::Sender::default(),
             closing: CancellationToken::new(),
             uptime: Uptime::start(),
+            started_at: epoch_millis(),
         })
     }
 
@@ -102,8 +114,59 @@ impl Engine {
         let _reconfiguring = self.reconfiguring.lock().await;
         let store = self.store.clone();
         let stored = files::off_thread(move || store.load()).await?;
-        self.reconfigure(stored, survey);
+        self.reconfigure(stored, survey.with_offer(self.settings().survey().offer().clone()));
         Ok(())
+    }
+
+    /// Takes in any change to the settings file.
+    pub async fn reread_settings(&self) {
+        let _reconfiguring = self.reconfiguring.lock().await;
+        *self.settings_read_at.lock() = self.uptime();
+        let store = self.store.clone();
+        let Ok(stored) = files::off_thread(move || store.load()).await else { return };
+        if stored != self.config.lock().stored {
+            self.reconfigure(stored, self.settings().survey().clone());
+        }
+    }
+
+    /// The same, for a path that is taken often.
+    pub async fn reread_settings_if_due(&self) {
+        let is_due = self.uptime() >= *self.settings_read_at.lock() + SETTINGS_INTERVAL;
+        if is_due {
+            self.reread_settings().await;
+        }
+    }
+
+    /// Asks the host for its models and tools, and checks the settings against them. A host that does not answer is
+    /// taken to have whatever is named.
+    pub async fn refresh_offer(&self) -> Offer {
+        let answer = tokio::time::timeout(OFFER_DEADLINE, self.host().offer()).await;
+        let offer = answer.ok().and_then(Result::ok).unwrap_or_default();
+        let _reconfiguring = self.reconfiguring.lock().await;
+        let survey = self.settings().survey().clone();
+        if *survey.offer() != offer {
+            let stored = self.config.lock().stored.clone();
+            self.reconfigure(stored, survey.with_offer(offer.clone()));
+        }
+        offer
+    }
+
+    /// The language in which to answer a command.
+    pub fn locale_of(&self, session: &str) -> Locale {
+        let page = |session: Arc<Session>| session.audience().read(|audience| audience.locale(self.uptime()));
+        self.settings().locale(self.sessions.get(session).and_then(page))
+    }
+
+    /// Counts a page as showing the session until the result is dropped.
+    pub fn show_to_page<'a>(&'a self, session: &'a Session, locale: Locale) -> impl Drop + 'a {
+        session.audience().change_unseen(|audience| audience.watch_began(locale));
+        scopeguard::guard((), move |()| {
+            session.audience().change_unseen(|audience| audience.watch_ended(self.uptime()))
+        })
+    }
+
+    pub fn started_at(&self) -> u64 {
+        self.started_at
     }
 
     pub async fn save_settings(&self, changes: Map<String, Value>) -> Result<()> {
@@ -177,10 +240,10 @@ impl Engine {
 
 impl Setup {
     fn configure(&self, stored: Result<Map<String, Value>>, survey: Survey) -> Config {
-        let settings = Settings::new(&self.config, stored, survey);
+        let settings = Settings::new(&self.config, stored.clone(), survey);
         let values = settings.values();
         let archive = Archive::new(self.archive_folder(values.archive_dir.as_deref()), values.archive_max_bytes);
-        Config { settings: Arc::new(settings), archive: Arc::new(archive) }
+        Config { settings: Arc::new(settings), archive: Arc::new(archive), stored }
     }
 
     fn archive_folder(&self, setting: Option<&str>) -> PathBuf {

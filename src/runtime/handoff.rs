@@ -27,7 +27,6 @@ pub enum HandedOff {
         session: String,
         title: String,
         bus_name: Result<Option<String>>,
-        source_is_working: bool,
         goal: Option<GoalMove>,
         /// How many schedules still start turns in the source.
         schedules: usize,
@@ -66,11 +65,11 @@ pub async fn draft(engine: &Engine, source: &Session, request: HandoffRequest<'_
     Ok(Document::new(&transcript, &draft))
 }
 
-/// The part of the document that the user may edit.
-pub async fn for_editing(engine: &Engine, source: &Session, goal: &str) -> Result<String> {
+/// A draft whose body the user is shown, to edit.
+pub async fn for_editing(engine: &Engine, source: &Session, goal: &str) -> Result<Document> {
     let document = draft(engine, source, HandoffRequest { goal, with_summary: false }).await?;
     source.keep_draft(&document.body);
-    Ok(document.body)
+    Ok(document)
 }
 
 pub async fn edited(engine: &Engine, source: &Session, body: &str) -> Result<Document> {
@@ -127,7 +126,6 @@ pub async fn hand_off(engine: &Engine, source: &Session, input: &str, document: 
         schedules: commitments.schedules.len(),
         session: successor.session,
         title: successor.title,
-        source_is_working: source.transcript().is_running(),
     })
 }
 

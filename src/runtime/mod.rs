@@ -8,11 +8,13 @@ pub mod handoff;
 pub mod history;
 pub mod ladder;
 mod pins;
+pub mod parting;
 pub mod results;
 pub mod session;
 pub mod status;
 pub mod subagents;
+pub mod waits;
 mod work;
 
 pub use clock::epoch_millis;
-pub use engine::{Engine, Setup};
+pub use engine::{Engine, SETTINGS_INTERVAL, Setup};

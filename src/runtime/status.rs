@@ -3,13 +3,25 @@
 use serde::Serialize;
 
 use super::doctor;
-use super::session::{Session, Summarizing};
+use super::session::{Children, Session, Summarizing};
 use crate::format::checkpoint::CheckpointKind;
-use crate::phrase::Phrase;
-use crate::plan::{self, Failure, Limits, Trouble};
+use crate::phrase::{Locale, Phrase};
+use crate::plan::{self, Failure, Forecast, Limits, Trouble};
 use crate::settings::{Finding, Level, Settings, Strategy};
-use crate::text::Measured;
-use crate::transcript::{Tiers, Transcript};
+use crate::text::{self, Estimated, Measured};
+use crate::transcript::{Author, Queued, Tiers, Transcript};
+
+const HELD_CHARS: usize = 2000;
+/// The host sends these again once a cut has removed them.
+const RETURNING: [Author; 3] = [Author::Runtime, Author::Instructions, Author::Skills];
+
+/// A message of the user's that has left the host's queue and has not reached the model.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HeldMessage {
+    pub id: String,
+    pub text: String,
+}
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -21,15 +33,25 @@ pub struct Status {
     pub window: Option<Measured>,
     /// `None` when the window is unknown, or no automatic cut will be made.
     pub rungs: Option<Limits>,
+    /// What the ladder does next. `None` without `rungs`.
+    pub forecast: Option<Forecast>,
     pub strategy: Strategy,
     /// Counts from 0, and goes up at each cut.
     pub window_index: usize,
     pub tiers: Tiers,
     pub summarizing: Option<Summarizing>,
-    /// Idle and over the cut line: the cut comes with the next message.
+    /// Idle, and the next message makes a cut.
     pub waiting: bool,
     /// A manual cut waits for the next step.
     pub queued: bool,
+    /// How many subagents are being compacted.
+    pub compacting: usize,
+    pub running: bool,
+    pub held: Vec<HeldMessage>,
+    /// The session that handed off to this one.
+    pub predecessor: Option<String>,
+    /// Where this session's latest handoff went.
+    pub successor: Option<String>,
     /// The latest trouble, until a later cut succeeds.
     pub failure: Option<Failure>,
     /// The doctor's findings that are not `ok`.
@@ -39,33 +61,71 @@ pub struct Status {
 impl Status {
     pub fn of(settings: &Settings, session: &Session) -> Self {
         let transcript = session.transcript();
-        let tokens = transcript.meter().tokens();
+        let coming = coming_tokens(&transcript);
         let rungs = Limits::in_force(settings, &transcript).filter(|_| plan::is_automatic(settings, &transcript));
-        let is_over_the_line = rungs.is_some_and(|rungs| tokens >= rungs.cut);
+        let (state, summarizing, queued) = session.ladder().change_unseen(|ladder| {
+            ladder.drop_lapsed(&transcript);
+            (ladder.state_now(), ladder.summarizing(), ladder.queued().is_some())
+        });
+        let failure = state.failure().cloned().or_else(|| logged_failure(&transcript));
+        let forecast = rungs.map(|rungs| Forecast::of(&transcript, settings, state, rungs, coming));
+        let is_blocked = summarizing.is_some_and(|summarizing| !summarizing.ahead);
         let mut problems = doctor::examine(settings, Some(&transcript));
         problems.retain(|finding| finding.level == Level::Warn);
-        session.ladder().read(|ladder| {
-            let is_cutting = ladder.summarizing().is_some_and(|summarizing| !summarizing.ahead);
-            let is_stuck = ladder.state().is_in(Trouble::Stuck);
-            Self {
-                tokens,
-                window: transcript.model().window,
-                rungs,
-                strategy: settings.policy(transcript.route()).strategy,
-                window_index: transcript.window().index,
-                tiers: transcript.tiers(),
-                summarizing: ladder.summarizing(),
-                waiting: is_over_the_line && !transcript.is_running() && !is_stuck && !is_cutting,
-                queued: ladder.queued().is_some(),
-                failure: ladder.state().failure().cloned().or_else(|| logged_failure(&transcript)),
-                problems,
-            }
-        })
+        Self {
+            tokens: transcript.meter().tokens() + transcript.meter().scale().measure(coming),
+            window: transcript.model().window,
+            rungs,
+            forecast,
+            strategy: settings.policy(transcript.route()).strategy,
+            window_index: transcript.window().index,
+            tiers: transcript.tiers(),
+            summarizing,
+            waiting: forecast == Some(Forecast::CutNow) && !transcript.is_running() && !is_blocked,
+            queued,
+            compacting: session.children().read(Children::compacting),
+            running: transcript.is_running(),
+            held: held_messages(&transcript, is_blocked),
+            predecessor: transcript.ledger().predecessor().map(String::from),
+            successor: transcript.ledger().handed_off().map(String::from),
+            failure,
+            problems,
+        }
+    }
+
+    pub fn translate(&mut self, locale: Locale) {
+        if let Some(failure) = &mut self.failure {
+            failure.cause.translate(locale);
+        }
+        for problem in &mut self.problems {
+            problem.text.translate(locale);
+        }
     }
 }
 
+/// What the next request is known to add to the window.
+fn coming_tokens(transcript: &Transcript) -> Estimated {
+    let held: Estimated = transcript.inbox().stranded_items().map(|item| item.tokens).sum();
+    let is_just_cut = transcript.window().opening.is_some() && transcript.last_prompt_in_window() == Measured::ZERO;
+    if !is_just_cut {
+        return held;
+    }
+    let is_gone = |author: &Author| transcript.surface().iter().all(|item| item.author() != Some(*author));
+    let latest = |author: Author| transcript.items().iter().rfind(|item| item.author() == Some(author));
+    held + RETURNING.into_iter().filter(is_gone).filter_map(latest).map(|item| item.tokens).sum()
+}
+
+/// A message is claimed for a moment before every step, which is worth showing only while a summary holds the step up.
+fn held_messages(transcript: &Transcript, is_blocked: bool) -> Vec<HeldMessage> {
+    let inbox = transcript.inbox();
+    let claimed = if is_blocked { inbox.claimed() } else { &[] };
+    let shown =
+        |queued: &Queued| HeldMessage { id: queued.id.clone(), text: text::line(&queued.message.text, HELD_CHARS) };
+    inbox.stranded().iter().chain(claimed).filter(|queued| queued.is_users()).map(shown).collect()
+}
+
 /// This one failure shows in the log, so it is still told after a restart.
-fn logged_failure(transcript: &Transcript) -> Option<Failure> {
+pub(super) fn logged_failure(transcript: &Transcript) -> Option<Failure> {
     let fell_back = transcript.window().opening?.kind == CheckpointKind::Fallback;
     fell_back.then_some(Failure { kind: Trouble::Fallback, cause: Phrase::OpenedWithNoSummary })
 }

@@ -16,26 +16,34 @@ pub struct Mismatch {
     pub broken: Option<(Wanted, Feature)>,
 }
 
-/// `null` stands for unset, and always passes for a known key.
-pub fn check(key: &str, value: &Value) -> Result<(), Mismatch> {
-    let Some(&(_, rule, feature)) = PER_MODEL.iter().chain(GENERAL).find(|(name, ..)| *name == key) else {
-        return Err(Mismatch { message: unknown(key), broken: None });
-    };
-    if value.is_null() {
-        return Ok(());
+/// The value that was meant, in the form that is stored. `null` stands for unset, and always passes for a known key.
+pub fn check(key: &str, given: &Value) -> Result<Value, Mismatch> {
+    let Some((rule, feature)) = rule_of(key) else { return Err(Mismatch { message: unknown(key), broken: None }) };
+    let mismatch = |message| Mismatch { message, broken: Some((rule.wanted(), feature)) };
+    let mut value = rule.meaning(given).unwrap_or_else(|| given.clone());
+    if rule == Rule::Policies {
+        let inside = |inner: Mismatch| Phrase::BadValueInside { key: key.into(), inner: Box::new(inner.message) };
+        check_policies(&mut value).map_err(|inner| mismatch(inside(inner)))?;
     }
-    let inner = if rule == Rule::Policies { first_mismatch_in_policies(value) } else { None };
-    let message = match inner {
-        Some(inner) => Phrase::BadValueInside { key: key.into(), inner: Box::new(inner.message) },
-        None if rule.admits(value) => return Ok(()),
-        None => Phrase::BadValue { key: key.into(), wanted: rule.wanted(), given: value.to_string() },
-    };
-    Err(Mismatch { message, broken: Some((rule.wanted(), feature)) })
+    if value.is_null() || rule.admits(&value) {
+        return Ok(value);
+    }
+    Err(mismatch(Phrase::BadValue { key: key.into(), wanted: rule.wanted(), given: given.to_string() }))
 }
 
-fn first_mismatch_in_policies(policies: &Value) -> Option<Mismatch> {
-    let first_in = |entry: &Value| PER_MODEL.iter().find_map(|(key, ..)| check(key, &entry[key]).err());
-    policies.as_array()?.iter().find_map(first_in)
+pub(super) fn rule_of(key: &str) -> Option<(Rule, Feature)> {
+    PER_MODEL.iter().chain(GENERAL).find(|(name, ..)| *name == key).map(|&(_, rule, feature)| (rule, feature))
+}
+
+fn check_policies(policies: &mut Value) -> Result<(), Mismatch> {
+    for entry in policies.as_array_mut().into_iter().flatten() {
+        for (key, ..) in PER_MODEL {
+            if let Some(value) = entry.get_mut(key) {
+                *value = check(key, value)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn unknown(key: &str) -> Phrase {

@@ -2,8 +2,10 @@
 
 mod check;
 mod finding;
+mod offer;
 mod project;
 mod rule;
+mod spelling;
 mod survey;
 mod values;
 
@@ -14,13 +16,14 @@ use serde_json::{Map, Value};
 
 pub use check::{Mismatch, check};
 pub use finding::{Finding, FindingKind, Level};
+pub use offer::Offer;
 pub use project::Project;
 pub use survey::{RIVAL_TOOLS, SERVICE, Survey};
 pub use values::{ECONOMY_BUDGET, Language, Policy, Prices, ResumeMode, Route, Strategy, Values};
 
 use crate::error::{Code, Result};
 use crate::format::files::SETTINGS_FILE;
-use crate::phrase::{Feature, Phrase};
+use crate::phrase::{Feature, Locale, Phrase};
 use crate::text::{self, Measured};
 
 const MOST_KEY_CHARS: usize = 80;
@@ -61,7 +64,7 @@ impl Settings {
             settings.stored_keys = stored.keys().cloned().collect();
             given.extend(stored.clone());
         }
-        let accepted = settings.accept(given);
+        let accepted = settings.accept(given, survey.offer());
         settings.given_keys = accepted.keys().cloned().collect();
         settings.take_values(&accepted);
         if let Err(error) = stored {
@@ -85,6 +88,32 @@ impl Settings {
     /// Whether the user has set this key, even if only to its default.
     pub fn is_given(&self, key: &str) -> bool {
         self.given_keys.iter().any(|given| given == key)
+    }
+
+    /// The language for a person, who may be at a page.
+    pub fn locale(&self, page: Option<Locale>) -> Locale {
+        match self.values.language {
+            Language::Auto => page.unwrap_or_default(),
+            Language::En => Locale::En,
+            Language::Zh => Locale::Zh,
+        }
+    }
+
+    /// The switches that read as on while their feature is off, each with the reason.
+    pub fn overruled_switches(&self) -> impl Iterator<Item = (&'static str, &Phrase)> {
+        let is_on = |key: &str| serde_json::json!(self.values)[key] == true;
+        let switches = values::GENERAL.iter().filter(move |(key, ..)| is_on(key));
+        switches.filter_map(|(key, _, feature)| Some((*key, self.off.get(feature)?)))
+    }
+
+    pub fn given_keys(&self) -> &[String] {
+        &self.given_keys
+    }
+
+    /// Whether an entry of `modelPolicies` sets this model's budget, so that the general one does not count.
+    pub fn has_own_budget(&self, route: Option<&Route>) -> bool {
+        let entry = self.values.model_policies.iter().find(|entry| Some(&read::<Route>(entry)) == route);
+        entry.and_then(|entry| entry.get("budgetTokens")).is_some_and(|budget| !budget.is_null())
     }
 
     pub fn stored_keys(&self) -> &[String] {
@@ -135,16 +164,34 @@ impl Settings {
     }
 
     /// The given values that are set and pass their checks.
-    fn accept(&mut self, given: Map<String, Value>) -> Map<String, Value> {
+    fn accept(&mut self, given: Map<String, Value>, offer: &Offer) -> Map<String, Value> {
         let mut accepted = Map::new();
         for (key, value) in given {
             match check(&key, &value) {
-                Ok(()) => _ = accepted.insert(key, without_blanks(value)),
-                Err(Mismatch { message, broken }) => self.refuse(&key, message, broken.map(|(_, feature)| feature)),
+                Ok(mut value) => {
+                    if let Err(message) = offer.check(&key, &mut value) {
+                        self.doubt(&key, message);
+                    }
+                    accepted.insert(key, without_blanks(value));
+                }
+                Err(Mismatch { message, broken }) => {
+                    self.refuse(&key, message.followed_by(self.origin_of(&key)), broken.map(|(_, feature)| feature));
+                }
             }
         }
         accepted.retain(|_, value| !value.is_null());
         accepted
+    }
+
+    /// Reports a name that the host does not have. The value stays, since the host may yet get it.
+    fn doubt(&mut self, key: &str, message: Phrase) {
+        let mut sentences = vec![message, self.origin_of(key)];
+        sentences.extend((key == offer::SUMMARY_TARGET).then_some(Phrase::OwnModelSummarises));
+        self.refuse(key, Phrase::Sentences(sentences), None);
+    }
+
+    fn origin_of(&self, key: &str) -> Phrase {
+        if self.stored_keys.iter().any(|stored| stored == key) { Phrase::SetInStore } else { Phrase::SetInProfile }
     }
 
     fn take_values(&mut self, accepted: &Map<String, Value>) {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::spelling::{self, Unit};
 use crate::phrase::Wanted;
 use crate::text;
 
@@ -14,6 +15,7 @@ pub enum Rule {
     Boolean,
     Ratio,
     Integer(u64, u64),
+    Bytes(u64, u64),
     /// A number of tokens, or 0 for none.
     Budget,
     Choice(&'static [&'static str]),
@@ -27,11 +29,27 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// The value that a person meant by this one, if it is spelled another way.
+    pub fn meaning(self, value: &Value) -> Option<Value> {
+        match self {
+            Self::Boolean => spelling::boolean(value),
+            Self::Ratio => spelling::ratio(value),
+            Self::Integer(..) | Self::Budget => spelling::integer(value, Unit::Plain),
+            Self::Bytes(..) => spelling::integer(value, Unit::Bytes),
+            Self::Choice(_) => spelling::choice(value),
+            Self::List => spelling::list(value),
+            Self::Route => spelling::route(value),
+            Self::Text | Self::Policies | Self::Prices | Self::Unused => None,
+        }
+    }
+
     pub fn admits(self, value: &Value) -> bool {
         match self {
             Self::Boolean => value.is_boolean(),
             Self::Ratio => value.as_f64().is_some_and(|ratio| ratio > 0.0 && ratio <= 1.0),
-            Self::Integer(min, max) => value.as_u64().is_some_and(|number| (min..=max).contains(&number)),
+            Self::Integer(min, max) | Self::Bytes(min, max) => {
+                value.as_u64().is_some_and(|number| (min..=max).contains(&number))
+            }
             Self::Budget => value == 0 || Self::Integer(LEAST_BUDGET, MAX_TOKENS).admits(value),
             Self::Choice(words) => value.as_str().is_some_and(|word| words.contains(&word)),
             Self::Text => value.as_str().is_some_and(|words| !text::is_longer_than(words, MAX_TEXT_CHARS)),
@@ -47,7 +65,7 @@ impl Rule {
         match self {
             Self::Boolean => Wanted::Boolean,
             Self::Ratio => Wanted::Ratio,
-            Self::Integer(min, max) => Wanted::Integer(min, max),
+            Self::Integer(min, max) | Self::Bytes(min, max) => Wanted::Integer(min, max),
             Self::Budget => Wanted::IntegerOrNone(LEAST_BUDGET, MAX_TOKENS),
             Self::Choice(words) => Wanted::Choice(words),
             Self::Text => Wanted::Text(MAX_TEXT_CHARS),

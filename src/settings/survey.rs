@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use strum::VariantArray;
 
-use super::{Finding, FindingKind, Problem};
+use super::check::rule_of;
+use super::{Finding, FindingKind, Offer, Problem};
 use crate::format::command::Command;
 use crate::format::tool::Tool;
 use crate::phrase::{Ability, Feature, Phrase};
@@ -70,9 +71,23 @@ pub struct Survey {
     plugins: Vec<String>,
     /// Our commands, tools and services that someone else registered first.
     taken: Vec<String>,
+    /// The keys of our own row in the profile, among which is `config`.
+    #[serde(default, rename = "rowKeys")]
+    row_keys: Vec<String>,
+    /// Asked for apart from the rest, since it changes with each session that is loaded.
+    #[serde(skip)]
+    offer: Offer,
 }
 
 impl Survey {
+    pub fn offer(&self) -> &Offer {
+        &self.offer
+    }
+
+    pub fn with_offer(self, offer: Offer) -> Self {
+        Self { offer, ..self }
+    }
+
     pub fn has(&self, ability: Ability) -> bool {
         match ability {
             // A message to a child that we have open must wait, and only a way of sending that we know can be made to.
@@ -108,6 +123,10 @@ impl Survey {
             let rival = RIVAL_TOOLS.iter().find(|(tool, _)| tool.name() == name);
             let finding = FindingKind::Conflict.warn(name, Phrase::NameTaken(name.clone()));
             problems.push(Problem { finding, turns_off: rival.map_or(Vec::new(), |(_, features)| features.to_vec()) });
+        }
+        for key in self.row_keys.iter().filter(|key| rule_of(key).is_some()) {
+            let finding = FindingKind::Setting.warn(key, Phrase::OutsideConfig(key.clone()));
+            problems.push(Problem { finding, turns_off: Vec::new() });
         }
         problems
     }

@@ -106,7 +106,7 @@ fn a_summary_ahead_is_waited_for_only_once_patience_is_over() {
     case.fill(0.84);
     assert_eq!(case.actions(), [Action::Proceed]);
     case.fill(0.95);
-    assert_eq!(case.actions()[0], Action::CutWithAhead { through });
+    assert_eq!(case.actions()[0], Action::CutWithAhead { through, is_needed_now: true });
 }
 
 #[test]

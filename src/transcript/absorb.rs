@@ -73,9 +73,11 @@ impl Transcript {
             Fact::Descriptor { continuable } if is_own => self.continuable = continuable,
             Fact::Inbox(_) | Fact::Descriptor { .. } => {}
             Fact::CommandRun { id, name, args } => {
+                self.inbox.command_began(&id, &name, &args);
                 self.record(seq, |ledger, place| ledger.command_began(id, &name, args, place));
             }
             Fact::CommandDone { id, success, text } => {
+                self.inbox.command_ended(&id, success);
                 self.record(seq, |ledger, place| ledger.command_ended(&id, success.then_some(&text), place));
             }
             Fact::Setting { setting } => self.ledger.set(setting),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Author, Item, Kind, Message, Queue, Splice, StopReason};
+use crate::format::command::{Command, CtxCommand};
 use crate::format::{Seq, Topic};
 
 /// A message, by its id and the event that queued it.
@@ -27,6 +28,21 @@ impl Queued {
     fn new(seq: Seq, time: u64, message: Message) -> Self {
         let item = Item::new(seq, time, Kind::Message(message.author), message.text.clone(), message.media);
         Self { seq, id: message.id.clone(), message: Arc::new(message), item }
+    }
+
+    pub fn is_users(&self) -> bool {
+        self.message.author == Author::User
+    }
+
+    /// Whether `/ctx withdraw <wanted>` takes it back.
+    pub fn is_withdrawn_by(&self, wanted: &str) -> bool {
+        self.is_users() && (wanted.is_empty() || self.id == wanted)
+    }
+
+    /// Whether the user, taking it for lost, has typed it again.
+    pub fn is_repeated_in(&self, incoming: &[Message]) -> bool {
+        let is_same = |message: &Message| message.author == Author::User && message.text == self.message.text;
+        self.is_users() && self.message.media == 0 && incoming.iter().any(is_same)
     }
 
     /// Whether it still has to reach the model after its turn was stopped.
@@ -49,11 +65,36 @@ pub struct Inbox {
     next_step: Vec<Queued>,
     claimed: Vec<Queued>,
     stranded: Vec<Queued>,
+    /// A `/ctx withdraw` that has not finished.
+    withdrawal: Option<Withdrawal>,
+    stopped_turns: usize,
+}
+
+#[derive(Clone, Debug)]
+struct Withdrawal {
+    command: String,
+    /// Empty for all.
+    message: String,
 }
 
 impl Inbox {
     pub fn has_mail(&self) -> bool {
         !self.next_turn.is_empty() || !self.next_step.is_empty()
+    }
+
+    /// The user's messages that have not reached the model, oldest first.
+    pub fn unread(&self) -> impl Iterator<Item = &Queued> {
+        let all = self.stranded.iter().chain(&self.claimed).chain(&self.next_step).chain(&self.next_turn);
+        all.filter(|queued| queued.is_users())
+    }
+
+    /// The messages that were taken out for the coming step.
+    pub fn claimed(&self) -> &[Queued] {
+        &self.claimed
+    }
+
+    pub fn stopped_turns(&self) -> usize {
+        self.stopped_turns
     }
 
     /// The messages that were taken out for a step which never began.
@@ -85,6 +126,21 @@ impl Inbox {
         }
     }
 
+    pub(super) fn command_began(&mut self, id: &str, name: &str, input: &str) {
+        if name == Command::Ctx.name()
+            && let Ok(CtxCommand::Withdraw(message)) = CtxCommand::parse(input)
+        {
+            self.withdrawal = Some(Withdrawal { command: id.into(), message: message.into() });
+        }
+    }
+
+    pub(super) fn command_ended(&mut self, id: &str, success: bool) {
+        let withdrawal = self.withdrawal.take_if(|withdrawal| withdrawal.command == id);
+        if let Some(Withdrawal { message, .. }) = withdrawal.filter(|_| success) {
+            self.stranded.retain(|queued| !queued.is_withdrawn_by(&message));
+        }
+    }
+
     /// A step began, so whatever was meant to reach the model has.
     pub(super) fn delivered(&mut self) {
         self.claimed.clear();
@@ -93,6 +149,7 @@ impl Inbox {
 
     pub(super) fn turn_ended(&mut self, reason: &StopReason) {
         if matches!(reason, StopReason::Aborted | StopReason::Interrupted) {
+            self.stopped_turns += 1;
             self.stranded.append(&mut self.claimed);
         }
         self.claimed.clear();

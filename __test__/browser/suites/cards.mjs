@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { describeApp } from '../support/app.mjs'
-import { gone, shows, type } from '../support/page.mjs'
+import { card, gone, shows, type } from '../support/page.mjs'
 import { bash } from '../support/work.mjs'
-
-const card = (page, name) => page.getByRole('group', { name, exact: true }).last()
 
 describeApp('command cards', {}, (app) => {
   test('/ctx reads as tables, and folds away', async () => {
@@ -32,6 +30,15 @@ describeApp('command cards', {}, (app) => {
     await app.host.command(id, '/subagent-compact')
     const row = card(await app.show(id), '/subagent-compact').getByRole('row').filter({ hasText: child })
     await shows(row, 'Audit')
+  })
+
+  test('a receipt shows its label whole, and nothing to compact is no failure', async () => {
+    const id = await app.session('Labels')
+    await app.host.spawn(id, { label: 'fix [urgent] a|b' })
+    await app.host.command(id, '/subagent-compact all')
+    const receipt = card(await app.show(id), '/subagent-compact')
+    await shows(receipt, 'all · Nothing to compact')
+    assert.deepEqual(await receipt.locator('td:first-child').allInnerTexts(), ['fix [urgent] a|b'])
   })
 
   test('a failed command says so, with its text', async () => {

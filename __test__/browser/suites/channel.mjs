@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { LINE } from '../../harness/index.js'
+import { LINE, hold } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
-import { button, eventually, hud, openTab, region, search, shows } from '../support/page.mjs'
+import { button, eventually, handoffButton, hud, openTab, region, search, shows } from '../support/page.mjs'
 import { payloadOf, queryCall, recordRequests } from '../support/requests.mjs'
 import { bash, note, steps } from '../support/work.mjs'
 
@@ -53,6 +53,8 @@ describeApp('the channel', {}, (app) => {
     const { page, requests } = await openRecorded(app, sessionId)
     await openTab(page)
     await assertHolds(requests, { sessionId, detail: true })
+    const ours = requests.all.map((url) => new URL(url).pathname).filter((path) => /^(\/api)?\/context-keeper/.test(path))
+    assert.deepEqual([...new Set(ours)], [queryCall('watch').path])
     // The host's own loading may still be under way; a page that polled would never get through this.
     await eventually(async () => {
       const made = requests.all.length
@@ -127,13 +129,24 @@ describeApp('the channel', {}, (app) => {
   })
 
   test('the page follows the session again after the host restarts', async () => {
-    const id = await app.session('Restarted')
+    const id = await app.session('Restarted', { replies: steps('restart', 3) })
     await app.closePages({ shared: true })
     const page = await openTab(await app.open(id, { prepare: withoutHotSwap }))
-    await app.host.stop()
+    const summary = hold()
+    app.host.model.queueSummary(id, summary)
+    app.host.command(id, '/ctx compact').catch(() => {})
+    await summary.requested
+    await app.host.run((ctx, _, sessionId) => ctx.sessions.flush(ctx.agents.get(sessionId).session), id)
+    await app.host.stop('SIGKILL')
     await shows(hud(page), 'not responding')
+    await shows(page.locator('.ck-tab'), 'DSH cannot be reached')
+    await handoffButton(page).click()
+    await shows(page.locator('.ck-handoff').getByRole('alert'), 'DSH cannot be reached')
+    await page.keyboard.press('Escape')
     await app.host.start({ port: Number(new URL(page.url()).port) })
     await app.host.command(id, '/ctx pin Back again')
     await shows(region(page, 'Pins'), 'Back again')
+    await page.getByRole('tab', { name: 'Chat' }).click()
+    await shows(page.getByRole('group', { name: '/ctx', exact: true }), 'compact · Interrupted')
   })
 })

@@ -2,10 +2,12 @@ import assert from 'node:assert/strict'
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { byLine, hold } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
-import { button, eventually, gone, selectedSession, shows, type } from '../support/page.mjs'
+import { button, card, eventually, gone, handoffButton, selectedSession, shows, type } from '../support/page.mjs'
 import { payloadOf } from '../support/requests.mjs'
 import { arrivalFrom, shownSession } from '../support/succession.mjs'
+import { bash, note } from '../support/work.mjs'
 
 describeApp('handoff', {}, (app) => {
   function setProject(t, settings) {
@@ -14,12 +16,11 @@ describeApp('handoff', {}, (app) => {
     t.after(() => rmSync(file))
   }
 
-  const places = [
-    ['header', 'header', 'Hand off', 1360],
-    ['sidebar', 'sidebar', 'Hand off session', 1360],
-    ['collapsed sidebar', 'rail', 'Hand off session', 800],
-  ]
-  for (const [place, kind, name, width] of places) {
+  const places = byLine({
+    0.1: [['sidebar', 'sidebar', 1360], ['collapsed sidebar', 'rail', 800]],
+    0.2: [['header', 'header', 1360]],
+  })
+  for (const [place, kind, width] of places) {
     test(`one click in the ${place} creates the session and goes there`, async (t) => {
       const id = await app.session(place, { prompt: `Port billing from the ${place}.` })
       const page = await app.show(id)
@@ -27,30 +28,78 @@ describeApp('handoff', {}, (app) => {
       t.after(() => page.isClosed() || page.setViewportSize(usual))
       await page.setViewportSize({ ...usual, width })
       await page.locator(`.ck-handoff-${kind}`).waitFor()
-      await button(page, name).click()
+      assert.equal(await page.locator('.ck-handoff').count(), 1)
+      await handoffButton(page).click()
       assert.match(await arrivalFrom(app, page, id), new RegExp(`Port billing from the ${place}`))
       assert.deepEqual(await app.commands(id), ['/handoff'])
     })
   }
 
-  test('the document can be edited first, and the edit outlives Escape', async () => {
-    const id = await app.session('Edited')
+  test('the editor reads plainly, and an edit outlives Escape, a reload and the one-click button', async () => {
+    const id = await app.session('Edited', { replies: [note('Rounding', 'Half to even.')] })
+    await app.host.command(id, '/ctx pin Never push')
     const page = await app.show(id)
-    const edit = button(page, 'Edit the handoff first').last()
-    const editor = page.getByRole('dialog').getByRole('textbox')
-    await edit.click()
-    await eventually(async () => assert.match(await editor.inputValue(), /Port the billing module/))
+    const dialog = page.getByRole('dialog')
+    const request = dialog.getByRole('textbox', { name: 'Your request' }).first()
+    await button(page, 'Edit the handoff first').click()
+    assert.equal(await request.inputValue(), 'Port the billing module.')
+    await shows(dialog, /Goes along too[^]*Never push[^]*Half to even/)
+    assert.doesNotMatch(await dialog.innerText(), /<\/?ck-/)
 
-    const document = '# Goal\n\nOnly the refunds.\n--preview is not a flag here.'
-    await editor.fill(document)
+    const edit = 'Only the refunds.\n--preview is not a flag here.'
+    await request.fill(edit)
     await page.keyboard.press('Escape')
-    await gone(editor)
-    await edit.click()
-    assert.equal(await editor.inputValue(), document)
+    await gone(dialog)
+    await app.host.prompt(id, 'Also the taxes.')
+    await page.reload()
+    await handoffButton(page).click()
+    await shows(dialog, 'has worked on since you began this edit')
+    assert.equal(await request.inputValue(), edit)
 
-    await button(page.getByRole('dialog'), 'Hand off').click()
-    assert.ok((await arrivalFrom(app, page, id)).includes(document))
-    await gone(editor)
+    const passed = Promise.withResolvers()
+    await page.route('**/api/commands/execute', (route) => passed.promise.then(() => route.continue()))
+    await button(dialog, 'Hand off').click()
+    await eventually(async () => assert.ok(await button(dialog, 'Cancel').isDisabled()))
+    passed.resolve()
+    assert.ok((await arrivalFrom(app, page, id)).includes(edit))
+    await gone(dialog)
+  })
+
+  test('a second click does not hand off the new session, and the two link to each other', async () => {
+    const id = await app.session('Linked')
+    const page = await app.show(id)
+    await handoffButton(page).click()
+    await arrivalFrom(app, page, id)
+    const successor = await shownSession(page)
+    await handoffButton(page).click()
+    await shows(page.getByRole('dialog'), 'Hand it off again?')
+    await button(page, 'Cancel').click()
+    assert.deepEqual(await app.commands(successor), [])
+
+    await button(page, 'Handoff document').click()
+    await shows(page.getByRole('dialog').getByRole('group'), 'Port the billing module.')
+    await page.keyboard.press('Escape')
+    await button(page, 'Continued from: Linked').click()
+    await card(page, '/handoff').getByRole('button', { name: /^Continued in: Linked/ }).click()
+    await eventually(async () => assert.equal(await shownSession(page), successor))
+  })
+
+  test('a working session is stopped only when asked, and its queued message goes along', async () => {
+    const id = await app.session('Working')
+    const page = await app.show(id)
+    const step = hold(bash('true', 'ok'))
+    await app.host.prompt(id, 'Go on.', { replies: [step], wait: false })
+    const request = await step.requested
+    await app.host.prompt(id, 'And then the taxes.', { wait: false })
+    await handoffButton(page).click()
+    await shows(page.getByRole('dialog'), /still working[^]*has not read: 1/)
+    assert.deepEqual(await app.commands(id), [])
+
+    await button(page, 'Stop it and hand off').click()
+    assert.match(await arrivalFrom(app, page, id), /And then the taxes\./)
+    assert.equal(await request.ended, 'aborted')
+    await app.host.quiet()
+    assert.doesNotMatch(app.host.model.lastPrompt(id), /And then the taxes/)
   })
 
   test('Cancel hands nothing off', async () => {
@@ -80,7 +129,7 @@ describeApp('handoff', {}, (app) => {
     setProject(t, { openNewSession: false })
     const id = await app.session('Staying')
     const page = await app.show(id)
-    await button(page, 'Hand off').click()
+    await handoffButton(page).click()
     await shows(page.getByRole('status'), 'The new session is in the sidebar')
     await shows(selectedSession(page), 'Staying')
     assert.equal(await shownSession(page), id)
@@ -89,8 +138,8 @@ describeApp('handoff', {}, (app) => {
   test('a refusal shows at the button that was clicked', async (t) => {
     setProject(t, { enabled: false })
     const page = await app.show(await app.session('Refused'))
-    await button(page, 'Hand off session').click()
-    const alert = page.locator('.ck-handoff-sidebar').getByRole('alert')
+    await handoffButton(page).click()
+    const alert = page.locator('.ck-handoff').getByRole('alert')
     await shows(alert, '.dsh-bridge.json')
     await page.keyboard.press('Escape')
     await gone(alert)

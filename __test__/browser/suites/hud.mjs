@@ -3,34 +3,46 @@ import { test } from 'node:test'
 import { hold } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
 import { eventually, focused, gone, hud, region, shows } from '../support/page.mjs'
-import { bash, filler, steps } from '../support/work.mjs'
+import { bash, filler, read, steps } from '../support/work.mjs'
 
-const percentIn = (text) => /(\d+)%/.exec(text)[1]
-
-async function assertMatchesRing(page) {
-  const ring = page.getByRole('button', { name: /of context used/ })
-  await eventually(async () => assert.equal(percentIn(await hud(page).innerText()), percentIn(await ring.getAttribute('aria-label'))))
-  return Number(percentIn(await hud(page).innerText()))
-}
+const percentIn = (text) => Number(/(\d+)%/.exec(text)[1])
 
 describeApp('the HUD', {}, (app) => {
-  test('follows the session without a reload, and agrees with the ring before and after a cut', async () => {
-    const id = await app.session('Growing')
-    const page = await app.show(id)
-    await shows(hud(page), /until the next summary/)
-    const atFirst = await assertMatchesRing(page)
+  const chinese = (name) => Array.from({ length: 110 }, (_, line) => `${name}第${line}行：账本的余额精确到分，退款按银行家算法舍入。`).join('\n')
+  const work = {
+    English: steps('grow', 4),
+    Chinese: Array.from({ length: 12 }, (_, step) => bash(`check ${step}`, chinese(step).slice(0, 2400))),
+  }
+  for (const [language, replies] of Object.entries(work)) {
+    test(`agrees with /ctx and with the next request, before and after a cut, in ${language}`, async (t) => {
+      const id = await app.session(`Growing in ${language}`, { replies })
+      const page = await app.show(id)
+      async function assertTrue() {
+        const printed = percentIn((await app.host.command(id, '/ctx')).text)
+        await shows(hud(page), new RegExp(`\\D${printed}%`))
+        await app.host.prompt(id, 'Go on.')
+        const { hit, miss } = app.host.model.requestsOf(id, 'turn').at(-1).usage
+        const sent = (100 * (hit + miss)) / 64_000
+        t.diagnostic(`shown ${printed}%, sent ${sent.toFixed(1)}%`)
+        assert.ok(Math.abs(printed - sent) <= 2, `shown ${printed}%, sent ${sent}%`)
+        return printed
+      }
+      const before = await assertTrue()
+      await app.host.command(id, '/ctx compact')
+      assert.ok((await assertTrue()) < before - 10)
+    })
+  }
 
-    await app.host.prompt(id, 'Check more.', { replies: steps('grow', 4) })
-    await eventually(async () => assert.ok((await assertMatchesRing(page)) > atFirst + 30))
-    const grown = await assertMatchesRing(page)
+  test('shows its own count when the provider reports none', async () => {
+    const id = await app.session('Uncounted', { replies: [{ text: 'Done.', usage: { hit: 0, miss: 0, output: 0 } }] })
+    const printed = percentIn((await app.host.command(id, '/ctx')).text)
+    assert.ok(printed > 5)
+    await shows(hud(await app.show(id)), new RegExp(`\\D${printed}%`))
+  })
 
-    await app.host.command(id, '/ctx compact')
-    await eventually(async () => assert.ok((await assertMatchesRing(page)) < grown - 10))
-
-    await page.getByRole('button', { name: /of context used/ }).click()
-    const [, used, window] = /~(\S+) \/ (\S+)/.exec(await page.getByRole('dialog').innerText())
-    await hud(page).click()
-    await shows(region(page, 'Context status'), `${used} of ${window} tokens`)
+  test('does not promise a summary where an eviction may come', async () => {
+    const replies = Array.from({ length: 4 }, (_, file) => read(`src/${file}.js`, filler(`file-${file}`, 4000)))
+    await shows(hud(await app.show(await app.session('Evictable', { replies }))), 'until an eviction or a cut')
   })
 
   test('opens by keyboard on the rungs and tiers, and Escape closes it', async () => {
@@ -85,18 +97,24 @@ describeApp('the HUD', {}, (app) => {
     app.host.model.queueSummary(id, ...Array.from({ length: 8 }, () => ({ error: { status: 402, message: 'Insufficient Balance' } })))
     await app.host.command(id, '/ctx compact')
     await shows(hud(page), 'Insufficient Balance')
+    assert.equal((await hud(page).innerText()).match(/summary failed/g).length, 1)
     await hud(page).click()
     await shows(region(page, 'Context status'), 'Insufficient Balance')
   })
 
-  test('speaks Chinese to a Chinese browser, in light text on the dark theme', async () => {
-    const page = await app.open(await app.session('Chinese'), { locale: 'zh-CN', colorScheme: 'dark' })
-    await shows(hud(page), /上下文.*距下次摘要还有/)
-    await page.getByRole('tab', { name: '上下文' }).click()
-    const items = region(page, '当前窗口内容')
-    await shows(items, '系统提示词')
-    const colour = await items.evaluate((element) => getComputedStyle(element).color)
-    assert.ok(colour.match(/\d+/g).slice(0, 3).every((channel) => channel > 200), colour)
+  test('stops saying "ahead" once the agent waits for that summary', async (t) => {
+    await app.host.query('saveSettings', { changes: { summariseAhead: true } })
+    t.after(() => app.host.query('saveSettings', { changes: { summariseAhead: null } }))
+    const id = await app.session('Ahead')
+    const page = await app.show(id)
+    const [summary, step] = [hold(), hold(steps('late', 1)[0])]
+    app.host.model.queueSummary(id, summary)
+    await app.host.prompt(id, 'Check.', { replies: [...steps('early', 5), ...steps('more', 1), step, ...steps('last', 2)], wait: false })
+    await shows(hud(page), 'Summarizing ahead…')
+    step.release()
+    await shows(hud(page), 'Summarizing…')
+    summary.release()
+    await app.host.quiet()
   })
 
   test('names an invalid setting, after the plugin has reloaded under the page', async (t) => {

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { describeApp } from '../support/app.mjs'
-import { button, eventually, hud, openSettings, shows, type } from '../support/page.mjs'
+import { eventually, handoffButton, hud, openSettings, shows, type } from '../support/page.mjs'
 import { recordRequests } from '../support/requests.mjs'
 
 const removeAddon = (home) => rmSync(join(home.packageFolder, 'npm'), { recursive: true })
@@ -17,8 +17,8 @@ describeApp('with the addon missing', { prepare: removeAddon }, (app) => {
     await type(page, 'Anyone there?')
     await page.getByText('Still here.').waitFor()
 
-    await shows(hud(page), /\d+%.*not responding/)
-    await button(page, 'Hand off').click()
+    await shows(hud(page), 'not responding')
+    await handoffButton(page).click()
     await shows(page.getByRole('alert'), '/handoff is not available')
     await page.keyboard.press('Escape')
     await page.getByRole('tab', { name: 'Context' }).click()

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict'
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
+import { PRO } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
 import { button, eventually, gone, hud, openSettings, region, shows } from '../support/page.mjs'
-import { bash } from '../support/work.mjs'
+import { bash, steps } from '../support/work.mjs'
 
 const field = (scope, name) => scope.getByRole('textbox', { name, exact: true })
 
@@ -11,7 +14,7 @@ async function enter(input, text) {
   await input.press('Enter')
 }
 
-describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1 } }, (app) => {
+describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, resumeMode: 'loud' } }, (app) => {
   const values = async () => (await app.host.query('settings', {})).values
 
   test('Economy moves the cut line of an open session, and Full window moves it back', async () => {
@@ -21,6 +24,7 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1 }
 
     await dialog.getByRole('radio', { name: /Economy/ }).click()
     await shows(hud(page), /1[12]\dK until/)
+    await shows(dialog, 'This session is cut at 128K tokens.')
     await eventually(async () => assert.equal(await field(dialog, 'Token budget').inputValue(), '128000'))
 
     await dialog.getByRole('radio', { name: /Economy/ }).press('ArrowLeft')
@@ -35,43 +39,81 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1 }
     const dialog = await openSettings(await app.show(await app.session('Invalid')))
     const line = field(dialog, 'Cut line for summaries')
     await enter(line, '150')
-    await shows(dialog.getByRole('alert'), 'Enter a percentage above 0% and at most 100%')
+    await shows(dialog.getByRole('alert'), 'Enter a percentage from 10% to 100%')
     assert.equal(await line.getAttribute('aria-invalid'), 'true')
     await enter(field(dialog, 'Spill size'), 'plenty')
     await shows(dialog.getByRole('alert'), 'Enter a whole number')
-    await enter(field(dialog, 'Summary model'), 'flash')
-    await shows(dialog.getByRole('alert'), 'provider/model')
+    await enter(field(dialog, 'Never spill'), 'reed')
+    await shows(dialog.getByRole('alert'), 'Did you mean read?')
+    const { errors } = await app.host.query('saveSettings', { changes: { summaryTarget: 'nowhere/flash' } })
+    assert.match(errors.summaryTarget.message, /does not have/)
     assert.deepEqual(await values(), before)
 
-    await enter(line, '82')
-    await gone(dialog.getByText(/Enter a percentage/))
-    await button(dialog, 'Reset Cut line for summaries').click()
-    await gone(button(dialog, 'Reset Cut line for summaries'))
+    for (const [name, text] of [['Cut line for summaries', '82'], ['Spill size', ''], ['Never spill', 'read']]) await field(dialog, name).fill(text)
+    await eventually(async () => assert.equal(await dialog.getByRole('alert').count(), 0))
+  })
+
+  test('a typed value outlives Escape', async () => {
+    const page = await app.show(await app.session('Escaped'))
+    const guidance = field(await openSettings(page), 'Summary guidance')
+    await guidance.fill('Keep ticket numbers.')
+    await page.keyboard.press('Escape')
+    await gone(guidance)
+    await openSettings(page)
+    await eventually(async () => assert.equal(await guidance.inputValue(), 'Keep ticket numbers.'))
+    await guidance.fill('')
+    await guidance.blur()
+    await eventually(async () => assert.equal((await values()).summaryGuidance, null))
+  })
+
+  test("the line in force is shown where a model's own budget overrules Economy", async (t) => {
+    const id = await app.session('Policy')
+    const { model } = app.host.model.requestsOf(id, 'turn').at(-1).body
+    await app.host.query('saveSettings', { changes: { modelPolicies: [{ provider: 'deepseek-official', model, budgetTokens: '300k' }] } })
+    t.after(() => app.host.query('saveSettings', { changes: { modelPolicies: null } }))
+    const dialog = await openSettings(await app.show(id))
+    await shows(dialog.locator('label'), /Economy.*In this session: 300K/)
+  })
+
+  test('a mended settings file takes effect, and a save keeps what another host stored', async (t) => {
+    const file = join(app.host.home.dsh, 'context-keeper', 'settings.json')
+    const page = await app.show(await app.session('Mended'))
+    mkdirSync(join(file, '..'), { recursive: true })
+    t.after(() => rmSync(file))
+    writeFileSync(file, '{"version": 1, "sett')
+    await shows(hud(page), 'settings.json')
+    writeFileSync(file, JSON.stringify({ version: 1, settings: { budgetTokens: 50_000 } }))
+    await shows(hud(page), /[34]\d(\.\d)?K until/)
+    assert.doesNotMatch(await hud(page).innerText(), /settings\.json/)
+
+    writeFileSync(file, JSON.stringify({ version: 1, settings: { maxNotes: 7 } }))
+    await app.host.query('saveSettings', { changes: { watchdog: false } })
+    assert.deepEqual(JSON.parse(readFileSync(file, 'utf8')).settings, { maxNotes: 7, watchdog: false })
   })
 
   test('every field stores its value, and Reset takes it back', async () => {
     const before = await values()
     const dialog = await openSettings(await app.show(await app.session('Fields')))
     const texts = [
-      ['Token budget', '200,000', { budgetTokens: 200_000 }],
+      ['Token budget', '２００k', { budgetTokens: 200_000 }],
       ['Reminder line', '57', { reminderThresholdRatio: 0.57 }],
-      ['Eviction line', '66%', { evictThresholdRatio: 0.66 }],
-      ['Cut line for summaries', '77.5', { thresholdRatio: 0.775 }],
+      ['Eviction line', '６６％', { evictThresholdRatio: 0.66 }],
+      ['Cut line for summaries', '0.775', { thresholdRatio: 0.775 }],
       ['Cut line for rollovers', '88', { overflowThresholdRatio: 0.88 }],
-      ['Summary model', 'deepseek-official/deepseek-v4-pro', { summaryTarget: { provider: 'deepseek-official', model: 'deepseek-v4-pro' } }],
       ['Summary guidance', 'Keep ticket numbers.', { summaryGuidance: 'Keep ticket numbers.' }],
       ['Spill size', '20000', { spillBytes: 20_000 }],
-      ['Never spill', 'read, skill', { spillExemptTools: ['read', 'skill'] }],
+      ['Never spill', '[Read； skill]', { spillExemptTools: ['read', 'skill'] }],
       ['May evict', 'grep', { evictableTools: ['grep'] }],
     ]
     const clicks = [
       [button(dialog, 'Rollover'), { strategy: 'rollover' }],
       [button(dialog, '中文'), { language: 'zh' }],
+      [{ click: () => dialog.getByRole('combobox', { name: 'Summary model' }).selectOption(`deepseek-official/${PRO}`) }, { summaryTarget: { provider: 'deepseek-official', model: PRO } }],
       ...Object.entries({
         auto: 'Cut automatically',
         summariseAhead: 'Summarize ahead',
         watchdog: 'Resume truncated subagents',
-        resumeInactive: 'Compact settled subagents',
+        autoRecall: 'Recall automatically',
         enabled: 'Manage the context',
       }).map(([key, name]) => [dialog.getByRole('switch', { name }), { [key]: false }]),
     ]
@@ -100,10 +142,16 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1 }
   })
 
   test("shows the session's statistics and the doctor's findings", async () => {
-    const page = await app.show(await app.session('Figures', { replies: [bash('make', 'warning: unused\n'.repeat(300))] }))
+    const id = await app.session('Figures', { replies: [bash('make', 'warning: unused\n'.repeat(300)), ...steps('figures', 2)] })
+    app.host.model.queueSummary(id, '', '', '', '')
+    await app.host.command(id, '/ctx compact')
+    const page = await app.show(id)
     await openSettings(page)
     await shows(region(page, 'Saved in this session'), /Fold1 run/)
     await shows(region(page, 'Doctor'), /spilBytes.*spillBytes/)
+    await shows(region(page, 'Doctor'), /resumeMode must be.*cordis\.patch\.yml/)
+    assert.equal(await page.getByRole('switch', { name: 'Compact settled subagents' }).getAttribute('aria-checked'), 'false')
+    await shows(region(page, 'Doctor'), 'The summary failed')
     await region(page, 'Doctor').getByText(/checks passed/).click()
     await region(page, 'Doctor').getByText('This host can create sessions.').waitFor()
   })

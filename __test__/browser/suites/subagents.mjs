@@ -2,10 +2,9 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { hold } from '../../harness/index.js'
 import { describeApp } from '../support/app.mjs'
-import { button, eventually, hud, openTab, region, shows } from '../support/page.mjs'
+import { button, eventually, hud, openTab, region, shows, subagentRow as row } from '../support/page.mjs'
 import { bash, steps } from '../support/work.mjs'
 
-const row = (page, label) => region(page, 'Subagents').getByRole('listitem').filter({ hasText: label })
 const percentOf = async (locator) => Number(/(\d+)%/.exec(await locator.innerText())[1])
 
 describeApp('subagents in the Context tab', {}, (app) => {
@@ -35,6 +34,10 @@ describeApp('subagents in the Context tab', {}, (app) => {
     await shows(row(page, 'Audit'), 'Compacted')
     await eventually(async () => assert.ok((await percentOf(row(page, 'Audit'))) < before))
     assert.deepEqual(await app.commands(id), [`/subagent-compact ${child}`])
+    await shows(row(page, 'Audit'), /Compacted · [\d.]+K → [\d.]+K/)
+
+    await app.host.send(id, child, 'Go on.')
+    await eventually(async () => assert.doesNotMatch(await row(page, 'Audit').innerText(), /Compacted/))
   })
 
   test('Compact all shows each outcome at its row, and leaves a card that reads as a table', async () => {
@@ -53,10 +56,11 @@ describeApp('subagents in the Context tab', {}, (app) => {
 
     await page.getByRole('tab', { name: 'Chat' }).click()
     const card = page.getByRole('group', { name: '/subagent-compact-all' })
-    await shows(card, 'Summary (')
+    await shows(card, /Partly done[^]*Compacted 2 of 4/)
     assert.deepEqual(await card.getByRole('columnheader').allInnerTexts(), ['Subagent', 'Result', 'Tokens before', 'Tokens after'])
     assert.deepEqual(await card.locator('td:first-child').allInnerTexts(), ['Invoices', 'Refunds', 'Taxes', 'Short'])
     assert.match(await card.getByRole('row').nth(1).innerText(), /^Invoices\s+Compacted\s+[\d,]+\s+[\d,]+$/)
+    await shows(row(await openTab(page), 'Taxes'), 'Insufficient Balance')
   })
 
   test('a running subagent shows as it fills, and is compacted at its next step', async () => {

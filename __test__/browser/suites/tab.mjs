@@ -15,7 +15,7 @@ describeApp('the Context tab', {}, (app) => {
     await page.getByRole('textbox', { name: /Focus/ }).fill('the refund rounding')
     await button(page, 'Compact now').click()
 
-    const checkpoint = region(page, 'Checkpoints').getByRole('button')
+    const checkpoint = region(page, 'Checkpoints').getByRole('listitem').getByRole('button')
     await shows(checkpoint, /Window 2Summary/)
     const [before, after] = (await checkpoint.locator('.ck-figure').innerText()).split(' → ').map(tokensIn)
     assert.ok(after < before, `${before} → ${after}`)
@@ -23,8 +23,12 @@ describeApp('the Context tab', {}, (app) => {
     assert.match(app.host.model.requestsOf(id, 'summary')[0].text, /the refund rounding/)
 
     await checkpoint.press('Enter')
-    const text = page.getByRole('dialog').locator('pre')
-    await shows(text, 'the rounding of refunds is still open')
+    const dialog = page.getByRole('dialog')
+    await shows(dialog.getByRole('group'), /^SummaryModel\d+Sixteen checks ran/)
+    await shows(dialog.getByRole('group'), /^Your request.*Port the billing module/)
+    assert.doesNotMatch(await dialog.innerText(), /<\/?ck-/)
+    await button(dialog, 'Raw text').click()
+    const text = dialog.locator('pre')
     await app.host.prompt(id, 'Go on.')
     // A checkpoint has several text blocks, which the Messages API of 0.2 carries one by one.
     const blocks = app.host.model.requestsOf(id, 'turn').at(-1).body.messages.map(messageText)
@@ -34,6 +38,27 @@ describeApp('the Context tab', {}, (app) => {
     assert.equal(await page.getByRole('dialog').locator(':focus').count(), 1)
     await page.keyboard.press('Escape')
     await focused(checkpoint)
+  })
+
+  test('shows what a cut would keep, and changes nothing', async () => {
+    const id = await app.session('Foreseen', { replies: steps('foreseen', 3) })
+    await app.host.command(id, '/ctx pin Never push')
+    const page = await openTab(await app.show(id))
+    const logged = (await app.host.events(id)).length
+    await button(page, 'What a cut would keep').click()
+    await shows(page.getByRole('dialog').getByRole('group'), /^Pin.*Never push/)
+    assert.equal((await app.host.events(id)).length, logged)
+  })
+
+  test('a goal outlives a refused cut and a change of tab', async () => {
+    const id = await app.session('Too short')
+    const page = await openTab(await app.show(id))
+    const goal = page.getByRole('textbox', { name: /Focus/ })
+    await goal.fill('write the migration')
+    await button(page, 'New window').click()
+    await shows(region(page, 'Overview'), 'Nothing was cut')
+    await openTab(await app.show(id))
+    assert.equal(await goal.inputValue(), 'write the migration')
   })
 
   test('New window cuts without a summary, and the chart marks it', async () => {
@@ -147,14 +172,21 @@ describeApp('the Context tab', {}, (app) => {
     const id = await app.session('Pins', { replies: [note('Rounding', 'Refunds round half to even.')] })
     const page = await openTab(await app.show(id))
     const pins = region(page, 'Pins')
-    for (const text of ['Never touch invoices', 'Keep the API']) {
+    for (const text of ['Never touch\ninvoices', 'Keep the API']) {
       await pins.getByRole('textbox').fill(text)
       await button(pins, 'Pin').click()
-      await shows(pins.getByRole('listitem'), text)
+      await shows(pins.getByRole('listitem'), text.replace('\n', ' '))
     }
-    await button(pins, 'Remove pin 1').click()
-    await gone(pins.getByText('Never touch invoices'))
-    assert.deepEqual(await app.commands(id), ['/ctx pin Never touch invoices', '/ctx pin Keep the API', '/ctx unpin 1'])
+    await button(pins, 'Remove pin 1').hover()
+    for (let clicks = 0; clicks < 2; clicks++) {
+      await page.mouse.down()
+      await page.mouse.up()
+      await button(pins, 'Undo').waitFor()
+    }
+    await button(pins, 'Undo').click()
+    await gone(button(pins, 'Undo'))
+    const first = '/ctx pin Never touch\ninvoices'
+    assert.deepEqual(await app.commands(id), [first, '/ctx pin Keep the API', '/ctx unpin 1', first])
 
     await region(page, 'Notes').locator('summary').press('Enter')
     await region(page, 'Notes').getByText('Refunds round half to even.').waitFor()

@@ -114,7 +114,10 @@ export function describeApp(name, { only = LINE, ...options }, body) {
   const otherLine = only !== LINE && `Only DSH ${only} has this.`
   describe(name, { skip: skip || otherLine }, () => {
     before(() => app.use(options))
-    afterEach((t) => app.closePages({ shared: !t.passed }))
+    afterEach((t) => {
+      if (!t.passed) app.host.model.reset()
+      return app.closePages({ shared: !t.passed })
+    })
     body(app)
   })
 }

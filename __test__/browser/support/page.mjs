@@ -53,3 +53,9 @@ export async function eventually(check, timeoutMs = 60_000) {
     }
   }
 }
+
+export const card = (page, name) => page.getByRole('group', { name, exact: true }).last()
+export const subagentRow = (page, label) => region(page, 'Subagents').getByRole('listitem').filter({ hasText: label })
+
+/** The one-click handoff, which each line of the host has in a place of its own. */
+export const handoffButton = (page) => button(page, byLine({ 0.1: 'Hand off session', 0.2: 'Hand off' }))

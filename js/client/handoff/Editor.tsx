@@ -1,72 +1,126 @@
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type ReactNode, useEffect, useState } from 'react'
-import { messageOf } from '../format.js'
+// The dialog that shows the document before it is sent. An edit is kept until it is sent or cancelled.
+import { useState, useSyncExternalStore } from 'react'
+import type { HandoffDraft } from '../../protocol/types.js'
+import { useDraft } from '../drafts.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
 import { Dialog } from '../parts/Dialog.js'
-import { useServices } from '../services.js'
+import { PartView, titleOf } from '../parts/Parts.js'
+import { Pending } from '../parts/PartsDialog.js'
+import { useAnswer, useServices } from '../services.js'
 import { handOff } from './follow.js'
 
-/** The dialog that shows the document before it is sent. Edits outlive Escape or a stray click outside; only Cancel drops them. */
-export function useEditor(sessionId: string): { open: () => void; dialog: ReactNode } {
-  const [open, setOpen] = useState(false)
-  const [edited, setEdited] = useState<string>()
-  return {
-    open: () => setOpen(true),
-    dialog: open && <Editor sessionId={sessionId} edited={edited} onEdit={setEdited} onClose={() => setOpen(false)} />,
-  }
+interface Edit {
+  /** The document that the engine had written when the edit began. */
+  basis: string
+  text: string
+  /** New bodies for the parts of `text`. Empty while none is changed. */
+  bodies: string[]
 }
 
-interface EditorProps {
-  sessionId: string
-  edited: string | undefined
-  onEdit: (text: string | undefined) => void
-  onClose: () => void
+export const draftKey = (sessionId: string) => `handoff.${sessionId}`
+
+export function EditorOverlay() {
+  const { editing } = useServices()
+  const sessionId = useSyncExternalStore(editing.subscribe, editing.get)
+  return sessionId !== undefined && <Editor key={sessionId} sessionId={sessionId} onClose={() => editing.set(undefined)} />
 }
 
-function Editor({ sessionId, edited, onEdit, onClose }: EditorProps) {
+function Editor({ sessionId, onClose }: { sessionId: string; onClose: () => void }) {
   const services = useServices()
   const { t, ask } = services
   const action = useAction()
-  const [draft, setDraft] = useState<{ document?: string; error?: string }>({})
-  const text = edited ?? draft.document
+  const { answer: current, error } = useAnswer('handoffDraft', { sessionId })
+  const { draft: edited, setDraft: setEdited } = useDraft<Edit>(draftKey(sessionId))
+  const [raw, setRaw] = useState(false)
+  const edit = edited ?? (current && { basis: current.document, text: current.document, bodies: [] })
   const sent = action.outcome?.failed === false
+  const blocked = action.pending || sent || !current || !edit?.text.trim()
 
-  useEffect(() => {
-    const stop = new AbortController()
-    ask('handoffDraft', { sessionId }, stop.signal).then(setDraft, (error) => stop.signal.aborted || setDraft({ error: messageOf(error) }))
-    return () => stop.abort()
-  }, [ask, sessionId])
+  const textOf = async ({ text, bodies }: Edit) => (await ask('editParts', { text, bodies })).text
 
   function discard() {
-    onEdit(undefined)
+    setEdited(undefined)
     onClose()
   }
-  function send() {
-    action.start(async () => (await handOff(services, sessionId, `--document ${text}`)) ?? discard())
+  function send(option: '--stop' | '') {
+    action.start(async () => {
+      const document = edited ? `--document ${await textOf(edited)}` : ''
+      const remark = await handOff(services, sessionId, `${option} ${document}`)
+      setEdited(undefined)
+      return remark ?? onClose()
+    })
+  }
+  function toggleRaw() {
+    action.start(async () => {
+      if (edited) setEdited({ ...edited, text: await textOf(edited), bodies: [] })
+      setRaw(!raw)
+    })
   }
 
+  // A handoff that has been sent cannot be called back, so nothing offers to.
   const footer = (
     <>
-      <Button variant="outline" onClick={discard}>{t(sent ? 'done' : 'cancel')}</Button>
-      <ActionButton variant="primary" size="md" busy={action.pending} blocked={sent || !text?.trim()} onClick={send}>
-        {t('handoff')}
+      <ActionButton size="md" blocked={action.pending} onClick={discard}>{t(sent ? 'done' : 'cancel')}</ActionButton>
+      {current?.running && <ActionButton size="md" blocked={blocked} onClick={() => send('')}>{t('handoff.leaveRunning')}</ActionButton>}
+      <ActionButton variant="primary" size="md" busy={action.pending} blocked={blocked} onClick={() => send(current?.running ? '--stop' : '')}>
+        {t(current?.running ? 'handoff.stop' : 'handoff')}
       </ActionButton>
     </>
   )
   return (
-    <Dialog title={t('handoff.document')} onClose={onClose} footer={footer}>
-      <p className="ck-hint">{t('handoff.document.hint')}</p>
-      <textarea
-        className="ck-document"
-        aria-label={t('handoff.document')}
-        spellCheck={false}
-        readOnly={text === undefined}
-        placeholder={text === undefined && draft.error === undefined ? t('loading') : ''}
-        value={text ?? ''}
-        onChange={(event) => onEdit(event.target.value)}
-      />
-      {draft.error !== undefined && <Outcome of={{ outcome: { failed: true, text: draft.error } }} />}
+    <Dialog title={t('handoff.document')} onClose={() => action.pending || onClose()} footer={footer}>
+      {current && <Warnings draft={current} />}
+      {current && edited && edited.basis !== current.document && (
+        <div className="ck-form ck-warning">
+          <p className="ck-grow">{t('handoff.stale')}</p>
+          <ActionButton onClick={() => setEdited(undefined)}>{t('handoff.refresh')}</ActionButton>
+        </div>
+      )}
+      <div className="ck-form">
+        <p className="ck-hint ck-grow">{t('handoff.document.hint')}</p>
+        <ActionButton onClick={toggleRaw}>{t(raw ? 'parts.readable' : 'parts.raw')}</ActionButton>
+      </div>
+      {edit && raw && (
+        <textarea className="ck-document" aria-label={t('handoff.document')} spellCheck={false} value={edit.text} onChange={(event) => setEdited({ ...edit, text: event.target.value })} />
+      )}
+      {edit && !raw && <PartsEditor edit={edit} attached={current?.attached ?? []} onEdit={setEdited} />}
+      {!current && <Pending error={error} />}
       <Outcome of={action} />
     </Dialog>
+  )
+}
+
+function Warnings({ draft: { running, unread, justHandedOver } }: { draft: HandoffDraft }) {
+  const { t } = useServices()
+  return (
+    <>
+      {justHandedOver && <p className="ck-warning">{t('handoff.again')}</p>}
+      {running && <p className="ck-warning">{t('handoff.running')}</p>}
+      {unread > 0 && <p className="ck-warning">{t(running ? 'handoff.unread.running' : 'handoff.unread', { count: unread })}</p>}
+    </>
+  )
+}
+
+function PartsEditor({ edit, attached, onEdit }: Pick<HandoffDraft, 'attached'> & { edit: Edit; onEdit: (edit: Edit) => void }) {
+  const { t } = useServices()
+  const { answer, error } = useAnswer('editParts', { text: edit.text, bodies: [] })
+  if (answer?.text !== edit.text) return <Pending error={error} />
+  const bodies = answer.parts.map((part, position) => edit.bodies[position] ?? part.body)
+  return (
+    <div className="ck-parts">
+      {answer.parts.map((part, position) => (
+        <PartView key={position} part={part}>
+          <textarea
+            className="ck-textarea"
+            aria-label={titleOf(part, t)}
+            spellCheck={false}
+            value={bodies[position]}
+            onChange={(event) => onEdit({ ...edit, bodies: bodies.with(position, event.target.value) })}
+          />
+        </PartView>
+      ))}
+      {attached.length > 0 && <h3>{t('handoff.attached')}</h3>}
+      {attached.map((part, position) => <PartView key={position} part={part} />)}
+    </div>
   )
 }

@@ -2,14 +2,12 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { currentSession, takesCommands } from '../host/sessions.js'
 import type { RootProps, SessionRow } from '../host/types.js'
-import { ringFullness } from '../host/pressure.js'
-import { ActionButton, Outcome, useAction } from '../parts/action.js'
+import { ActionButton, Outcome } from '../parts/action.js'
 import { Gauge } from '../parts/Gauge.js'
 import { Icon } from '../parts/Icon.js'
 import { Section } from '../parts/Section.js'
 import { useServices, useView } from '../services.js'
-import { useEditor } from './Editor.js'
-import { handOff } from './follow.js'
+import { useHandoff } from './useHandoff.js'
 
 export function PanelIcon({ size }: { size: number }) {
   return <Icon name="handoff" size={size} />
@@ -28,22 +26,19 @@ export function HandoffPanel({ useSessions }: RootProps) {
 }
 
 function SessionCard({ session }: { session: SessionRow }) {
-  const services = useServices()
-  const { t } = services
+  const { t } = useServices()
   const { status } = useView(session.id, { detail: false })
-  const action = useAction()
-  const editor = useEditor(session.id)
+  const { action, start, edit } = useHandoff(session.id)
   return (
     <Section title={session.displayTitle}>
-      {status && <Gauge fullness={ringFullness(session.projectionValues?.contextPressure, status)} status={status} />}
+      {status && <Gauge status={status} />}
       <div className="ck-form">
-        <ActionButton variant="primary" size="md" busy={action.pending} onClick={() => action.start(() => handOff(services, session.id))}>
+        <ActionButton variant="primary" size="md" busy={action.pending} onClick={start}>
           {t('handoff.now')}
         </ActionButton>
-        <Button variant="outline" onClick={editor.open}>{t('handoff.edit')}</Button>
+        <Button variant="outline" onClick={edit}>{t('handoff.edit')}</Button>
       </div>
       <Outcome of={action} />
-      {editor.dialog}
     </Section>
   )
 }

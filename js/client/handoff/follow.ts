@@ -14,5 +14,8 @@ export async function handOff({ t, ask, run, open }: Services, sessionId: string
  */
 export async function followTypedHandoff({ ask, open }: Services, sessionId: string, output: string): Promise<void> {
   const successor = await ask('successor', { sessionId })
-  if (successor.sessionId !== null && successor.open && output.includes(successor.sessionId)) await open(successor.sessionId)
+  if (successor.sessionId === null || !successor.open || !output.includes(successor.sessionId)) return
+  // The output warns of a session that is still working, so the page stays where that can be read.
+  const { status } = await ask('watch', { sessionId, detail: false })
+  if (!status.running) await open(successor.sessionId)
 }

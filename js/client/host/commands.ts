@@ -1,16 +1,34 @@
+import { type Ask, OutOfReach } from './queries.js'
 import type { Host } from './types.js'
 
 /** Runs a slash command in a session. Resolves to its output, and rejects with it if the command failed. */
 export type Run = (sessionId: string, command: string, text?: string) => Promise<string>
 
-export function createRun(host: Host, missing: (command: string) => string): Run {
+/** The command ran, and this is its answer. */
+export class CommandError extends Error {
+  constructor(
+    message: string,
+    readonly commandId: string,
+  ) {
+    super(message)
+  }
+}
+
+export function createRun(host: Host, ask: Ask, missing: (command: string) => string): Run {
+  /** The host words a lost connection for programmers, and gives it no code. A query that fails too shows what it was. */
+  async function explained(sessionId: string, refusal: unknown): Promise<never> {
+    const probe = await ask('receipts', { sessionId, commandId: '' }).catch((error: unknown) => error)
+    throw probe instanceof OutOfReach ? probe : refusal
+  }
+
   return async (sessionId, command, text = '') => {
     // `session.command()` makes the same call, but drops the result.
-    const reply = await host.remote.commands.execute(sessionId, `${command} ${text.trim()}`.trimEnd(), [])
-    if (!reply.ok) throw new Error(reply.error.message)
+    const line = `${command} ${text.trim()}`.trimEnd()
+    const reply = await host.remote.commands.execute(sessionId, line, []).catch((error: unknown) => explained(sessionId, error))
+    if (!reply.ok) return explained(sessionId, new Error(reply.error.message))
     if (!reply.value) throw new Error(missing(command))
     const { kind, text: output = '' } = reply.value.result
-    if (kind === 'error') throw new Error(output)
+    if (kind === 'error') throw new CommandError(output, reply.value.commandId)
     return output
   }
 }

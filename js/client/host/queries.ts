@@ -1,37 +1,48 @@
-import type { Answer, Queries } from '../../protocol/types.js'
+import type { Answer, Locale, Queries } from '../../protocol/types.js'
 import type { Host } from './types.js'
 
-/** Asks the engine. Rejects with the engine's or the transport's message. */
+/** Asks the engine. Rejects with the engine's message, or with one that says the host is out of reach. */
 export type Ask = <E extends keyof Queries>(endpoint: E, payload: Queries[E][0], signal?: AbortSignal) => Promise<Queries[E][1]>
 
-/** The page cannot see which of its two routes js/host/channel.js took, so it tries both and keeps the one that answers. */
-export function createAsk(host: Host): Ask {
-  const call: Host['connection']['rpc']['call'] = (...args) => host.connection.rpc.call(...args)
-  type Route = (endpoint: string, payload: unknown, signal?: AbortSignal) => ReturnType<typeof call>
-  const channel: Route = (endpoint, payload, signal) => call('/context-keeper', endpoint, payload, signal)
-  const exactPath: Route = (endpoint, payload, signal) => call('/api', 'context-keeper', { endpoint, payload }, signal)
+type Route = (endpoint: string, payload: unknown, signal?: AbortSignal) => ReturnType<Host['connection']['rpc']['call']>
+
+export class OutOfReach extends Error {}
+
+interface Words {
+  locale: () => Locale
+  outOfReach: () => string
+}
+
+/** The page cannot see which of its two routes js/host/channel.js took, so it tries the likelier first and keeps the one that answers. */
+export function createAsk(host: Host, words: Words): Ask {
+  const channel: Route = (endpoint, payload, signal) => host.connection.rpc.call('/context-keeper', endpoint, payload, signal)
+  const exactPath: Route = (endpoint, payload, signal) => host.connection.rpc.call('/api', 'context-keeper', { endpoint, payload }, signal)
   let known: Route | undefined
 
-  const send: Route = async (...query) => {
-    if (known) return known(...query)
+  function candidates(): Route[] {
+    if (known) return [known]
+    // Only the older line opens a session through this service.
+    return host.sessions.open ? [channel, exactPath] : [exactPath, channel]
+  }
+
+  async function send(...query: Parameters<Route>): Promise<unknown> {
     const refusals: unknown[] = []
-    for (const route of [channel, exactPath]) {
+    for (const route of candidates()) {
       try {
         const result = await route(...query)
         if (!result.ok) throw new Error(result.error.message)
         known = route
-        return result
+        return result.value
       } catch (error) {
         refusals.push(error)
+        query[2]?.throwIfAborted()
       }
     }
-    throw refusals[0]
+    throw new OutOfReach(words.outOfReach(), { cause: refusals[0] })
   }
 
   return async <E extends keyof Queries>(endpoint: E, payload: Queries[E][0], signal?: AbortSignal) => {
-    const result = await send(endpoint, payload, signal)
-    if (!result.ok) throw new Error(result.error.message)
-    const answer = result.value as Answer<Queries[E][1]>
+    const answer = (await send(endpoint, { ...payload, locale: words.locale() }, signal)) as Answer<Queries[E][1]>
     if ('error' in answer) throw new Error(answer.error.message)
     return answer.ok
   }

@@ -13,7 +13,6 @@ export interface SessionRow {
   displayTitle: string
   blank: boolean
   origin?: 'subagent'
-  projectionValues?: { contextPressure?: Pressure }
   /** 0.2 */
   retainedBy?: { mainView?: number }
 }
@@ -24,12 +23,6 @@ export interface SessionList {
   current?: string
 }
 
-export interface Pressure {
-  projectedTokens?: number
-  pressureTokens?: number
-  contextWindow?: number
-}
-
 /** What every slot gives its component. */
 export interface RootProps {
   useSessions<T>(this: void, select: (list: SessionList) => T): T
@@ -38,7 +31,6 @@ export interface RootProps {
 /** What a slot inside a session adds. */
 export interface SessionProps extends RootProps {
   sessionId: string
-  useProjection(this: void, key: 'contextPressure'): Pressure | undefined
 }
 
 export interface SlotEntry {
@@ -64,13 +56,14 @@ export interface Host {
   }
   locale: {
     register(namespace: string, dictionaries: Record<string, Record<string, string>>): () => void
+    subscribe?(listener: () => void): () => void
     bind(namespace: string): HostTranslate
   }
   connection: {
     rpc: { call(channel: string, endpoint: string, payload: unknown, signal?: AbortSignal): Promise<Result<unknown>> }
   }
   remote: {
-    commands: { execute(sessionId: string, line: string, attachments: []): Promise<Result<{ result: CommandResult } | undefined>> }
+    commands: { execute(sessionId: string, line: string, attachments: []): Promise<Result<{ commandId: string; result: CommandResult } | undefined>> }
   }
   sessions: {
     list: { getSnapshot(): SessionList; subscribe(listener: () => void): () => void }

@@ -28,7 +28,7 @@ export function Dialog({ title, onClose, footer, children }: { title: string; on
 
   return (
     <span className="ck-contents" role="presentation" onKeyDown={keepFocusInside}>
-      <Modal open title={title} closeLabel={t('close')} onClose={onClose} className="ck ck-dialog" footer={footer}>
+      <Modal open title={title} closeLabel={t('close')} onClose={onClose} className="ck ck-dialog" footer={footer && <div className="ck-form ck-dialog-foot">{footer}</div>}>
         <div ref={body} className="ck-stack">
           {children}
         </div>

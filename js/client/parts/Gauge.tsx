@@ -1,6 +1,6 @@
 import type { Status } from '../../protocol/types.js'
 import { formatTokens } from '../format.js'
-import type { Fullness } from '../host/pressure.js'
+import { percentOf } from '../fullness.js'
 import { useServices } from '../services.js'
 import { Activity } from './Activity.js'
 import { levelOf, Meter, RungLegend } from './Meter.js'
@@ -8,21 +8,22 @@ import { Tiers } from './Tiers.js'
 import { Failure, Findings } from './trouble.js'
 
 /** The whole status: the body of the opened HUD, and the head of the Context tab. */
-export function Gauge({ fullness, status }: { fullness: Fullness | undefined; status: Status }) {
+export function Gauge({ status }: { status: Status }) {
   const { t } = useServices()
-  const tokens = formatTokens((fullness ?? status).tokens)
+  const tokens = formatTokens(status.tokens)
+  const percent = percentOf(status)
   return (
     <div className="ck-gauge">
       <div className="ck-gauge-main">
         <div className="ck-gauge-head">
-          <strong data-level={levelOf(status)}>{fullness ? `${fullness.percent}%` : '–'}</strong>
+          <strong data-level={levelOf(status)}>{percent === undefined ? '–' : `${percent}%`}</strong>
           <span>
-            {fullness ? t('gauge.used', { tokens, window: formatTokens(fullness.window) }) : t('tokens', { tokens })}
+            {status.window ? t('gauge.used', { tokens, window: formatTokens(status.window) }) : t('tokens', { tokens })}
             {' · '}
             {t('window', { number: status.windowIndex + 1 })}
           </span>
         </div>
-        <Meter percent={fullness?.percent} status={status} />
+        <Meter percent={percent} status={status} />
         <div className="ck-gauge-foot">
           <Activity status={status} />
           {status.rungs && <RungLegend rungs={status.rungs} />}

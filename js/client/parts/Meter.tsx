@@ -15,7 +15,7 @@ export function Meter({ percent, status }: { percent: number | undefined; status
   const { rungs, window } = status ?? {}
   return (
     <span className="ck-meter" data-level={levelOf(status)} aria-hidden="true">
-      <span className="ck-meter-fill" style={{ width: `${percent ?? 0}%` }} />
+      <span className="ck-meter-fill" style={{ width: share(percent ?? 0, 100) }} />
       {rungs && window
         ? RUNGS.map((rung) => <span key={rung} className="ck-meter-mark" data-level={rung} style={{ left: share(rungs[rung], window) }} />)
         : null}

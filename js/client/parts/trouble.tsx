@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 import type { Finding, Status } from '../../protocol/types.js'
 import { useServices } from '../services.js'
 
-function Notice({ state, title, text, children }: { state: DotState; title: string; text: string; children?: ReactNode }) {
+function Notice({ state, title, text, children }: { state: DotState; title: string; text?: string; children?: ReactNode }) {
   return (
     <div className="ck-notice" data-state={state}>
       <StateDot state={state} />
@@ -18,7 +18,8 @@ function Notice({ state, title, text, children }: { state: DotState; title: stri
 
 export function Failure({ kind, cause }: NonNullable<Status['failure']>) {
   const { t } = useServices()
-  return <Notice state="error" title={t(`failure.${kind}`)} text={cause} />
+  // The cause of a failed summary says that itself.
+  return kind === 'summary' ? <Notice state="error" title={cause} /> : <Notice state="error" title={t(`failure.${kind}`)} text={cause} />
 }
 
 export function Findings({ findings }: { findings: Finding[] }) {

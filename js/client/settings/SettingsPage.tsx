@@ -27,6 +27,7 @@ export function SettingsPage({ useSessions }: RootProps) {
       {!view && failure === undefined && <p className="ck-hint">{t('loading')}</p>}
       {view && (
         <>
+          <Doctor findings={view.findings} />
           <WindowMode view={view} settings={settings} />
           <Section title={t('settings.statistics')}>
             {sessionId === undefined ? <p className="ck-hint">{t('settings.noSession')}</p> : <Statistics sessionId={sessionId} />}
@@ -36,7 +37,6 @@ export function SettingsPage({ useSessions }: RootProps) {
               <div>{fields.map((field) => <FieldRow key={field.key} field={field} view={view} settings={settings} />)}</div>
             </Section>
           ))}
-          <Doctor findings={view.findings} />
         </>
       )}
     </div>

@@ -1,5 +1,6 @@
 import { useId } from 'react'
 import type { SettingsView } from '../../protocol/types.js'
+import { formatTokens } from '../format.js'
 import { useServices } from '../services.js'
 import { describeError } from './fields.js'
 import type { Settings } from './useSettings.js'
@@ -8,6 +9,7 @@ import type { Settings } from './useSettings.js'
 export function WindowMode({ view, settings: { errors, save } }: { view: SettingsView; settings: Settings }) {
   const { t } = useServices()
   const group = useId()
+  const { lines } = view
   const budget = view.values['budgetTokens']
   const modes = [
     { name: 'full', budgetTokens: 0 },
@@ -21,9 +23,11 @@ export function WindowMode({ view, settings: { errors, save } }: { view: Setting
             <input type="radio" name={group} checked={(budget ?? 0) === budgetTokens} onChange={() => void save('budgetTokens', budgetTokens, 'mode')} />
             <strong>{t(`mode.${name}`)}</strong>
             <span className="ck-hint">{t(`mode.${name}.hint`)}</span>
+            {lines?.[name] && <span className="ck-hint">{t('mode.line', { tokens: formatTokens(lines[name]) })}</span>}
           </label>
         ))}
       </div>
+      {lines && <p>{t('mode.inForce', { tokens: formatTokens(lines.now) })}</p>}
       {errors['mode'] && <p className="ck-outcome" role="alert">{describeError(t, errors['mode'])}</p>}
     </>
   )

@@ -10,12 +10,14 @@ export interface Settings {
   reload: () => void
   /** By the place where the change was made: a field's key, or another control's name. */
   errors: Record<string, SettingError | undefined>
+  forgetError: (key: string) => void
   /** Resolves to whether the value was stored. */
   save: (key: string, value: unknown, place?: string) => Promise<boolean>
 }
 
 export function useSettings(sessionId: string | undefined): Settings {
-  const { ask } = useServices()
+  const { ask, t } = useServices()
+  const locale = t('locale')
   const [loaded, setLoaded] = useState<{ view?: SettingsView; failure?: string }>({})
   const [errors, setErrors] = useState<Settings['errors']>({})
   const [attempt, setAttempt] = useState(0)
@@ -29,15 +31,20 @@ export function useSettings(sessionId: string | undefined): Settings {
       (error) => stop.signal.aborted || setLoaded({ failure: messageOf(error) }),
     )
     return () => stop.abort()
-  }, [ask, sessionId, attempt])
+  }, [ask, sessionId, attempt, locale])
+
+  // The file may have been mended in another window meanwhile.
+  useEffect(() => {
+    const reload = () => setAttempt((count) => count + 1)
+    window.addEventListener('focus', reload)
+    return () => window.removeEventListener('focus', reload)
+  }, [])
 
   async function store(key: string, value: unknown): Promise<SettingError | undefined> {
     try {
       const view = await ask('saveSettings', { ...scopeOf(sessionId), changes: { [key]: value } })
       setLoaded({ view })
-      // A change can be refused for what it does to another key, whose bounds would mislead at this field.
-      const other = Object.values(view.errors)[0]
-      return view.errors[key] ?? (other && { ...other, expected: 'other' })
+      return view.errors[key]
     } catch (error) {
       return { expected: 'other', min: null, max: null, message: messageOf(error) }
     }
@@ -48,6 +55,7 @@ export function useSettings(sessionId: string | undefined): Settings {
     failure: loaded.failure,
     errors,
     reload: () => setAttempt(attempt + 1),
+    forgetError: (key) => setErrors((earlier) => ({ ...earlier, [key]: undefined })),
     async save(key, value, place = key) {
       const turn = queue.current.then(() => store(key, value))
       queue.current = turn

@@ -1,5 +1,4 @@
 import { useState } from 'react'
-import { ringFullness } from '../host/pressure.js'
 import { takesCommands } from '../host/sessions.js'
 import type { SessionProps } from '../host/types.js'
 import { Gauge } from '../parts/Gauge.js'
@@ -15,10 +14,9 @@ import { Subagents } from './Subagents.js'
 import { type Original, Viewer } from './Viewer.js'
 import { WindowItems } from './WindowItems.js'
 
-export function ContextTab({ sessionId, useProjection, useSessions }: SessionProps) {
+export function ContextTab({ sessionId, useSessions }: SessionProps) {
   const { t, feed } = useServices()
   const { status, detail, error } = useView(sessionId, { detail: true })
-  const fullness = ringFullness(useProjection('contextPressure'), status)
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]))
   const [viewed, view] = useState<Original>()
 
@@ -29,8 +27,8 @@ export function ContextTab({ sessionId, useProjection, useSessions }: SessionPro
         {error !== undefined && <Unreachable error={error} onRetry={() => feed.restart()} />}
         {status && (
           <section className="ck-section" aria-label={t('tab.overview')}>
-            <Gauge fullness={fullness} status={status} />
-            {steerable ? <CutActions sessionId={sessionId} /> : <p className="ck-hint">{t('tab.subagentView')}</p>}
+            <Gauge status={status} />
+            {steerable ? <CutActions sessionId={sessionId} status={status} /> : <p className="ck-hint">{t('tab.subagentView')}</p>}
           </section>
         )}
         {status && detail && (
@@ -39,7 +37,7 @@ export function ContextTab({ sessionId, useProjection, useSessions }: SessionPro
             <div className="ck-columns">
               <WindowItems items={detail.items} onView={view} />
               <div className="ck-column">
-                <Checkpoints checkpoints={detail.checkpoints} onView={view} />
+                <Checkpoints sessionId={sessionId} checkpoints={detail.checkpoints} />
                 <Pins sessionId={sessionId} pins={detail.pins} steerable={steerable} />
                 <Notes notes={detail.notes} />
               </div>

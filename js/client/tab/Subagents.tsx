@@ -1,41 +1,37 @@
 import { type DotState, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
 import type { Detail, Subagent } from '../../protocol/types.js'
-import { type Receipt, receiptsIn } from '../cards/output.js'
-import { formatTokens, messageOf } from '../format.js'
-import { fullnessOf } from '../host/pressure.js'
+import { isFailure, reasonOf, tally } from '../cards/Receipts.js'
+import { formatTokens } from '../format.js'
+import { percentOf } from '../fullness.js'
+import { CommandError } from '../host/commands.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
+import { CancelButton } from '../parts/CancelButton.js'
 import { Meter } from '../parts/Meter.js'
 import { Section } from '../parts/Section.js'
-import { useServices } from '../services.js'
+import { type Services, type Translate, useServices } from '../services.js'
 import { wordFor } from '../strings/words.js'
 
 /** A running command holds one of the page's six connections, so single compactions leave some free. */
 const MAX_AT_ONCE = 3
 
+/** A failure that has receipts is shown at their rows. Any other is thrown, to show at the button. */
+async function compact({ run, ask }: Services, sessionId: string, command: string, id?: string): Promise<void> {
+  try {
+    await run(sessionId, command, id)
+  } catch (error) {
+    const receipts = error instanceof CommandError && (await ask('receipts', { sessionId, commandId: error.commandId }))
+    if (!receipts) throw error
+  }
+}
+
 export function Subagents({ sessionId, subagents, steerable }: Pick<Detail, 'subagents'> & { sessionId: string; steerable: boolean }) {
-  const { t, run } = useServices()
+  const services = useServices()
+  const { t } = services
   const all = useAction()
-  const [receipts, setReceipts] = useState<Record<string, Receipt>>({})
-
-  /** A failure that has receipts is shown at their rows. Any other is thrown, to show at the button. */
-  async function compact(command: string, id?: string): Promise<Receipt[]> {
-    const output = await run(sessionId, command, id).catch((error) => {
-      if (receiptsIn(messageOf(error)).length === 0) throw error
-      return messageOf(error)
-    })
-    const fresh = receiptsIn(output)
-    setReceipts((earlier) => ({ ...earlier, ...Object.fromEntries(fresh.map((receipt) => [receipt.id, receipt])) }))
-    return fresh
-  }
-  async function compactEach() {
-    const fresh = await compact('/subagent-compact-all')
-    return t('subagents.compacted', { count: fresh.filter((receipt) => receipt.outcome === 'compacted').length, total: fresh.length })
-  }
-
-  const crowded = subagents.filter((each) => each.progress).length >= MAX_AT_ONCE
+  const underWay = subagents.filter((each) => each.progress).length
+  const receipts = subagents.flatMap((each) => (each.progress ? [] : (each.receipt ?? [])))
   const compactAll = steerable && subagents.length > 0 && (
-    <ActionButton busy={all.pending} onClick={() => all.start(compactEach)}>
+    <ActionButton busy={all.pending} onClick={() => all.start(() => compact(services, sessionId, '/subagent-compact-all'))}>
       {t('subagents.compactAll')}
     </ActionButton>
   )
@@ -43,39 +39,27 @@ export function Subagents({ sessionId, subagents, steerable }: Pick<Detail, 'sub
   return (
     <Section title={t('subagents')} aside={compactAll}>
       {subagents.length === 0 && <p className="ck-hint">{t('subagents.empty')}</p>}
+      {receipts.length > 1 && receipts.length === subagents.length && <p className="ck-hint">{tally(receipts, t)}</p>}
       <Outcome of={all} />
       <ul className="ck-rows">
         {subagents.map((child) => (
-          <Row
-            key={child.id}
-            child={child}
-            receipt={receipts[child.id]}
-            blocked={all.pending || crowded}
-            onCompact={steerable && (async () => void (await compact('/subagent-compact', child.id)))}
-          />
+          <Row key={child.id} parentId={sessionId} child={child} steerable={steerable} blocked={all.pending || underWay >= MAX_AT_ONCE} />
         ))}
       </ul>
     </Section>
   )
 }
 
-interface RowProps {
-  child: Subagent
-  /** From the latest compaction that this page asked for. */
-  receipt: Receipt | undefined
-  blocked: boolean
-  onCompact: (() => Promise<void>) | false
-}
-
-function Row({ child, receipt, blocked, onCompact }: RowProps) {
-  const { t } = useServices()
+function Row({ parentId, child, steerable, blocked }: { parentId: string; child: Subagent; steerable: boolean; blocked: boolean }) {
+  const services = useServices()
+  const { t } = services
   const action = useAction()
   const label = child.label || child.id
-  const percent = fullnessOf(child.tokens, child.window)?.percent
+  const percent = percentOf(child)
   const dot = dotOf(child)
   const ending = child.state !== 'running' && child.stopReason ? wordFor(t, 'stop', child.stopReason) : undefined
-  const compaction = child.progress ? t(`progress.${child.progress}`) : child.outcome && wordFor(t, 'outcome', child.outcome)
-  const reason = !child.progress && receipt?.outcome === child.outcome && receipt.reason
+  const receipt = child.progress ? null : child.receipt
+  const reason = receipt && reasonOf(receipt)
 
   return (
     <li>
@@ -88,27 +72,35 @@ function Row({ child, receipt, blocked, onCompact }: RowProps) {
             {ending && <> · <span data-state={dot}>{ending}</span></>}
             {!child.continuable && ` · ${t('subagents.oneShot')}`}
           </span>
+          <span className="ck-hint" role="status">{compactionOf(child, t)}</span>
         </span>
-        <span className="ck-hint" role="status">{compaction}</span>
         <Meter percent={percent} />
         <span className="ck-figure">
           {[percent === undefined ? '' : `${percent}%`, child.tokens === null ? '–' : formatTokens(child.tokens)].filter(Boolean).join(' · ')}
         </span>
-        {onCompact && (
+        {child.progress && <CancelButton aria-label={t('subagents.cancelOne', { label })} target={{ sessionId: parentId, subagent: child.id }} />}
+        {steerable && !child.progress && (
           <ActionButton
             aria-label={t('subagents.compactOne', { label })}
-            busy={action.pending || child.progress !== null}
+            busy={action.pending}
             blocked={blocked || child.state === 'unreadable' || (child.state === 'settled' && !child.continuable)}
-            onClick={() => action.start(onCompact)}
+            onClick={() => action.start(() => compact(services, parentId, '/subagent-compact', child.id))}
           >
             {t('subagents.compact')}
           </ActionButton>
         )}
       </div>
-      {reason && <Outcome of={{ outcome: { failed: child.outcome !== 'nothing-to-compact', text: reason } }} />}
+      {reason && <Outcome of={{ outcome: { failed: isFailure(receipt), text: reason } }} />}
       <Outcome of={action} />
     </li>
   )
+}
+
+function compactionOf({ progress, receipt }: Subagent, t: Translate): string | undefined {
+  if (progress) return t(`progress.${progress}`)
+  if (!receipt) return undefined
+  const word = wordFor(t, 'outcome', receipt.outcome)
+  return receipt.shrunk ? `${word} · ${formatTokens(receipt.shrunk.tokensBefore)} → ${formatTokens(receipt.shrunk.tokensAfter)}` : word
 }
 
 function dotOf({ state, stopReason }: Subagent): DotState {

@@ -1,6 +1,7 @@
 //! The text of every command's reply. Nothing else in the engine words one.
 
 mod ctx;
+mod handoff;
 mod history;
 mod subagents;
 mod table;
@@ -11,8 +12,9 @@ pub use subagents::receipt_line;
 
 use super::Reply;
 use crate::error::Result;
-use crate::format::command::{self, Command};
-use crate::runtime::handoff::{GoalMove, HandedOff};
+use crate::format::command::Command;
+use crate::phrase::Locale;
+use crate::settings::Language;
 use crate::text;
 
 const UNPINNED_CHARS: usize = 100;
@@ -26,71 +28,63 @@ pub enum CommandResult {
 }
 
 impl CommandResult {
-    pub fn of(reply: &Result<Reply>) -> Self {
+    pub fn of(reply: &Result<Reply>, locale: Locale) -> Self {
         match reply {
-            Ok(reply) if reply.is_success() => Self::Success { text: text(reply) },
-            Ok(reply) => Self::Error { text: text(reply) },
-            Err(error) => Self::Error { text: error.to_string() },
+            Ok(reply) if reply.is_success() => Self::Success { text: text(reply, locale) },
+            Ok(reply) => Self::Error { text: text(reply, locale) },
+            Err(error) => Self::Error { text: error.message.text(locale) },
         }
     }
 }
 
-pub fn description_and_hint(command: Command) -> (&'static str, Option<&'static str>) {
+pub fn description_and_hint(command: Command, locale: Locale) -> (&'static str, Option<&'static str>) {
     match command {
-        Command::SubagentCompact => ("List this session's subagents, or compact them", Some("[id | label | all]")),
-        Command::SubagentCompactAll => ("Compact every subagent, leaving the input box free", None),
-        Command::Ctx => (
-            "See what fills the context window, and steer it",
-            Some("[compact | rollover | pin | unpin | notes | search | doctor]"),
+        Command::SubagentCompact => (
+            locale.pick("List this session's subagents, or compact them", "列出或压缩本会话的子代理"),
+            Some(locale.pick("[id | label | all]", "[ID | 名称 | all]")),
         ),
-        Command::Handoff => ("Go on with this work in a new session", Some("[--preview] [goal]")),
+        Command::SubagentCompactAll => {
+            (locale.pick("Compact every subagent, leaving the input box free", "压缩所有子代理，不占用输入框"), None)
+        }
+        Command::Ctx => (
+            locale.pick("See what fills the context window, and steer it", "查看并管理上下文窗口"),
+            Some("[compact | rollover | cancel | pin | unpin | notes | search | recall | doctor]"),
+        ),
+        Command::Handoff => (
+            locale.pick("Go on with this work in a new session", "在新会话中继续这项工作"),
+            Some(locale.pick("[--stop] [--preview] [--summary] [goal]", "[--stop] [--preview] [--summary] [目标]")),
+        ),
     }
 }
 
-pub fn text(reply: &Reply) -> String {
+pub fn text(reply: &Reply, locale: Locale) -> String {
     match reply {
-        Reply::Status { status, largest } => ctx::status(status, largest),
-        Reply::Doctor(findings) => ctx::doctor(findings),
-        Reply::Notes { pins, notes } => ctx::notes(pins, notes),
-        Reply::History(reply) => history::text(reply, crate::settings::Language::En),
-        Reply::Cut(cut) => ctx::cut(cut),
-        Reply::Pinned => {
-            "Pinned. The model gets it with its next request, and again after every cut. /ctx notes lists the pins."
-                .into()
+        Reply::Status { status, largest } => ctx::status(status, largest, locale),
+        Reply::Doctor(findings) => ctx::doctor(findings, locale),
+        Reply::Notes { pins, notes } => ctx::notes(pins, notes, locale),
+        Reply::History(reply) => history::text(reply, locale.pick(Language::En, Language::Zh)),
+        Reply::Cut(cut) => ctx::cut(cut, locale),
+        Reply::Cancelled(cancelled) => ctx::cancelled(cancelled, locale),
+        Reply::Withdrawn(texts) => {
+            let heading = locale.pick("Withdrawn. The model will not get:", "已撤回，模型不会收到：");
+            format!("{heading}\n{}", texts.join("\n"))
         }
-        Reply::PinnedAlready { number } => format!("That is pin {number} already."),
-        Reply::Unpinned(pin) => format!("Unpinned {}: {}", pin.number, text::line(&pin.text, UNPINNED_CHARS)),
-        Reply::Subagents(all) => subagents::listing(all),
-        Reply::CompactedOne(receipt) => receipt_line(receipt),
-        Reply::CompactedAll(receipts) => subagents::report(receipts),
+        Reply::Pinned => String::from(locale.pick(
+            "Pinned. The model gets it with its next request, and again after every cut. /ctx notes lists the pins.",
+            "已固定。模型会在下次请求时收到，每次压缩后也会再次收到。/ctx notes 可以列出全部固定内容。",
+        )),
+        Reply::PinnedAlready { number } => {
+            locale.pick(format!("That is pin {number} already."), format!("这已经是第 {number} 条固定内容。"))
+        }
+        Reply::Unpinned(pin) => {
+            let number = pin.number;
+            let words = text::line(&pin.text, UNPINNED_CHARS);
+            locale.pick(format!("Unpinned {number}: {words}"), format!("已取消固定第 {number} 条：{words}"))
+        }
+        Reply::Subagents(all) => subagents::listing(all, locale),
+        Reply::CompactedOne(receipt) => receipt_line(receipt, locale),
+        Reply::CompactedAll(receipts) => subagents::report(receipts, locale),
         Reply::Preview(document) => document.clone(),
-        Reply::HandedOff(handed_off) => handoff(handed_off),
+        Reply::HandedOff(handed_off, parting) => handoff::text(handed_off, parting, locale),
     }
-}
-
-fn handoff(handed_off: &HandedOff) -> String {
-    let (session, title, bus_name, source_is_working, goal, schedules) = match handed_off {
-        HandedOff::Now { session, title, bus_name, source_is_working, goal, schedules } => (session, title, bus_name, source_is_working, goal, schedules),
-        HandedOff::Earlier { session } => {
-            return format!("{} (made earlier).\nThis session was handed off already.", command::moved_to(session));
-        }
-    };
-    let mut lines = vec![format!("{} ({title}).", command::moved_to(session))];
-    match bus_name {
-        Ok(Some(name)) => lines.push(format!("Its name on the session bus is {name}.")),
-        Ok(None) => {}
-        Err(error) => lines.push(format!("It got no name on the session bus: {error}")),
-    }
-    lines.extend(goal.map(|goal| match goal {
-        GoalMove::Moved => "The goal is paused here and goes on in the new session.".into(),
-        GoalMove::Paused => "The goal is paused here, and is not running in the new session. Set it there with /goal.".into(),
-        GoalMove::Stayed => "The goal could not be paused and still runs here. Pause it with /goal pause.".into(),
-    }));
-    if *schedules > 0 {
-        lines.push(format!("Schedules that still run in this session: {schedules}. The new session is told of them."));
-    }
-    if *source_is_working {
-        lines.push("This session is still working. Stop it, unless both are meant to run.".into());
-    }
-    lines.join("\n")
 }

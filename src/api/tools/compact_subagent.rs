@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::api::render;
 use crate::error::{Code, Result};
 use crate::format::Seq;
+use crate::phrase::Locale;
 use crate::runtime::session::{Reach, ReceiptOutcome, Session, Shrunk};
 use crate::runtime::{Engine, subagents};
 use crate::text::{Estimated, Measured};
@@ -38,9 +39,9 @@ struct Figures {
 
 /// A child with nothing to compact is a result and not an error, so that the model does not try again.
 pub async fn run(engine: &Engine, parent: &Session, arguments: CompactSubagent) -> Result<Compacted> {
-    let receipt = subagents::compact_one(engine, parent, &arguments.session_id).await?;
+    let receipt = subagents::compact_one(engine, parent, &arguments.session_id, None).await?;
     if let Some(error) = receipt.error.as_ref().filter(|error| error.code != Code::Nothing) {
-        return Err(error.code.saying(render::receipt_line(&receipt)));
+        return Err(error.code.saying(render::receipt_line(&receipt, Locale::En)));
     }
     let figures = receipt.shrunk.map(|Shrunk { cut, tokens_before, tokens_after }| Figures {
         summary_seq: cut.summary_seq,

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use crate::format::{Note, Pin, Seq};
+use crate::phrase::Locale;
 use crate::runtime::Engine;
 use crate::runtime::session::Session;
 use crate::runtime::subagents::{self, Subagent};
@@ -71,6 +72,12 @@ impl Detail {
             pins: transcript.ledger().pins().all().to_vec(),
             notes: transcript.ledger().notes().newest_first(),
             subagents,
+        }
+    }
+
+    pub fn translate(&mut self, locale: Locale) {
+        for receipt in self.subagents.iter_mut().filter_map(|subagent| subagent.receipt.as_mut()) {
+            receipt.translate(locale);
         }
     }
 }

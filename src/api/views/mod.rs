@@ -1,7 +1,8 @@
 //! What the browser may ask. No query changes a session: the page does that by running slash commands, so that the log
-//! records it.
+//! records it. Any query may give the page's `locale`, for the words in its answer.
 
 mod detail;
+mod documents;
 mod history;
 mod settings;
 mod watch;
@@ -13,7 +14,8 @@ pub use detail::{ItemSize, largest_items};
 
 use crate::error::Result;
 use crate::format::Seq;
-use crate::runtime::{Engine, handoff};
+use crate::phrase::Locale;
+use crate::runtime::{Engine, handoff, waits};
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -51,10 +53,31 @@ pub enum Query {
         session_id: String,
         command_id: String,
     },
+    /// As `/ctx cancel`, which the host would not run in a subagent's session.
+    #[cfg_attr(test, ts(optional_fields))]
+    Cancel {
+        session_id: String,
+        subagent: Option<String>,
+    },
     #[cfg_attr(test, ts(optional_fields))]
     HandoffDraft {
         session_id: String,
         goal: Option<String>,
+    },
+    /// A checkpoint in parts, or with no `seq` the handoff document that the session began with.
+    #[cfg_attr(test, ts(optional_fields))]
+    Parts {
+        session_id: String,
+        seq: Option<Seq>,
+    },
+    /// Gives a document's parts these bodies, if any, and splits the result.
+    EditParts {
+        text: String,
+        bodies: Vec<String>,
+    },
+    /// What a cut would keep, if it were made now.
+    NextCut {
+        session_id: String,
     },
     Successor {
         session_id: String,
@@ -83,17 +106,14 @@ pub struct QueryAnswers {
     original: crate::search::TextPage,
     item: history::ItemPage,
     receipts: Option<Vec<crate::runtime::session::Receipt>>,
-    handoff_draft: HandoffDraft,
+    cancel: waits::Cancelled,
+    handoff_draft: documents::HandoffDraft,
+    parts: documents::Parted,
+    edit_parts: documents::Parted,
+    next_cut: documents::NextCut,
     successor: SuccessorView,
     settings: settings::SettingsView,
     save_settings: settings::SavedSettings,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-struct HandoffDraft {
-    /// The editable part. `/handoff --document <text>` sends an edited copy.
-    document: String,
 }
 
 #[derive(Serialize)]
@@ -107,9 +127,15 @@ struct SuccessorView {
 }
 
 pub async fn answer(engine: &Engine, endpoint: &str, payload: Value) -> Result<Value> {
-    Ok(match serde_json::from_value(json!({ "endpoint": endpoint, "payload": payload }))? {
+    let page = Locale::deserialize(&payload["locale"]).ok();
+    let query = serde_json::from_value(json!({ "endpoint": endpoint, "payload": payload }))?;
+    answer_query(engine, query, page).await.map_err(|error| error.translated(engine.settings().locale(page)))
+}
+
+async fn answer_query(engine: &Engine, query: Query, page: Option<Locale>) -> Result<Value> {
+    Ok(match query {
         Query::Watch { session_id, detail, version } => {
-            to_value(watch::changed(engine, &session_id, detail, version).await?)?
+            to_value(watch::changed(engine, &session_id, detail, version, page).await?)?
         }
         Query::Search { session_id, query, offset } => {
             to_value(history::search(engine, &session_id, &query, offset.unwrap_or(0)).await?)?
@@ -121,18 +147,30 @@ pub async fn answer(engine: &Engine, endpoint: &str, payload: Value) -> Result<V
             to_value(history::item(engine, &session_id, seq, offset.unwrap_or(0)).await?)?
         }
         Query::Receipts { session_id, command_id } => {
-            to_value(engine.sessions().get(&session_id).and_then(|session| session.receipts_of(&command_id)))?
+            let mut receipts = engine.sessions().get(&session_id).and_then(|session| session.receipts_of(&command_id));
+            for receipt in receipts.iter_mut().flatten() {
+                receipt.translate(engine.settings().locale(page));
+            }
+            to_value(receipts)?
+        }
+        Query::Cancel { session_id, subagent } => {
+            let session = engine.session(&session_id).await?;
+            to_value(waits::cancel(engine, &session, subagent.as_deref()).await?)?
         }
         Query::HandoffDraft { session_id, goal } => {
-            let session = engine.session(&session_id).await?;
-            to_value(HandoffDraft { document: handoff::for_editing(engine, &session, &goal.unwrap_or_default()).await? })?
+            to_value(documents::handoff_draft(engine, &session_id, &goal.unwrap_or_default()).await?)?
         }
+        Query::Parts { session_id, seq } => to_value(documents::logged(engine, &session_id, seq).await?)?,
+        Query::EditParts { text, bodies } => to_value(documents::Parted::edited(&text, &bodies))?,
+        Query::NextCut { session_id } => to_value(documents::next_cut(engine, &session_id).await?)?,
         Query::Successor { session_id } => {
             let session = engine.session(&session_id).await?;
             let open = handoff::project_of(&session).await?.opens_new_session();
             to_value(SuccessorView { session_id: session.transcript().ledger().handed_off().map(String::from), open })?
         }
-        Query::Settings { session_id } => to_value(settings::view(engine, session_id).await)?,
-        Query::SaveSettings { session_id, changes } => to_value(settings::save(engine, session_id, changes).await?)?,
+        Query::Settings { session_id } => to_value(settings::view(engine, session_id, page).await)?,
+        Query::SaveSettings { session_id, changes } => {
+            to_value(settings::save(engine, session_id, changes, page).await?)?
+        }
     })
 }

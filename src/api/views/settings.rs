@@ -6,10 +6,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::error::Result;
-use crate::phrase::{Phrase, Wanted};
+use crate::phrase::{Locale, Phrase, Wanted};
+use crate::plan::{self, Limits};
 use crate::runtime::{Engine, doctor};
-use crate::settings::{self, ECONOMY_BUDGET, Finding, Mismatch, Values};
+use crate::settings::{self, ECONOMY_BUDGET, Finding, Mismatch, Offer, Policy, Settings, Values};
 use crate::text::Measured;
+use crate::transcript::Transcript;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -23,6 +25,22 @@ pub struct SettingsView {
     findings: Vec<Finding>,
     /// The `budgetTokens` that Economy sets.
     economy_budget: Measured,
+    /// The switches that are set to on but have no effect, each with the reason.
+    overruled: BTreeMap<String, String>,
+    /// The keys that the profile or the page sets.
+    given: Vec<String>,
+    offer: Offer,
+    /// `None` with no session, or when it gets no automatic cuts.
+    lines: Option<CutLines>,
+}
+
+/// Where the open session is cut.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct CutLines {
+    now: Measured,
+    full: Option<Measured>,
+    economy: Option<Measured>,
 }
 
 #[derive(Serialize)]
@@ -40,8 +58,7 @@ struct SettingError {
     expected: Expected,
     min: Option<f64>,
     max: Option<f64>,
-    #[cfg_attr(test, ts(as = "String"))]
-    message: Phrase,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -58,31 +75,78 @@ enum Expected {
     Other,
 }
 
-pub async fn view(engine: &Engine, session: Option<String>) -> SettingsView {
-    let transcript = match session {
-        Some(id) => engine.session(&id).await.ok().map(|session| session.transcript()),
+pub async fn view(engine: &Engine, session: Option<String>, page: Option<Locale>) -> SettingsView {
+    engine.reread_settings().await;
+    let offer = engine.refresh_offer().await;
+    let session = match session {
+        Some(id) => engine.session(&id).await.ok(),
         None => None,
     };
     let settings = engine.settings();
+    let locale = settings.locale(page);
+    let mut findings = match &session {
+        Some(session) => doctor::examine_with_failure(&settings, session),
+        None => doctor::examine(&settings, None),
+    };
+    for finding in &mut findings {
+        finding.text.translate(locale);
+    }
     SettingsView {
         values: settings.values().clone(),
         stored: settings.stored_keys().to_vec(),
-        findings: doctor::examine(&settings, transcript.as_deref()),
+        findings,
         economy_budget: ECONOMY_BUDGET,
+        overruled: settings.overruled_switches().map(|(key, why)| (key.into(), why.text(locale))).collect(),
+        given: settings.given_keys().to_vec(),
+        offer,
+        lines: session.and_then(|session| CutLines::of(&settings, &session.transcript())),
     }
 }
 
-pub async fn save(engine: &Engine, session: Option<String>, changes: Map<String, Value>) -> Result<SavedSettings> {
-    let refusal = |(key, value): (&String, &Value)| Some((key.clone(), settings::check(key, value).err()?.into()));
-    let errors: BTreeMap<_, _> = changes.iter().filter_map(refusal).collect();
+pub async fn save(
+    engine: &Engine,
+    session: Option<String>,
+    changes: Map<String, Value>,
+    page: Option<Locale>,
+) -> Result<SavedSettings> {
+    let offer = engine.refresh_offer().await;
+    let locale = engine.settings().locale(page);
+    let mut meant = Map::new();
+    let mut errors = BTreeMap::new();
+    for (key, given) in changes {
+        match check(&offer, &key, &given) {
+            Ok(value) => _ = meant.insert(key, value),
+            Err(mismatch) => _ = errors.insert(key, SettingError::of(mismatch, locale)),
+        }
+    }
     if errors.is_empty() {
-        engine.save_settings(changes).await?;
+        engine.save_settings(meant).await?;
     }
-    Ok(SavedSettings { view: view(engine, session).await, errors })
+    Ok(SavedSettings { view: view(engine, session, page).await, errors })
 }
 
-impl From<Mismatch> for SettingError {
-    fn from(Mismatch { message, broken }: Mismatch) -> Self {
+fn check(offer: &Offer, key: &str, given: &Value) -> std::result::Result<Value, Mismatch> {
+    let mut value = settings::check(key, given)?;
+    offer.check(key, &mut value).map_err(|message: Phrase| Mismatch { message, broken: None })?;
+    Ok(value)
+}
+
+impl CutLines {
+    fn of(settings: &Settings, transcript: &Transcript) -> Option<Self> {
+        let now = Limits::in_force(settings, transcript).filter(|_| plan::is_automatic(settings, transcript))?.cut;
+        let policy = settings.policy(transcript.route());
+        let under = |budget| {
+            let budget_tokens = if settings.has_own_budget(transcript.route()) { policy.budget_tokens } else { budget };
+            let limits = Limits::new(&Policy { budget_tokens, ..policy }, transcript.model(), transcript.engine());
+            limits.map(|limits| limits.cut)
+        };
+        Some(Self { now, full: under(None), economy: under(Some(ECONOMY_BUDGET)) })
+    }
+}
+
+impl SettingError {
+    fn of(Mismatch { message, broken }: Mismatch, locale: Locale) -> Self {
+        let message = message.text(locale);
         let (expected, range) = match broken.map(|(wanted, _)| wanted) {
             Some(Wanted::Boolean) => (Expected::Boolean, None),
             Some(Wanted::Ratio) => (Expected::Ratio, Some((0, 1))),

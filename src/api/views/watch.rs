@@ -7,8 +7,9 @@ use sha2::{Digest, Sha256};
 
 use super::detail::Detail;
 use crate::error::Result;
-use crate::runtime::Engine;
+use crate::phrase::Locale;
 use crate::runtime::status::Status;
+use crate::runtime::{Engine, SETTINGS_INTERVAL};
 
 /// A busy session changes many times a second; a page is told at most this often.
 const CALM: Duration = Duration::from_millis(150);
@@ -16,25 +17,45 @@ const VERSION_BYTES: usize = 8;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct View {
     status: Status,
     detail: Option<Detail>,
+    /// When the plugin was loaded, in epoch milliseconds. A command from before then is not running.
+    started_at: u64,
     version: String,
 }
 
 /// Waits until the view is not the one that the page has.
-pub async fn changed(engine: &Engine, id: &str, with_detail: bool, seen: Option<String>) -> Result<View> {
+pub async fn changed(
+    engine: &Engine,
+    id: &str,
+    with_detail: bool,
+    seen: Option<String>,
+    page: Option<Locale>,
+) -> Result<View> {
     let session = engine.sessions().get_or_create(id);
+    let _shown = page.map(|locale| engine.show_to_page(&session, locale));
     let mut changes = session.changes();
+    let started_at = engine.started_at();
     loop {
+        engine.reread_settings_if_due().await;
         engine.reread(&session).await?;
-        let detail = if with_detail { Some(Detail::of(engine, &session).await) } else { None };
-        let status = Status::of(&engine.settings(), &session);
-        let version = hex::encode(&Sha256::digest(serde_json::to_vec(&(&status, &detail))?)[..VERSION_BYTES]);
-        if seen.as_ref() != Some(&version) {
-            return Ok(View { status, detail, version });
+        let mut detail = if with_detail { Some(Detail::of(engine, &session).await) } else { None };
+        let settings = engine.settings();
+        let mut status = Status::of(&settings, &session);
+        status.translate(settings.locale(page));
+        if let Some(detail) = &mut detail {
+            detail.translate(settings.locale(page));
         }
-        changes.changed().await.ok();
+        let digest = Sha256::digest(serde_json::to_vec(&(&status, &detail, started_at))?);
+        let version = hex::encode(&digest[..VERSION_BYTES]);
+        if seen.as_ref() != Some(&version) {
+            return Ok(View { status, detail, started_at, version });
+        }
+        while tokio::time::timeout(SETTINGS_INTERVAL, changes.changed()).await.is_err() {
+            engine.reread_settings_if_due().await;
+        }
         tokio::time::sleep(CALM).await;
         changes.mark_unchanged();
     }

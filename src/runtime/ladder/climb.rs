@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Cutting;
 use super::summary::summarise;
+use super::{Cutting, asked};
 use crate::brief::checkpoint::Closing;
 use crate::brief::notices;
 use crate::error::{Code, Error, Result};
@@ -63,15 +63,21 @@ impl Climb<'_> {
             }
             Action::SummariseAhead { through } => self.start_ahead(through),
             Action::DropAhead => self.session.ladder().change_unseen(|ladder| ladder.update(LadderState::drop_ahead)),
-            Action::CutWithAhead { through } => match self.cut_with_ahead(through).await {
+            Action::CutWithAhead { through, is_needed_now } => match self.cut_with_ahead(through).await {
                 Ok(flow) => return Ok(flow),
+                Err(error) if error.is_called_off() => {
+                    self.summary_cancelled(is_needed_now).await?;
+                    return Ok(Break(()));
+                }
                 Err(error) => tracing::warn!("The summary that was made ahead could not be used: {error}"),
             },
             Action::ReportNoRoom { floor } => self.report_no_room(floor),
             Action::Page(results) => _ = self.rewrite(&results).await?,
             Action::Cut { through, intent, is_needed_now } => {
-                if let Err(error) = self.cut(through, &intent, is_needed_now).await {
-                    self.cut_failed(error);
+                match self.cut(through, &intent, is_needed_now).await {
+                    Ok(()) => {}
+                    Err(error) if error.is_called_off() => self.summary_cancelled(is_needed_now).await?,
+                    Err(error) => self.cut_failed(error),
                 }
                 return Ok(Break(()));
             }
@@ -93,15 +99,29 @@ impl Climb<'_> {
         let session = self.session.clone();
         let task = AbortOnDropHandle::new(tokio::spawn(async move {
             let summary = summarise(&engine, &session, through, None, Wait::Ahead).await;
-            summary.inspect_err(|error| session.fail(Trouble::Summary, error.message.clone()))
+            if let Err(error) = &summary
+                && !error.is_called_off()
+            {
+                session.fail(Trouble::Summary, error.message.clone());
+            }
+            summary
         }));
         self.session.ladder().change_unseen(|ladder| ladder.start_ahead(&self.session.transcript(), through, task));
     }
 
     async fn cut_with_ahead(&self, through: Seq) -> Result<ControlFlow<()>> {
         let Some(task) = self.session.ladder().change_unseen(Ladder::take_ahead) else { return Ok(Continue(())) };
-        // A summary that failed has said so itself.
-        let Ok(summary) = task.await? else { return Ok(Continue(())) };
+        let summary = {
+            self.session.ladder().change(Ladder::block_on_ahead);
+            scopeguard::defer!(self.session.ladder().change(|ladder| ladder.set_summarizing(Wait::Blocking, None)));
+            task.await?
+        };
+        let summary = match summary {
+            Ok(summary) => summary,
+            Err(error) if error.is_called_off() => return Err(error),
+            // A summary that failed has said so itself.
+            Err(_) => return Ok(Continue(())),
+        };
         let cutting = Cutting::new(self.engine, self.session, through, self.room);
         cutting.commit(&cutting.with_summary(summary).await?).await?;
         Ok(Break(()))
@@ -111,13 +131,25 @@ impl Climb<'_> {
         let cutting = Cutting::new(self.engine, self.session, through, self.room);
         let error = match cutting.checkpoint(intent).await {
             Ok(checkpoint) => return cutting.commit(&checkpoint).await.map(drop),
-            Err(error) if intent.has_summary() && is_needed_now => error,
+            Err(error) if intent.has_summary() && is_needed_now && !error.is_called_off() => error,
             Err(error) => return Err(error),
         };
         let checkpoint = cutting.without_model(Closing::Fallback { cause: &error.to_string() }).await?;
         cutting.commit(&checkpoint).await?;
         self.notices.push(notices::cut_with_no_summary(&error));
         self.session.fail(Trouble::Fallback, Phrase::CutWithNoSummary.followed_by(error.message));
+        Ok(())
+    }
+
+    /// A rollover may have been queued in its place. A full window cannot go on as it is, and whoever cancelled did not
+    /// ask to lose the history, so the turn ends there.
+    async fn summary_cancelled(&self, is_needed_now: bool) -> Result<()> {
+        let window = self.session.transcript().window().index;
+        asked::make_queued_cuts(self.engine, self.session).await;
+        if is_needed_now && self.session.transcript().window().index == window {
+            self.session.fail(Trouble::Cut, Phrase::StoppedWhenFull);
+            self.engine.host().stop(self.session.id()).await?;
+        }
         Ok(())
     }
 

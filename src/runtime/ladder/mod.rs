@@ -3,6 +3,7 @@
 mod asked;
 mod climb;
 mod cut;
+mod preview;
 mod summary;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ pub use asked::{CutReply, checkpoint_for_host, cut_on_request};
 use climb::climb;
 pub(super) use cut::Cutting;
 pub(super) use summary::summarise;
+pub use preview::{Preview, preview};
 
 use super::session::Session;
 use super::subagents::watchdog;
@@ -51,12 +53,13 @@ pub async fn before_step(
     let settings = engine.settings();
     let governed = plan::governs(&settings, &session.transcript());
     let generation = session.transcript().surface().generation();
-    let stranded = session.transcript().inbox().stranded().to_vec();
+    let mut stranded = session.transcript().inbox().stranded().to_vec();
+    stranded.retain(|queued| !queued.is_repeated_in(incoming));
     let arriving: Vec<_> = stranded.iter().map(|queued| &*queued.message).chain(incoming).collect();
 
     let mut notices = watchdog::tell_parent(engine, session, &arriving).await;
     notices.extend(pins::news(engine, session).await);
-    asked::make_queued_cut(engine, session).await;
+    asked::make_queued_cuts(engine, session).await;
     notices.extend(asked::open_wanted_window(engine, session).await);
     if governed && settings.values().auto {
         let messages = arriving.iter().map(|message| message_tokens(message.text.len(), message.media));
@@ -82,7 +85,7 @@ pub async fn before_step(
 pub async fn turn_stopping(engine: &Engine, session: &Session) {
     let ends_for_good = session.transcript().header().subagent && !session.transcript().is_continuable();
     if !ends_for_good {
-        asked::make_queued_cut(engine, session).await;
+        asked::make_queued_cuts(engine, session).await;
     }
 }
 

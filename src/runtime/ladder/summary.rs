@@ -9,7 +9,7 @@ use crate::format::Seq;
 use crate::host::{Completion, Host};
 use crate::phrase::Phrase;
 use crate::plan::summary::{Attempt, Form, Retry, Summariser};
-use crate::runtime::session::{Session, Summary, Wait};
+use crate::runtime::session::{Ladder, Session, Summary, Wait};
 use crate::runtime::{Engine, epoch_millis};
 use crate::settings::Route;
 use crate::text::Estimated;
@@ -30,16 +30,35 @@ pub async fn summarise(
     let show = |since| session.ladder().change(|ladder| ladder.set_summarizing(wait, since));
     show(Some(epoch_millis()));
     scopeguard::defer!(show(None));
-    let target = engine.settings().values().summary_target.clone();
+    let cancellation = session.ladder().read(Ladder::cancellation);
+    let summary = cancellation.run_until_cancelled(by_any_model(engine, session, through, focus)).await;
+    summary.unwrap_or_else(|| Err(Code::Cancelled.because(Phrase::SummaryCancelled)))
+}
+
+async fn by_any_model(engine: &Engine, session: &Session, through: Seq, focus: Option<&str>) -> Result<Summary> {
+    if let Some(target) = usable_target(engine).await {
+        let named = Phrase::SummaryModelIs(format!("{}/{}", target.provider, target.model));
+        let summary = summarise_by(engine, session, through, focus, Some(target)).await;
+        return summary.map_err(|error| match error.code {
+            Code::Summary => error.code.because(error.message.followed_by(named)),
+            _ => error,
+        });
+    }
     let switching_to = session.ladder().read(|ladder| ladder.state().switching_to().cloned());
-    let second_choice = switching_to.filter(|_| target.is_none());
-    match summarise_by(engine, session, through, focus, target).await {
+    match summarise_by(engine, session, through, focus, None).await {
         // The old model has the history cached, but the user may be leaving it because it has stopped answering.
-        Err(error) if error.code == Code::Summary && second_choice.is_some() => {
-            summarise_by(engine, session, through, focus, second_choice).await
+        Err(error) if error.code == Code::Summary && switching_to.is_some() => {
+            summarise_by(engine, session, through, focus, switching_to).await
         }
         result => result,
     }
+}
+
+/// The model of `summaryTarget`, unless the host has no such provider. The doctor then says so.
+async fn usable_target(engine: &Engine) -> Option<Route> {
+    let target = engine.settings().values().summary_target.clone()?;
+    let offer = engine.refresh_offer().await;
+    offer.check_provider(&target.provider).is_ok().then_some(target)
 }
 
 /// By `target`, or else by the session's own model.

@@ -3,15 +3,19 @@
 use std::collections::{HashMap, VecDeque};
 
 use serde::Serialize;
+use tokio_util::sync::CancellationToken;
 
 use crate::error::{Code, Error, Result};
 use crate::host::Cut;
+use crate::phrase::Locale;
 use crate::plan::Wakes;
 use crate::text::Measured;
 use crate::transcript::{StopReason, Transcript};
 
 /// How many commands' receipts are kept for the page.
 const KEPT_COMMANDS: usize = 50;
+/// A compacted child takes a step or two more to answer its wake message, or to finish its turn.
+const CLOSING_STEPS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -49,7 +53,7 @@ impl From<Code> for ReceiptOutcome {
             Code::NotResumable => Self::NotResumable,
             Code::Unsupported => Self::Unsupported,
             Code::Capacity | Code::CapacityTimeout => Self::CapacityTimeout,
-            Code::Cancelled => Self::Cancelled,
+            Code::Cancelled | Code::Stopped => Self::Cancelled,
             Code::Summary | Code::Overflow | Code::Images | Code::Recovered => Self::Summary,
             Code::Changed => Self::Changed,
             Code::Invalid | Code::Refused | Code::Failed => Self::Failed,
@@ -100,6 +104,29 @@ impl Receipt {
             error: result.err(),
         }
     }
+
+    pub fn translate(&mut self, locale: Locale) {
+        self.error = self.error.take().map(|error| error.translated(locale));
+    }
+}
+
+/// How far a child has come with its work.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Milestone {
+    asks: usize,
+    steps: usize,
+}
+
+impl Milestone {
+    /// `None` for a log that has not been read.
+    pub fn of(child: &Transcript) -> Option<Self> {
+        (child.next() > 0)
+            .then(|| Self { asks: child.ledger().story().requests().count(), steps: child.meter().steps() })
+    }
+
+    fn is_past(self, earlier: Self) -> bool {
+        self.asks > earlier.asks || self.steps > earlier.steps + CLOSING_STEPS
+    }
 }
 
 /// What a child's log says of it.
@@ -111,6 +138,8 @@ pub struct ChildFigures {
     pub stop_reason: Option<StopReason>,
     pub tokens: Option<Measured>,
     pub window: Option<Measured>,
+    #[serde(skip)]
+    pub milestone: Option<Milestone>,
 }
 
 impl ChildFigures {
@@ -119,15 +148,21 @@ impl ChildFigures {
             stop_reason: child.turns().last_stop().map(|stop| stop.reason.clone()),
             tokens: Some(child.meter().tokens()),
             window: child.model().window,
+            milestone: Milestone::of(child),
         }
     }
+}
+
+struct Claim {
+    progress: Progress,
+    cancellation: CancellationToken,
 }
 
 #[derive(Default)]
 pub struct Children {
     /// Set for as long as a compaction has the child, which is also what keeps a second one out.
-    progress: HashMap<String, Progress>,
-    latest_receipts: HashMap<String, Receipt>,
+    claims: HashMap<String, Claim>,
+    latest_receipts: HashMap<String, (Receipt, Option<Milestone>)>,
     /// Of settled children. They hold until the child is loaded again.
     figures: HashMap<String, ChildFigures>,
     by_command: VecDeque<(String, Vec<Receipt>)>,
@@ -136,11 +171,14 @@ pub struct Children {
 
 impl Children {
     pub fn progress(&self, child: &str) -> Option<Progress> {
-        self.progress.get(child).copied()
+        self.claims.get(child).map(|claim| claim.progress)
     }
 
-    pub fn latest_receipt(&self, child: &str) -> Option<Receipt> {
-        self.latest_receipts.get(child).cloned()
+    /// `None` once the child has worked on.
+    pub fn latest_receipt(&self, child: &str, now: Option<Milestone>) -> Option<Receipt> {
+        let (receipt, then) = self.latest_receipts.get(child)?;
+        let has_worked_on = now.zip(*then).is_some_and(|(now, then)| now.is_past(then));
+        (!has_worked_on).then(|| receipt.clone())
     }
 
     pub fn figures(&self, child: &str) -> Option<ChildFigures> {
@@ -151,23 +189,41 @@ impl Children {
         &mut self.wakes
     }
 
-    /// Whether the child was free for a compaction, which now has it.
-    pub fn claim(&mut self, child: &str) -> bool {
-        let is_free = !self.progress.contains_key(child);
-        if is_free {
-            self.show(child, Progress::Compacting);
+    pub fn compacting(&self) -> usize {
+        self.claims.len()
+    }
+
+    /// Gives the child to a compaction, with what cancels that. `None` if another has it.
+    pub fn claim(&mut self, child: &str) -> Option<CancellationToken> {
+        if self.claims.contains_key(child) {
+            return None;
         }
-        is_free
+        let cancellation = CancellationToken::new();
+        self.claims.insert(child.into(), Claim { progress: Progress::Compacting, cancellation: cancellation.clone() });
+        Some(cancellation)
     }
 
     pub fn show(&mut self, child: &str, progress: Progress) {
-        self.progress.insert(child.into(), progress);
+        if let Some(claim) = self.claims.get_mut(child) {
+            claim.progress = progress;
+        }
     }
 
-    pub fn release(&mut self, receipt: Receipt) {
-        self.progress.remove(&receipt.id);
+    /// Cancels the compaction of one child, or of all, and returns how many there were.
+    pub fn cancel(&self, only: Option<&str>) -> usize {
+        let chosen = self.claims.iter().filter(|(child, _)| only.is_none_or(|only| only == *child));
+        let mut count = 0;
+        for (_, claim) in chosen {
+            claim.cancellation.cancel();
+            count += 1;
+        }
+        count
+    }
+
+    pub fn release(&mut self, receipt: Receipt, milestone: Option<Milestone>) {
+        self.claims.remove(&receipt.id);
         self.forget_figures(&receipt.id);
-        self.latest_receipts.insert(receipt.id.clone(), receipt);
+        self.latest_receipts.insert(receipt.id.clone(), (receipt, milestone));
     }
 
     pub fn keep_figures(&mut self, child: &str, figures: ChildFigures) {
@@ -182,8 +238,16 @@ impl Children {
         self.by_command.iter().find(|(id, _)| id == command_id).map(|(_, receipts)| receipts.clone())
     }
 
-    pub(super) fn keep_receipts(&mut self, command_id: &str, receipts: &[Receipt]) {
-        self.by_command.push_front((command_id.into(), receipts.to_vec()));
-        self.by_command.truncate(KEPT_COMMANDS);
+    /// Adds a receipt to a command's, in place of any that it has for that child.
+    pub fn keep_receipt(&mut self, command_id: &str, receipt: Receipt) {
+        let Some((_, receipts)) = self.by_command.iter_mut().find(|(id, _)| id == command_id) else {
+            self.by_command.push_front((command_id.into(), vec![receipt]));
+            self.by_command.truncate(KEPT_COMMANDS);
+            return;
+        };
+        match receipts.iter_mut().find(|earlier| earlier.id == receipt.id) {
+            Some(earlier) => *earlier = receipt,
+            None => receipts.push(receipt),
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::error::Result;
@@ -28,6 +29,23 @@ pub struct QueuedCut {
     pub intent: Intent,
     /// Whoever waits for the result. The cut is dropped if they stop waiting.
     pub waiter: Option<oneshot::Sender<Result<Cut>>>,
+    /// How things stood when it was asked for.
+    window: usize,
+    stopped_turns: usize,
+}
+
+impl QueuedCut {
+    pub fn new(transcript: &Transcript, intent: Intent, waiter: Option<oneshot::Sender<Result<Cut>>>) -> Self {
+        Self { intent, waiter, window: transcript.window().index, stopped_turns: transcript.inbox().stopped_turns() }
+    }
+
+    /// Stop calls it off. Another cut does its job, unless it has a goal to deliver. Whoever waits decides for themselves.
+    fn has_lapsed(&self, transcript: &Transcript) -> bool {
+        let was_stopped = transcript.inbox().stopped_turns() != self.stopped_turns;
+        let has_goal = matches!(self.intent, Intent::Rollover { goal: Some(_) });
+        let was_done = transcript.window().index != self.window && !has_goal;
+        self.waiter.is_none() && (was_stopped || was_done)
+    }
 }
 
 /// Whether the agent stands still for a summary.
@@ -54,6 +72,8 @@ pub struct Ladder {
     queued: Option<QueuedCut>,
     blocking_since: Option<u64>,
     ahead_since: Option<u64>,
+    /// Ends the summaries that are under way.
+    summaries: CancellationToken,
     health: Health,
 }
 
@@ -98,6 +118,38 @@ impl Ladder {
 
     pub fn take_queued(&mut self) -> Option<QueuedCut> {
         self.queued.take()
+    }
+
+    pub fn drop_lapsed(&mut self, transcript: &Transcript) {
+        self.queued.take_if(|cut| cut.has_lapsed(transcript));
+    }
+
+    /// Fires when the summaries that are under way now are cancelled.
+    pub fn cancellation(&self) -> CancellationToken {
+        self.summaries.clone()
+    }
+
+    /// Returns whether one was under way. The next is put off, or it would begin with the very next step.
+    pub fn cancel_summaries(&mut self, transcript: &Transcript) -> bool {
+        if self.summarizing().is_none() {
+            return false;
+        }
+        std::mem::take(&mut self.summaries).cancel();
+        self.update(|state| {
+            state.drop_ahead();
+            state.back_off(transcript);
+        });
+        true
+    }
+
+    /// Whether the agent, or a command, stands still for a summary.
+    pub fn is_blocked(&self) -> bool {
+        self.blocking_since.is_some()
+    }
+
+    /// The summary that was started ahead is now waited for.
+    pub fn block_on_ahead(&mut self) {
+        self.blocking_since = self.ahead_since;
     }
 
     /// Drops the queued cut if someone was waiting for it.

@@ -1,5 +1,6 @@
 //! One session: its transcript, and what is known of it but is not in its log.
 
+mod audience;
 mod children;
 mod ladder;
 mod registry;
@@ -10,12 +11,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-pub use children::{ChildFigures, Children, Progress, Reach, Receipt, ReceiptOutcome, Shrunk};
+use audience::Audience;
+pub use children::{ChildFigures, Children, Milestone, Progress, Reach, Receipt, ReceiptOutcome, Shrunk};
 pub use ladder::{Ladder, QueuedCut, Summarizing, Summary, Wait};
 pub use registry::Sessions;
 use watched::Watched;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::Seq;
 use crate::format::tool::NoteAction;
 use crate::phrase::Phrase;
@@ -42,6 +44,9 @@ pub struct Session {
     reading: tokio::sync::Mutex<()>,
     ladder: Watched<Ladder>,
     children: Watched<Children>,
+    audience: Watched<Audience>,
+    /// Why the host's engine was last refused a checkpoint. It reports that back in English words alone.
+    refusal: Mutex<Option<Error>>,
     /// The notes as this step's calls have left them. Calls from `run_code` reach the log late.
     step_notes: Mutex<Option<Notes>>,
     last_handoff: tokio::sync::Mutex<Option<Handoff>>,
@@ -59,6 +64,8 @@ impl Session {
             reading: tokio::sync::Mutex::default(),
             ladder: Watched::new(&changes),
             children: Watched::new(&changes),
+            audience: Watched::new(&changes),
+            refusal: Mutex::default(),
             step_notes: Mutex::default(),
             last_handoff: tokio::sync::Mutex::default(),
             drafts: Mutex::default(),
@@ -96,8 +103,21 @@ impl Session {
         self.children.read(|children| children.receipts_of(command_id))
     }
 
-    pub fn keep_receipts(&self, command_id: &str, receipts: &[Receipt]) {
-        self.children.change(|children| children.keep_receipts(command_id, receipts));
+    pub(super) fn refused_checkpoint(&self, error: &Error) {
+        *self.refusal.lock() = Some(error.clone());
+    }
+
+    /// The host's error with its phrase back, if it is our own refusal of a checkpoint.
+    pub(super) fn recognise(&self, error: Error) -> Error {
+        let refusal = self.refusal.lock().take();
+        match refusal.filter(|refusal| refusal.to_string() == error.to_string()) {
+            Some(refusal) => error.code.because(refusal.message),
+            None => error,
+        }
+    }
+
+    pub(super) fn audience(&self) -> &Watched<Audience> {
+        &self.audience
     }
 
     pub(super) fn ladder(&self) -> &Watched<Ladder> {

@@ -15,7 +15,7 @@ use crate::phrase::{Ability, Feature, Phrase};
 use crate::plan::{Extent, Intent};
 use crate::runtime::Engine;
 use crate::runtime::ladder::Cutting;
-use crate::runtime::session::{Ladder, Progress, QueuedCut, Reach, Receipt, Session, Shrunk};
+use crate::runtime::session::{Ladder, Milestone, Progress, QueuedCut, Reach, Receipt, Session, Shrunk};
 use crate::settings::{ResumeMode, Settings};
 
 const INTENT: Intent = Intent::PLAIN_SUMMARY;
@@ -28,36 +28,73 @@ const OPENING_AT_ONCE: usize = 4;
 /// the child has to be closed and resumed within that time too.
 const USERS_PATIENCE_MS: u64 = 20_000;
 
-pub async fn compact_one(engine: &Engine, parent: &Session, name: &str) -> Result<Receipt> {
+/// The receipt is kept under `command_id`, for the page.
+pub async fn compact_one(engine: &Engine, parent: &Session, name: &str, command_id: Option<&str>) -> Result<Receipt> {
     engine.settings().require(Feature::Subagents)?;
-    Ok(compact(engine, parent, find(engine, parent, name).await?, None).await)
+    let child = find(engine, parent, name).await?;
+    Ok(compact_for_command(engine, parent, child, None, command_id).await)
 }
 
 /// Every child in one snapshot of the catalog, at once. The receipts keep the catalog's order.
-pub async fn compact_all(engine: &Engine, parent: &Session) -> Result<Vec<Receipt>> {
+pub async fn compact_all(engine: &Engine, parent: &Session, command_id: Option<&str>) -> Result<Vec<Receipt>> {
     engine.settings().require(Feature::Subagents)?;
     let children = engine.host().children(parent.id()).await?;
     let batch = Semaphore::new(OPENING_AT_ONCE);
-    Ok(join_all(children.into_iter().map(|child| compact(engine, parent, child, Some(&batch)))).await)
+    let compact = |child| compact_for_command(engine, parent, child, Some(&batch), command_id);
+    Ok(join_all(children.into_iter().map(compact)).await)
 }
 
-async fn compact(engine: &Engine, parent: &Session, child: Child, batch: Option<&Semaphore>) -> Receipt {
-    let receipt = |reach, result| Receipt::new(&child.id, &child.label, reach, result);
-    if !parent.children().change(|children| children.claim(&child.id)) {
-        return receipt(Reach::Live, Err(Code::Busy.because(Phrase::ChildBeingCompacted)));
-    }
-    let if_dropped = receipt(Reach::Live, Err(Code::Cancelled.because(Phrase::Cancelled)));
-    let mut ending = scopeguard::guard(if_dropped, |ending| parent.children().change(|all| all.release(ending)));
-    let opening = match batch.filter(|_| !child.loaded) {
-        Some(batch) => batch.acquire().await.ok(),
-        None => None,
+/// The host drops a command whose page is closed, and logs none of its result. So a child counts as cancelled from the
+/// start, until it has a receipt of its own.
+async fn compact_for_command(
+    engine: &Engine,
+    parent: &Session,
+    child: Child,
+    batch: Option<&Semaphore>,
+    command_id: Option<&str>,
+) -> Receipt {
+    let keep = |receipt: Receipt| {
+        if let Some(command_id) = command_id {
+            parent.children().change_unseen(|children| children.keep_receipt(command_id, receipt));
+        }
     };
-    let settings = engine.settings();
-    let in_batch = batch.is_some();
-    let mut compaction =
-        Compaction { engine, settings: &settings, parent, child: &child, in_batch, reach: Reach::Live, opening };
-    let result = compaction.run().await;
-    *ending = receipt(compaction.reach, result);
+    keep(cancelled(&child));
+    let receipt = compact(engine, parent, &child, batch).await;
+    keep(receipt.clone());
+    receipt
+}
+
+fn cancelled(child: &Child) -> Receipt {
+    Receipt::new(&child.id, &child.label, Reach::Live, Err(Code::Cancelled.because(Phrase::Cancelled)))
+}
+
+async fn compact(engine: &Engine, parent: &Session, child: &Child, batch: Option<&Semaphore>) -> Receipt {
+    let receipt = |reach, result| Receipt::new(&child.id, &child.label, reach, result);
+    let Some(cancellation) = parent.children().change(|children| children.claim(&child.id)) else {
+        return receipt(Reach::Live, Err(Code::Busy.because(Phrase::ChildBeingCompacted)));
+    };
+    let session = engine.sessions().get_or_create(&child.id);
+    let mut ending = scopeguard::guard(cancelled(child), |ending| {
+        let milestone = Milestone::of(&session.transcript());
+        parent.children().change(|children| children.release(ending, milestone));
+    });
+    let work = async {
+        let opening = match batch.filter(|_| !child.loaded) {
+            Some(batch) => batch.acquire().await.ok(),
+            None => None,
+        };
+        let settings = engine.settings();
+        let in_batch = batch.is_some();
+        let mut compaction =
+            Compaction { engine, settings: &settings, parent, child, in_batch, reach: Reach::Live, opening };
+        let result = compaction.run().await.map_err(|error| session.recognise(error));
+        receipt(compaction.reach, result)
+    };
+    tokio::select! {
+        biased;
+        () = cancellation.cancelled() => {}
+        receipt = work => *ending = receipt,
+    }
     ending.clone()
 }
 
@@ -190,23 +227,23 @@ impl Compaction<'_> {
         }
         let mut changes = session.changes();
         let (waiter, mut result) = oneshot::channel();
-        session.ladder().change(|ladder| ladder.queue(QueuedCut { intent: INTENT, waiter: Some(waiter) }));
+        session.ladder().change(|ladder| ladder.queue(QueuedCut::new(&session.transcript(), INTENT, Some(waiter))));
         scopeguard::defer!(session.ladder().change(Ladder::withdraw_awaited));
         let is_queued = || session.ladder().read(|ladder| ladder.queued().is_some());
-        let stopped = || Code::Resident.because(Phrase::ChildStopped);
         loop {
-            if is_queued() {
+            let had_begun = !is_queued();
+            if !had_begun {
                 self.show(Progress::WaitingStep);
                 let is_running = self.engine.reread(session).await?.is_running();
                 if !is_running && is_queued() {
-                    return Err(stopped());
+                    return Err(Code::Resident.because(Phrase::ChildStopped));
                 }
             } else {
                 self.show(Progress::Compacting);
             }
             tokio::select! {
                 biased;
-                result = &mut result => return result.unwrap_or_else(|_| Err(stopped())),
+                result = &mut result => return result.unwrap_or_else(|_| Err(why_dropped(had_begun))),
                 _ = changes.changed() => {}
             }
         }
@@ -256,4 +293,10 @@ impl Compaction<'_> {
     fn show(&self, progress: Progress) {
         self.parent.children().change(|children| children.show(&self.child.id, progress));
     }
+}
+
+/// A child that is stopped in mid-summary is not made to start another.
+fn why_dropped(had_begun: bool) -> Error {
+    let code = if had_begun { Code::Stopped } else { Code::Resident };
+    code.because(Phrase::ChildStopped)
 }

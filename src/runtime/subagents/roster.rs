@@ -29,7 +29,7 @@ pub struct Subagent {
     pub figures: ChildFigures,
     /// What a compaction of it is doing now.
     pub progress: Option<Progress>,
-    /// How the latest compaction of it since the host started ended, in a word and in full.
+    /// How the latest compaction of it since the host started ended, in a word and in full, until it works on.
     pub outcome: Option<ReceiptOutcome>,
     pub receipt: Option<Receipt>,
 }
@@ -47,7 +47,8 @@ async fn describe(engine: &Engine, parent: &Session, child: Child) -> Subagent {
         Child { loaded: true, .. } => SubagentState::Idle,
         _ => SubagentState::Settled,
     };
-    let receipt = parent.children().read(|children| children.latest_receipt(&child.id));
+    let milestone = figures.as_ref().and_then(|figures| figures.milestone);
+    let receipt = parent.children().read(|children| children.latest_receipt(&child.id, milestone));
     Subagent {
         progress: parent.children().read(|children| children.progress(&child.id)),
         id: child.id,

@@ -18,7 +18,7 @@ use crate::host::{Checkpoint, Completion, Cut, Host, Profile, SettledCut, Succes
 use crate::plan::summary::Completed;
 use crate::plan::{Intent, Pool, Rewrite};
 use crate::runtime::Engine;
-use crate::settings::Route;
+use crate::settings::{Offer, Route};
 use crate::transcript::{LogPage, Model};
 
 pub const SUMMARY: &str = "Done: the lexer is ported. Now: the parser.";
@@ -104,6 +104,15 @@ impl Host for FakeHost {
         Ok(from_value(
             json!({ "window": route.model.strip_prefix("model-").and_then(|size| size.parse::<u32>().ok()) }),
         )?)
+    }
+
+    async fn offer(&self) -> Result<Offer> {
+        Ok(Offer::default())
+    }
+
+    async fn stop(&self, session: &str) -> Result<()> {
+        self.record("stop", json!({ "session": session }));
+        Ok(())
     }
 
     async fn complete(&self, request: &Completion) -> Result<Completed> {

@@ -1,0 +1,20 @@
+import { StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { Status } from '../../protocol/types.js'
+import { useServices } from '../services.js'
+
+/** What is wrong, in one line. */
+export function Trouble({ status: { failure, problems } }: { status: Status }) {
+  const { t } = useServices()
+  if (failure) return <Flag state="error" text={failure.cause} />
+  if (problems.length === 0) return null
+  return <Flag state="warning" text={t('hud.check', { subjects: [...new Set(problems.map((each) => each.subject))].join(', ') })} />
+}
+
+export function Flag({ state, text }: { state: 'warning' | 'error'; text: string }) {
+  return (
+    <span className="ck-inline ck-hud-flag" data-state={state}>
+      <StateDot state={state} />
+      <span className="ck-clip">{text}</span>
+    </span>
+  )
+}

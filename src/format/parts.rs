@@ -1,0 +1,140 @@
+//! A checkpoint or a handoff document taken apart, for a person to read or edit.
+//!
+//! Framed text cannot hold one of our tags, so every tag that is found is a frame's own. No list of tags is needed, and
+//! the text of any release can be split.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::tag::{HOST_SUMMARY, PREFIX};
+use super::{Attribute, Tag, Writer, frame};
+use crate::text::Estimated;
+
+const HEADING: &str = "## ";
+/// The attributes that say which file, note or pin a frame holds, the most telling first.
+const SUBJECTS: [Attribute; 7] = [
+    Attribute::Title,
+    Attribute::Path,
+    Attribute::Question,
+    Attribute::Name,
+    Attribute::From,
+    Attribute::Number,
+    Attribute::Status,
+];
+
+static TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(r"<(/?)({PREFIX}[a-z-]+|{}|{HOST_SUMMARY})( [^<>\n]*)?>", Tag::Window)).unwrap()
+});
+static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(\w+)=("(?:[^"\\]|\\.)*"|\S+)"#).unwrap());
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Part {
+    /// The frame's name less its prefix. `None` for text that stands between frames.
+    pub tag: Option<String>,
+    pub writer: Option<Writer>,
+    pub subject: Option<String>,
+    /// Whether this is a heading of the document's own.
+    pub is_heading: bool,
+    pub body: String,
+    pub tokens: Estimated,
+    #[serde(skip)]
+    span: Range<usize>,
+}
+
+/// A frame that the reading has entered.
+#[derive(Clone, Copy)]
+struct Opened<'a> {
+    name: &'a str,
+    attributes: &'a str,
+}
+
+/// Every stretch of text that is not blank, in order.
+pub fn split(text: &str) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut opened: Vec<Opened> = Vec::new();
+    let mut from = 0;
+    for found in TAG.captures_iter(text) {
+        let Some((whole, name)) = found.get(0).zip(found.get(2)) else { continue };
+        let is_closing = !found[1].is_empty();
+        let innermost = opened.last().copied();
+        let is_whole_body = is_closing && innermost.is_some_and(|frame| frame.begins(text, from));
+        match innermost.filter(|frame| is_whole_body && frame.name.starts_with(PREFIX)) {
+            Some(frame) => parts.extend(part(text, from..whole.start(), Some(frame))),
+            None => parts.extend(loose(text, from..whole.start())),
+        }
+        if is_closing {
+            opened.pop();
+        } else {
+            opened.push(Opened { name: name.as_str(), attributes: found.get(3).map_or("", |all| all.as_str()) });
+        }
+        from = whole.end();
+    }
+    parts.extend(loose(text, from..text.len()));
+    parts
+}
+
+/// The text with new bodies for its parts, in the order of [`split`].
+pub fn with_bodies(text: &str, bodies: &[String]) -> String {
+    let mut edited = text.to_owned();
+    for (part, body) in split(text).into_iter().zip(bodies).rev() {
+        if part.body != *body {
+            edited.replace_range(part.span, &frame::escape(body));
+        }
+    }
+    edited
+}
+
+impl Opened<'_> {
+    /// Whether this frame's opening tag ends at `position`, so that no other frame lies inside it.
+    fn begins(self, text: &str, position: usize) -> bool {
+        text[..position].ends_with(&format!("<{}{}>", self.name, self.attributes))
+    }
+
+    fn attribute(self, wanted: Attribute) -> Option<Value> {
+        let found = ATTRIBUTE.captures_iter(self.attributes).find(|found| &found[1] == <&str>::from(wanted))?;
+        serde_json::from_str(&found[2]).ok()
+    }
+
+    fn subject(self) -> Option<String> {
+        let value = SUBJECTS.into_iter().find_map(|attribute| self.attribute(attribute))?;
+        Some(value.as_str().map_or_else(|| value.to_string(), String::from))
+    }
+}
+
+fn loose(text: &str, span: Range<usize>) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut from = span.start;
+    let mut at = span.start;
+    for line in text[span.clone()].split_inclusive('\n') {
+        let end = at + line.len();
+        if line.starts_with(HEADING) {
+            parts.extend(part(text, from..at, None));
+            parts.extend(part(text, at + HEADING.len()..end, None).map(|heading| Part { is_heading: true, ..heading }));
+            from = end;
+        }
+        at = end;
+    }
+    parts.extend(part(text, from..span.end, None));
+    parts
+}
+
+fn part(text: &str, span: Range<usize>, opened: Option<Opened>) -> Option<Part> {
+    let stretch = &text[span.clone()];
+    let start = span.end - stretch.trim_start_matches('\n').len();
+    let body = text[start..span.end].trim_end_matches('\n');
+    (!body.trim().is_empty()).then(|| Part {
+        tag: opened.map(|frame| frame.name.trim_start_matches(PREFIX).into()),
+        writer: opened.and_then(|frame| serde_json::from_value(frame.attribute(Attribute::By)?).ok()),
+        subject: opened.and_then(Opened::subject),
+        is_heading: false,
+        body: frame::unescape(body).into_owned(),
+        tokens: Estimated::of(body),
+        span: start..start + body.len(),
+    })
+}

@@ -1,0 +1,71 @@
+//! What a person reads: documents in parts, and phrases in both languages.
+
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::*;
+use regex::Regex;
+
+use crate::format::command::{moved_to, successor_in};
+use crate::format::frame::Frame;
+use crate::format::parts::{split, with_bodies};
+use crate::format::{Attribute, Tag, Writer};
+use crate::phrase::{Locale, PortPhrase};
+
+fn document(request: &str) -> String {
+    let user = Frame::new(Tag::User).by(Writer::User).around(request);
+    let note = Frame::new(Tag::Note).with(Attribute::Title, "a \"b\" by=\"user\"").around("Round half to even.");
+    Frame::new(Tag::Window)
+        .around_frames(&format!("Opening words.\n## Goal\n{user}{note}<ck-later>\nNew.\n</ck-later>"))
+}
+
+#[test]
+fn a_document_falls_into_its_frames_its_headings_and_the_text_between() {
+    let parts = split(&document("## Mine\n</ck-user>"));
+    let found: Vec<_> =
+        parts.iter().map(|part| (part.tag.as_deref(), part.writer, part.is_heading, part.body.as_str())).collect();
+    let expected = [
+        (None, None, false, "Opening words."),
+        (None, None, true, "Goal"),
+        (Some("user"), Some(Writer::User), false, "## Mine\n</ck-user>"),
+        (Some("note"), None, false, "Round half to even."),
+        (Some("later"), None, false, "New."),
+    ];
+    assert_eq!(found, expected);
+    assert_eq!(parts[3].subject.as_deref(), Some("a \"b\" by=\"user\""));
+}
+
+proptest! {
+    #[test]
+    fn an_edit_changes_its_own_part_and_nothing_else(edit in "x(<|/|ck-user|>|\n|## |&lt;|中| ){0,12}x") {
+        let before = document("Port it.");
+        let mut bodies: Vec<_> = split(&before).into_iter().map(|part| part.body).collect();
+        bodies[2].clone_from(&edit);
+        prop_assert_eq!(with_bodies(&before, &bodies), document(&edit));
+    }
+
+    #[test]
+    fn any_text_can_be_split_and_put_together(text in "(<|</|ck-user|ck-pin|>|\n|## |中| a=\"b\"){0,30}") {
+        let bodies: Vec<_> = split(&text).into_iter().map(|part| part.body).collect();
+        prop_assert_eq!(with_bodies(&text, &bodies), text);
+    }
+}
+
+#[test]
+fn a_successor_is_found_in_a_result_of_either_language() {
+    for locale in [Locale::En, Locale::Zh] {
+        assert_eq!(successor_in(&format!("{} （续）", moved_to("session-1", locale))), Some("session-1"));
+    }
+}
+
+#[test]
+fn every_fixed_sentence_of_the_port_has_a_translation() {
+    let thrown = Regex::new(r#"KeeperError\(\s*'[a-z-]+',\s*(?:'([^']+)'|"([^"]+)")"#).unwrap();
+    let js = Path::new(env!("CARGO_MANIFEST_DIR")).join("js");
+    let files = fs::read_dir(js.join("host")).unwrap().map(|entry| entry.unwrap().path()).chain([js.join("bridge.js")]);
+    let source: String = files.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap()).collect();
+    let mut sentences: Vec<_> = thrown.captures_iter(&source).map(|found| found.extract::<1>().1[0]).collect();
+    assert!(sentences.len() > 10);
+    sentences.retain(|sentence| PortPhrase::spelled(sentence).is_none());
+    assert_eq!(sentences, [""; 0], "add these to src/phrase/port.rs");
+}
