@@ -2128,7 +2128,7 @@ var zh2 = {
   outOfReach: (session) => `未搜索：会话 ${session} 及更早的会话。它相隔的交接次数太多，或无法读取。`
 };
 function historyWords(t) {
-  return t("history") === zh.history ? zh2 : en2;
+  return t("locale") === "zh" ? zh2 : en2;
 }
 
 // js/client/tab/Viewer.tsx

@@ -50,6 +50,8 @@ pub struct Term {
     is_required: bool,
     /// Two characters that we took from unspaced text, where they may end one word and begin the next.
     may_be_no_word: bool,
+    /// An identifier among the words of a sentence, which says most about what the sentence means.
+    is_name: bool,
 }
 
 #[derive(Default)]
@@ -125,7 +127,8 @@ impl Query {
         for word in words.iter().take(MAX_TERMS) {
             let forms = self.forms_of(word);
             let may_be_no_word = word.chars().all(words::is_unspaced);
-            self.terms.push(Term { text: word.clone(), forms, is_required: false, may_be_no_word });
+            let is_name = words::is_identifier(word);
+            self.terms.push(Term { text: word.clone(), forms, is_required: false, may_be_no_word, is_name });
         }
     }
 
@@ -140,7 +143,13 @@ impl Query {
             }
         }
         if !forms.is_empty() {
-            self.terms.push(Term { text: typed.into(), forms, is_required: is_one_phrase, may_be_no_word: false });
+            self.terms.push(Term {
+                text: typed.into(),
+                forms,
+                is_required: is_one_phrase,
+                may_be_no_word: false,
+                is_name: false,
+            });
         }
     }
 
@@ -185,6 +194,10 @@ impl Query {
 impl Term {
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn is_name(&self) -> bool {
+        self.is_name
     }
 
     pub fn may_be_no_word(&self) -> bool {

@@ -18,6 +18,8 @@ const BREVITY_SCORE: f32 = 0.05;
 const SHORT_LINE_BYTES: usize = 60;
 /// Even a word that is in every document tells one line from another.
 const LEAST_WEIGHT: f32 = 0.1;
+/// A name weighs this much more than its rarity, since the names of the work at hand are all over its history.
+const NAME_WEIGHT: f32 = 0.5;
 
 /// A query, with each term weighed by how rare it is in the documents.
 pub struct Ranking<'a> {
@@ -49,6 +51,7 @@ impl<'a> Ranking<'a> {
         let usual = known.iter().copied().sum::<f32>() / known.len().max(1) as f32;
         let weight = |(term, rarity): (&Term, &Option<f32>)| match rarity {
             None if term.may_be_no_word() => 0.0,
+            Some(rarity) if term.is_name() => rarity + NAME_WEIGHT,
             _ => rarity.unwrap_or(usual).max(LEAST_WEIGHT),
         };
         let weights = query.terms().iter().zip(&rarities).map(weight).collect();

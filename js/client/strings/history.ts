@@ -1,6 +1,5 @@
 // The words of the tab's History section.
 import type { Translate } from '../services.js'
-import { zh as sharedZh } from './zh.js'
 
 const en = {
   recall: 'Bring back',
@@ -28,5 +27,5 @@ export type HistoryWords = typeof en
 
 /** In the language that `t` speaks. */
 export function historyWords(t: Translate): HistoryWords {
-  return t('history') === sharedZh.history ? zh : en
+  return t('locale') === 'zh' ? zh : en
 }

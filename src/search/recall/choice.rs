@@ -33,8 +33,8 @@ const FOR_A_QUESTION: Bar = Bar { share: 0.28, evidence: 0.7, lead: -0.15 };
 const IDENTIFIER_EVIDENCE: f32 = 0.6;
 /// What was said explains more than a file that happens to hold the same words.
 const SPOKEN_BONUS: f32 = 0.1;
-const MAX_EXCERPTS: usize = 3;
-const EXCERPT_BYTES: usize = 440;
+const MAX_EXCERPTS: usize = 4;
+const EXCERPT_BYTES: usize = 340;
 const PASSAGES_PER_DOCUMENT: usize = 2;
 /// No more of the removed history than this is weighed for one message.
 const WEIGHED_BYTES: usize = 4_000_000;
@@ -78,6 +78,11 @@ pub fn excerpts(transcripts: &[Arc<Transcript>], question: &Question, store: &dy
         return Ok(Vec::new());
     }
     choices.sort_by(|a, b| b.score.total_cmp(&a.score));
+    // A checkpoint keeps what was said, so an exact detail that it lacks is most often in a result.
+    if let Some(place) = choices.iter().position(|choice| choice.document.role() == Role::Tool).filter(|&at| at > 1) {
+        let result = choices.remove(place);
+        choices.insert(1, result);
+    }
 
     let window: Vec<_> = Document::window(own).map(|document| document.read(store)).collect();
     let mut excerpts: Vec<Excerpt> = Vec::new();
@@ -143,7 +148,7 @@ fn choices<'a>(
 fn is_clear(ranking: &Ranking, held: Held, bar: Bar) -> bool {
     let mut evidence = 0.0;
     for (term, rarity) in ranking.rarities().filter(|(term, _)| term.is_in(held)) {
-        let is_named = words::is_identifier(term.text()) && term.share(held) >= 1.0;
+        let is_named = term.is_name() && term.share(held) >= 1.0;
         evidence += rarity.unwrap_or_default() + if is_named { IDENTIFIER_EVIDENCE } else { 0.0 };
     }
     evidence > bar.evidence && ranking.share(held) >= bar.share
