@@ -38,3 +38,35 @@ impl Call {
         arguments.split(is_separator).filter(looks_like_a_file).any(is_credentials)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_credentials_is_known_by_its_name_or_its_folder() {
+        let paths = ["deploy/.env", ".env.local", r"C:\Users\a\.ssh\config", "/a/id_ed25519", "TLS.PEM", "db-secrets.yaml"];
+        for path in paths {
+            assert!(is_credentials(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_template_and_code_that_handles_credentials_are_not() {
+        for path in [".env.example", "src/env.js", "src/credentials.rs", "docs/secrets.md", "id_rsa.pub", "keys.txt"] {
+            assert!(!is_credentials(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_command_touches_credentials_if_it_names_such_a_file() {
+        let touches = |command: &str| {
+            let arguments = serde_json::json!({ "command": command }).to_string();
+            Call { arguments, ..Call::default() }.touches_credentials()
+        };
+        assert!(touches("cat deploy/.env | head"));
+        assert!(touches("cd deploy\nsource \".env\""));
+        assert!(!touches("grep -r process.env src"));
+        assert!(!touches("git commit -m 'Rotate the secrets'"));
+    }
+}
