@@ -14,7 +14,7 @@ const SKILLS = {
 }
 const TURNS_TO_FORGET_A_SKILL = 3
 
-const shared = shareHost({ profile: 'web' })
+const shared = shareHost()
 const skill = (record, name) => frames(record, 'ck-skill').find((frame) => frame.name === name) ?? assert.fail(record)
 
 afterEachWay('skills', async (way) => {
@@ -41,9 +41,9 @@ afterEachWay('a pin', async (way) => {
   const { host } = shared
   const source = await longSession(host)
   await succeed(host, source, `/ctx pin ${PIN}`)
-  const { id } = await way.cut(host, source)
-  return { id }
+  return way.cut(host, source)
 }, {
+  'is given once': ({ request }) => assert.equal(count(request.text, PIN), 1),
   async 'reaches a new subagent in its first request, once'({ id }) {
     const child = await shared.host.spawn(id)
     assert.deepEqual(bodies(shared.host.model.requestsOf(child)[0].text, 'ck-pin'), [PIN])

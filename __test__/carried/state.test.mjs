@@ -3,13 +3,12 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { hold } from '../harness/index.js'
 import { call, lines, newContext, page, shareHost, step, succeed } from '../memory/support.mjs'
-import { HANDOFF, ROLLOVER, SUMMARY, afterEachWay, assertInOrder, bodies, filler, frameWith, frames, longSession, lookAround, restore, sentLast } from './support.mjs'
+import { HANDOFF, ROLLOVER, SUMMARY, afterEachWay, assertInOrder, bodies, filler, frameWith, frames, longSession, lookAround, resultOf, sentLast } from './support.mjs'
 
 const DIAGNOSIS = 'It fails because the parser reads the month as the day.'
 const QUESTION = 'The lint is clean. Shall I bump the major version before the tests?'
-const REPORT = `The blocker is an unsigned webhook.\n${lines('finding', 60)}\nThat was the last finding.`
+const REPORT = `The blocker is an unsigned webhook.\n${lines('finding', 400)}\nThat was the last finding.`
 const SCHEDULED = 'Check the nightly build, and mend it if it is red.'
-const LONGEST_CARRIED_REPORT = 2500
 
 const shared = shareHost({ profile: 'web' })
 
@@ -91,8 +90,9 @@ afterEachWay('requests', async (way) => {
   async 'a subagent’s report keeps its start, and a pointer to the rest'({ id, record, child }) {
     const report = frameWith(record, 'ck-report', 'The blocker is an unsigned webhook.')
     assert.equal(report.from, child)
-    assert.ok(report.body.length < LONGEST_CARRIED_REPORT)
-    assert.match(await restore(shared.host, id, report.at), /finding line 30 /)
+    assert.doesNotMatch(report.body, /finding line 200 /)
+    const restored = await resultOf(shared.host, id, call('tiered_restore', { path: report.at, query: 'finding line 200' }))
+    assert.match(restored, /finding line 200 holds/)
   },
 })
 

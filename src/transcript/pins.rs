@@ -84,6 +84,13 @@ impl Pins {
         }
     }
 
+    /// Counts as known the pins that a checkpoint holds. One that the host wrote may hold none.
+    pub(super) fn carried(&mut self, checkpoint: &str) {
+        let is_carried = |pin: &&Pin| checkpoint.contains(&pin.frame().around(&pin.text));
+        let last_carried = self.untold().take_while(is_carried).last();
+        self.told_through = last_carried.map_or(self.told_through, |pin| pin.number);
+    }
+
     /// Counts as known what a delivered notice says. The pins may have changed again since it was written.
     pub(super) fn delivered(&mut self, notice: &str) {
         for found in frame::find(notice, Tag::Pin).filter(|found| found.has(Attribute::Relayed)) {

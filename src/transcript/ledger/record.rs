@@ -84,6 +84,7 @@ impl Ledger {
     /// `through` is the last item that the checkpoint replaced.
     pub(in crate::transcript) fn checkpoint(&mut self, item: &Arc<Item>, reading: Reading, through: Seq) {
         self.wanted_window = None;
+        self.pins.carried(&item.text);
         self.window_goal = reading.goal.or(self.window_goal.take());
         if let Some(summary) = reading.summary {
             self.story.add(Tag::Summary, Some(Writer::Model), item).saying(&summary).reaches = Some(through);
