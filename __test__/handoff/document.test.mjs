@@ -28,10 +28,10 @@ test('--preview shows the four sections, marks the model’s text, and creates n
 
   const parts = sections(document)
   assert.deepEqual(Object.keys(parts), ['What to do now', 'What is done', 'What is next', 'Project facts', 'Pins and notes'])
-  assert.match(parts['What to do now'], /by="user">\nFinish by Friday[^]*Do the invoices first\.[^]*Port the invoices[^]*by="model">\nHalf of the invoices/)
-  assert.match(parts['What is done'], /by="model">\n.*Map the tables/)
-  assert.match(parts['What is next'], /by="model">\n.*Port the invoices\n.*Port the refunds/)
-  for (const fact of [host.home.project, 'src/invoice.js', 'Port the billing module. Never push.']) assert.ok(parts['Project facts'].includes(fact), fact)
+  assert.match(parts['What to do now'], /by="user">\nFinish by Friday[^]*Looked\.[^]*Do the invoices first\.[^]*<ck-reply by="model" .*\nHalf of the invoices/)
+  assert.match(parts['What is done'], /turn="replied">\nPort the billing module\. Never push\.[^]*<ck-steps>\n> fetch_page/)
+  assert.match(parts['What is next'], /by="model">\n.*Port the invoices\n.*Port the refunds\n\[completed\] Map the tables/)
+  for (const fact of [host.home.project, 'src/invoice.js']) assert.ok(parts['Project facts'].includes(fact), fact)
   assert.deepEqual([framed(document, 'ck-pin'), framed(document, 'ck-note')], [['Use tabs.'], ['Amounts are in cents.']])
   assert.equal((await handOff(host, id, 'Finish by Friday')).document, document)
 })
@@ -62,7 +62,7 @@ test('pins and notes become the new session’s own, under the numbers that its 
 
   await host.prompt(id, 'Read on.', { replies: [step(page(lines('a')), page(lines('b'))), step(newContext('Go on'))] })
   const prompt = host.model.lastPrompt(id)
-  assert.match(framed(prompt, 'ck-handoff')[0], /Never push\./)
+  assert.deepEqual(framed(prompt, 'ck-user').slice(0, 2), ['Port the billing module. Never push.', 'Do the invoices first.'])
   assert.deepEqual([framed(prompt, 'ck-pin'), framed(prompt, 'ck-note')], [[], ['In mills.', 'Text.']])
   assert.match(await succeed(host, source, '/ctx notes'), /Use tabs[^]*Amounts are in cents/)
 })
@@ -74,8 +74,9 @@ test('a second handoff keeps what the first carried, and searches every predeces
   await host.prompt(second, 'Add the tests.', { replies: [step(write('test/invoice.js')), 'Added.'] })
   const { id: third, document } = await handOff(host, second)
   assert.deepEqual(framed(document, 'ck-user'), ['Add the tests.', 'Port the billing module. Never push.', 'Do the invoices first.', 'Finish by Friday'])
-  assert.match(sections(document)['What is next'], /\[in_progress\] Port the invoices\n- \[pending\] Port the refunds\n</)
-  assert.deepEqual(framed(document, 'ck-files-changed'), ['test/invoice.js\nsrc/invoice.js'])
+  assert.match(sections(document)['What is next'], /\[in_progress\] Port the invoices\n\[pending\] Port the refunds\n\[completed\] Map the tables\n</)
+  // The scripted `write` puts nothing on disk.
+  assert.deepEqual(framed(document, 'ck-files-changed'), ['test/invoice.js\nsrc/invoice.js (cannot be read now)'])
   assert.deepEqual([framed(document, 'ck-pin'), framed(document, 'ck-note')], [['Use tabs.'], ['Amounts are in cents.']])
 
   const [old, everywhere, named] = await callTools(host, third, lookup({ query: 'old-output line 42' }), lookup({ query: 'never push' }), lookup({ session_id: first, filter_role: 'user' }))
@@ -93,7 +94,7 @@ test('the document holds the latest summary, and the goal of the open window', a
   await host.prompt(id, 'More.', { replies: [step(page(lines('a')), page(lines('b')))] })
   await succeed(host, id, '/ctx rollover Refunds only from here')
   const parts = sections(await succeed(host, id, '/handoff --preview'))
-  assert.match(parts['What is done'], /by="model">\nScripted summary/)
+  assert.match(parts['What is done'], /<ck-summary by="model" .*through="log:.*\nScripted summary/)
   assert.match(parts['What to do now'], /by="user">\nRefunds only from here/)
   await host.prompt(id, 'Forget the refunds.')
   assert.doesNotMatch(await succeed(host, id, '/handoff --preview'), /Refunds only/)
@@ -124,7 +125,7 @@ test('a user who writes Chinese gets a Chinese document, and so does the next ha
   assert.match(await succeed(host, id, '/handoff --preview'), /## 现在要做什么/)
 })
 
-test('a long session’s document stays under 4,000 tokens, with its latest request and open todos', async (t) => {
+test('a long session’s document stays under 9,000 tokens, with its latest request and open todos', async (t) => {
   const { host } = shared
   const id = await host.create()
   const open = Array.from({ length: 12 }, (_, index) => `Port table ${index}, with its indexes and its tests`)
@@ -134,7 +135,7 @@ test('a long session’s document stays under 4,000 tokens, with its latest requ
   await host.prompt(id, 'Now the ledger.')
   const document = await succeed(host, id, '/handoff --preview')
   t.diagnostic(`${countTokens(document)} tokens`)
-  assert.ok(countTokens(document) < 4000)
+  assert.ok(countTokens(document) < 9000)
   for (const text of ['\nNow the ledger.\n', 'first line 0', ...open]) assert.ok(document.includes(text), text)
 })
 

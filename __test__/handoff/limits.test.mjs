@@ -132,7 +132,7 @@ test('a plan that waits for approval is handed on unapproved, in plan mode', asy
   await succeed(host, source, '/plan')
   await host.prompt(source, 'Plan the port.', { replies: [step(call('exit_plan_mode', { plan: '# Drop the old tables' }))], wait: false })
   await host.until((ctx, kit, id) => kit.eventsOf(ctx.agents.get(id).session).some((event) => event.type === 'tool/call'), source)
-  assert.match(await succeed(host, source, '/handoff --preview'), /no plan has been approved[^]*Nothing in it was approved[^]*Drop the old tables/)
+  assert.match(await succeed(host, source, '/handoff --preview'), /Nothing in it was approved[^]*<ck-call by="model">\n.*Drop the old tables[^]*<ck-mode>\nPlan mode is on/)
   await host.api('session.cancel', { sessionId: source })
   await host.quiet()
   const { request } = await handOff(host, source)

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { lstatSync, readFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { DEFAULT_REPLY } from '../harness/index.js'
 import { framed, shareHost, step, succeed, todos } from '../memory/support.mjs'
 import { assertCreatesNothing, handOff, newProject, startedSession } from './support.mjs'
 
@@ -17,16 +18,20 @@ async function sessionInProject(host) {
 test('.dsh-bridge.json is read on each use, as Windows saves it too, and no file means on', async () => {
   const { host } = shared
   const { id, cwd, write } = await sessionInProject(host)
-  await host.prompt(id, 'Plan it.', { replies: [step(todos({ One: 'pending', Two: 'pending', Three: 'pending' }))] })
+  await host.prompt(id, 'Plan it.', { replies: [step(todos({ One: 'pending', Two: 'pending', Three: 'pending' })), 'Planned.'] })
+  await host.prompt(id, 'Start.', { replies: ['Started.'] })
   write(BRIDGE, onWindows({ enabled: false }))
   await assertCreatesNothing(host, id, /off for this project.*"enabled": true.*\.dsh-bridge\.json/)
 
   write(BRIDGE, onWindows({ todoLimit: 2.9, recentTurns: 0, autoHandoff: true }))
   const limited = await succeed(host, id, '/handoff --preview')
-  assert.deepEqual([framed(limited, 'ck-todos'), framed(limited, 'ck-turns')], [['- [pending] One\n- [pending] Two\nNot listed: 1'], []])
+  assert.deepEqual(framed(limited, 'ck-todos'), ['[pending] One\n[pending] Two\n(and 1 more)'])
+  assert.deepEqual(framed(limited, 'ck-reply'), ['Planned.', 'Started.'], 'the latest reply stays, and the one that a short request answers')
 
   rmSync(join(cwd, BRIDGE))
-  assert.match((await handOff(host, id)).document, /Three[^]*<ck-turns/)
+  const { document } = await handOff(host, id)
+  assert.match(framed(document, 'ck-todos')[0], /Three/)
+  assert.deepEqual(framed(document, 'ck-reply'), ['Planned.', 'Started.', DEFAULT_REPLY])
   assert.deepEqual(readdirSync(cwd), [])
 })
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { LINE, hold } from '../harness/index.js'
+import { DEFAULT_REPLY, LINE, hold } from '../harness/index.js'
 import { Workshop, asRelayed, bash, briefIn, checkpointOf, code, framed, occurrences, read, size, windowOf } from './support.js'
 
 const shop = await Workshop.open({ fakeTools: ['bash', 'read', 'edit'] })
@@ -58,7 +58,7 @@ test("the user's first rule and a parent's instruction stand word for word after
 
 test('over budget, long messages are clipped and the oldest go, each with a pointer, and never the first or the latest', async () => {
   const id = await shop.session()
-  const middle = Array.from({ length: 12 }, (_, index) => `Request ${index}: ${code(900)}`)
+  const middle = Array.from({ length: 20 }, (_, index) => `Request ${index}: ${code(1800)}`)
   const paste = `A paste.\n${'🧪'.repeat(3000)}\nIts end.`
   for (const text of ['The first.', ...middle, paste, 'The latest.']) await host.prompt(id, text)
   await compacted(id)
@@ -80,21 +80,23 @@ test("a forked subagent keeps its brief, however much it inherited or was told s
   await host.prompt(id, 'The first.')
   await host.prompt(id, 'The second.')
   const child = await host.spawn(id, { provider: 'fork', prompt: RULE })
-  for (let message = 0; message < 8; message++) await host.send(id, child, code(1500))
+  for (let message = 0; message < 20; message++) await host.send(id, child, code(1800))
   await host.send(id, shop.remember(child), 'Build it.', { replies: [shop.labour(reaches(1), heavy)] })
   assert.ok(shop.turns(child)[0].text.includes('The first.'))
   assert.equal(carried(child, 'ck-left-out').length, 1)
   assert.equal(briefIn(id, carried(child, 'ck-parent')[0]), RULE)
 })
 
-test('a finished request is marked as answered, and the open one, the todos and the files are carried', async () => {
+test('a finished request is marked as replied to, with its reply, and the open one, the todos and the files are carried', async () => {
   const id = await shop.session()
   const todos = [{ content: 'Port the ledger', status: 'completed' }, { content: 'Port the journal', status: 'in_progress' }]
   const edit = { name: 'edit', arguments: { file_path: 'src/ledger.js', old_string: 'a', new_string: 'b' }, result: 'Edited.' }
   await host.prompt(id, 'Port the ledger.', { replies: [{ calls: [read('docs/plan.md', 'A plan.'), edit, { name: 'todo_write', arguments: { todos } }] }] })
   await shop.work(id, 'Now port the journal.', reaches(1), heavy)
 
-  assert.match(checkpointOf(shop.last(id)), /<ck-user at="log:\d+" answered=true>\nPort the ledger\.\n<\/ck-user>\n<ck-user at="log:\d+">\nNow port the journal\./)
+  const checkpoint = checkpointOf(shop.last(id))
+  assert.match(checkpoint, /<ck-user at="log:\d+" turn="replied">\nPort the ledger\.\n[^]*<ck-user at="log:\d+" turn="open">\nNow port the journal\./)
+  assert.deepEqual(carried(id, 'ck-reply'), [DEFAULT_REPLY])
   assert.deepEqual(carried(id, 'ck-todos'), ['[in_progress] Port the journal\n[completed] Port the ledger'])
   assert.deepEqual([carried(id, 'ck-files-changed'), carried(id, 'ck-files-read')], [['src/ledger.js'], ['docs/plan.md']])
 })
@@ -115,7 +117,7 @@ test('a summary keeps plan mode and the question that waits for an answer', asyn
   await host.prompt(id, 'Plan the port.', { replies: [{ calls: [bash(), bash()] }, 'Shall I drop the old table?'] })
   await shop.report(id, '/compact')
   await host.prompt(id, 'Why?')
-  assert.match(carried(id, 'ck-mode')[0], /Plan mode is on, and no plan has been approved/)
+  assert.match(carried(id, 'ck-mode')[0], /Plan mode is on: change nothing until a plan is approved/)
   assert.match(shop.last(id).text, /Shall I drop the old table\?.*Why\?/s)
 })
 

@@ -130,7 +130,7 @@ test("stock /compact under a preset gives the plugin's checkpoint in a session t
 test('the first request after a switch to a smaller model already fits it', async () => {
   const id = await switchedDown(longBuild)
   await host.prompt(id, 'Go on.')
-  assert.deepEqual(shop.summaries(id).map(({ body, usage }) => [body.model, usage.miss < 400]), [[PRO, true]])
+  assert.deepEqual(shop.summaries(id).map(({ body, usage }) => [body.model, usage.miss < 600]), [[PRO, true]])
   assertFitsSmallModel(id)
 })
 

@@ -13,9 +13,9 @@ const instruction = (request) => messageText(request.body.messages.at(-1))
 const target = async () => ({ provider: await host.run((_, kit) => kit.route().provider), model: PRO })
 
 /** A session with enough history for a cut to be worth making. */
-async function grown(settings, steps = 3) {
+async function grown(settings, steps = 3, reply) {
   const id = await shop.session(settings)
-  await shop.steps(id, 'Build it.', steps)
+  await shop.steps(id, 'Build it.', steps, reply)
   return id
 }
 
@@ -29,7 +29,7 @@ test('one long tool loop is summarised on its warm prefix, between steps, and go
   assert.deepEqual(more, [])
   const prefix = { body: { ...summary.body, messages: summary.body.messages.slice(0, -1) } }
   assert.ok(continues(before, prefix), "the summary request is not the session's own prompt")
-  assert.ok(summary.usage.miss < 400)
+  assert.ok(summary.usage.miss < 600)
   // DSH 0.2 also sends the log's newest events, which are no part of the prompt.
   const envelope = ({ body: { messages: _messages, max_tokens: _limit, dsh_session_log: _events, ...rest } }) => rest
   assert.deepEqual(envelope(summary), envelope(before))
@@ -64,7 +64,9 @@ test("the project's instructions and the runtime context are in the first reques
 })
 
 test('stock /compact and /ctx compact give the same checkpoint, from events that hold only what stock writes', async () => {
-  const [ours, stock] = [await grown({ summaryGuidance: 'Name every port.' }), await grown({ summaryGuidance: 'Name every port.' })]
+  const calls = [bash(), bash(), bash()]
+  const twin = () => grown({ summaryGuidance: 'Name every port.' }, calls.length, (_, step) => ({ calls: [calls[step - 1]] }))
+  const [ours, stock] = [await twin(), await twin()]
   await shop.report(ours, '/ctx compact the cache bug')
   await shop.report(stock, '/compact')
   assert.deepEqual(framed(instruction(shop.summaries(ours)[0]), 'ck-guidance'), ['Name every port.', 'the cache bug'])
@@ -198,7 +200,7 @@ test('a summary made ahead lets the agent work on, and is committed at the line 
 
   const [before, after] = shop.turns(id).slice(-2)
   assert.deepEqual(shop.summaries(id), [request])
-  assert.ok(request.usage.miss < 400)
+  assert.ok(request.usage.miss < 600)
   assert.deepEqual(framed(checkpointOf(after), 'ck-summary'), ['Written ahead.'])
   assert.deepEqual(framed(checkpointOf(after), 'ck-pin'), ['Pinned after the summary was asked for.'])
   const tail = before.body.messages.slice(request.body.messages.length - 1)

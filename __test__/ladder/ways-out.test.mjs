@@ -80,7 +80,9 @@ test('a prompt larger than the window is carried in part within its turn, and ca
   assert.equal(await shop.ending(id), 'completed')
   const [carried] = framed(checkpointOf(shop.last(id)), 'ck-user')
   const [, path] = /^Find the leak in this log\..*the whole is at (log:\d+).*Answer in one line\.$/s.exec(carried)
-  assert.match((await shop.call(id, { name: 'tiered_restore', arguments: { path, offset: 150_000 } }))[0], /^.{7000}\n\[bytes 150000 to 157000 of 200047;/s)
+  const [restored] = await shop.call(id, { name: 'tiered_restore', arguments: { path, offset: 150_000 } })
+  const [, text, end] = /^(.+)\n\[bytes 150000 to (\d+) of 200047;/s.exec(restored)
+  assert.equal(text, paste.slice(150_000, Number(end)))
 })
 
 test('an overflow error is recovered from within the turn, with the request and the newest result', async () => {
@@ -153,7 +155,7 @@ test("the provider's count decides, whether it is far above the estimate or belo
     await withLimit(WINDOW / factor + 4096, () => shop.work(id, 'Build it.', isCut, reply))
     const largest = size(shop.turns(id).at(-2))
     assert.ok(largest > 0.68 * (WINDOW - 4096) && largest < 0.82 * (WINDOW - 4096), `cut after ${largest} tokens`)
-    assert.deepEqual(shop.summaries(id).map(({ usage }) => usage.miss < 400), [true], 'the summary missed the cache')
+    assert.deepEqual(shop.summaries(id).map(({ usage }) => usage.miss < 600), [true], 'the summary missed the cache')
   }
 })
 

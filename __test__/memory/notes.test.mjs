@@ -178,7 +178,7 @@ test('notes and new_context work from inside run_code, and notes and pins surviv
   assert.deepEqual(await contents(host, id), written)
 
   await host.prompt(id, 'Start afresh.', { replies: [step(runCode(`await tools.new_context(${JSON.stringify(newContext('Go on').arguments)})`))] })
-  assert.doesNotMatch(host.model.lastPrompt(id), /old-output/)
+  assert.doesNotMatch(host.model.lastPrompt(id), /old-output line 100 /)
   assert.deepEqual(framed(host.model.lastPrompt(id), 'ck-note'), ['three', 'one, revised'])
 
   const { sessionId: fork } = await host.api('session.fork', { sessionId: id })

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { assertContinuesWithoutPlugin, countTokens, hold, messageText } from '../harness/index.js'
-import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, service, shareHost, step, succeed, todos, workedSession } from './support.mjs'
+import { OLD_OUTPUT, call, callTools, count, framed, lines, newContext, nextPrompt, note, page, refuse, resultsIn, service, shareHost, step, succeed, todos, workedSession } from './support.mjs'
 
 const SEED = 'Pick the work up where it stopped.'
 const shared = shareHost({ window: 40_000, settings: { strategy: 'rollover', seedGoalPrompt: SEED } })
@@ -37,7 +37,7 @@ test('new_context opens a window in the same turn, with no model request, and ke
   assert.deepEqual(body.messages[0], before.body.messages[0])
   assert.deepEqual(body.tools, before.body.tools)
   for (const standing of ['Indent with tabs', 'Current DSH file policy']) assert.equal(count(text, standing), 1, standing)
-  assert.doesNotMatch(text, /old-output/)
+  assert.doesNotMatch(text, OLD_OUTPUT)
   assert.deepEqual(framed(text, 'ck-user'), ['Port the billing module. Never push.', 'Now the refunds.'])
   assert.deepEqual(framed(text, 'ck-note'), ['Amounts are in cents.'])
   assert.match(text, /<ck-goal by="model">\nWrite the refund tests\n/)
@@ -50,7 +50,7 @@ test('the calls beside new_context all finish first, and the model sees their re
   const id = await workedSession(host, 'Survey the pages.')
   await host.prompt(id, 'Next.', { replies: [step(page('before the call'), newContext('Compare them'), page('after the call'))] })
   const request = host.model.requestsOf(id).at(-1)
-  assert.doesNotMatch(request.text, /old-output/)
+  assert.doesNotMatch(request.text, OLD_OUTPUT)
   assert.deepEqual(resultsIn(request).filter((text) => text.endsWith('the call')), ['before the call', 'after the call'])
   const [results, [cut]] = [await host.events(id, 'tool/result'), await host.events(id, 'compaction/start')]
   assert.ok(results.at(-1).seq < cut.seq)
@@ -82,7 +82,7 @@ test('/ctx rollover cuts an idle session with no request, and marks the goal as 
   assert.equal(host.model.requestsOf(id).length, 2)
   const prompt = await nextPrompt(host, id)
   assert.match(prompt, /<ck-goal by="user">\n先写退款的测试\n/)
-  assert.doesNotMatch(prompt, /old-output/)
+  assert.doesNotMatch(prompt, OLD_OUTPUT)
   assert.equal(count(prompt, 'Current DSH file policy'), 1)
   rolled.push(id)
 })
@@ -99,7 +99,7 @@ test('/ctx rollover on a busy agent waits for its next step', async () => {
   const prompt = host.model.lastPrompt(id)
   assert.deepEqual(framed(prompt, 'ck-goal'), ['refunds'])
   assert.match(prompt, /the newest result/)
-  assert.doesNotMatch(prompt, /old-output/)
+  assert.doesNotMatch(prompt, OLD_OUTPUT)
 })
 
 test('a forced rollover comes after one reminder, and with no notes still holds the request, todos and running subagents', async () => {
@@ -124,7 +124,7 @@ test('a forced rollover comes after one reminder, and with no notes still holds 
   const first = requests.findIndex((request) => request.text.includes('<new_context_window'))
   assert.equal(count(requests[first - 1].text, '[context-keeper:reminder]'), 1)
   const { text } = requests[first]
-  assert.doesNotMatch(text, /page-0 line/)
+  assert.doesNotMatch(text, /page-0 line 80 /)
   assert.deepEqual(framed(text, 'ck-user'), ['Read every page, and never push.'])
   assert.match(framed(text, 'ck-todos')[0], /Read the pages\n.*Write the digest/)
   assert.ok(framed(text, 'ck-running')[0].includes(`${child} (running): index builder`))
@@ -148,7 +148,7 @@ for (const [how, method] of [['queued', 'followup'], ['steering', 'steer']]) {
       }, id, method)
       await roll(host, id)
       const prompt = host.model.lastPrompt(id)
-      assert.doesNotMatch(prompt, /old-output/)
+      assert.doesNotMatch(prompt, OLD_OUTPUT)
       assert.equal(count(prompt, 'Typed meanwhile.'), 1)
       assert.equal(count(JSON.stringify(await host.events(id, 'user/message')), 'Typed meanwhile.'), 1)
     })

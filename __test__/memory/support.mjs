@@ -29,6 +29,9 @@ export const page = (text, input = {}) => ({ ...call('fetch_page', input), resul
 /** Distinct lines of a test log, of about 50 bytes, each holding `mark`. A hundred are too few to be spilled. */
 export const lines = (mark, count = 100) => Array.from({ length: count }, (_, index) => `${mark} line ${index} holds the figure ${index * 7919} fine ... ok`).join('\n')
 
+/** Matches the {@link lines} of {@link workedSession}, past the start that a checkpoint may quote. */
+export const OLD_OUTPUT = /old-output(-more)? line 80 /
+
 /** A session with one finished turn that is worth cutting. Its results hold `mark`. */
 export async function workedSession(host, request, { mark = 'old-output', where, calls = [] } = {}) {
   const id = await host.create(where)

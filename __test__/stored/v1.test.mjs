@@ -12,6 +12,8 @@ const WINDOW = 48_000
 const PAGE_END = /\n\[bytes \d+ to \d+ of \d+; (?:the end|next offset (\d+))\]$/
 /** A result's footer, as it stands in a line of JSON. */
 const ARCHIVE_POINTER = /\\npath: ([^"\\]+)\\nsha256: (\w+)/g
+/** The first release ran the two blocks of a subagent's brief together. */
+const BREAK_IN_BRIEF = /\n(?=Your parent agent id is )/
 const REQUESTS = [
   'Move the ledger to integer cents. 不要改动测试。',
   'Keep the public API as it is.',
@@ -185,7 +187,7 @@ test("a subagent's pointers restore its own text", async () => {
   const { body } = host.model.requestsOf(compacted.id, 'turn').at(-1)
   const pages = body.messages.filter(({ role }) => role === 'tool').slice(-calls.length)
   for (const [index, [path, digest]] of pointers.entries()) {
-    const text = pages[index].content.replace(PAGE_END, '')
+    const text = pages[index].content.replace(PAGE_END, '').replace(BREAK_IN_BRIEF, '')
     assert.ok(hash('sha256', text).startsWith(digest), `${path} gave: ${text}`)
   }
 })

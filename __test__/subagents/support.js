@@ -6,6 +6,7 @@ import { byLine, hold, messageText, startHost } from '../harness/index.js'
 import { SyntheticText } from '../harness/synthetic-text.js'
 
 /** Stands in the output of a child's first step, and nowhere else. */
+/** Stands deep in a result, since a checkpoint may quote a result's start or its end. */
 export const OLD_OUTPUT = 'first-step-output'
 
 /** Patches that let a subagent delegate, which 0.2 does not by default. */
@@ -24,7 +25,7 @@ export function sharedHost(options) {
 export function work() {
   const text = new SyntheticText(7)
   const step = (result) => ({ calls: [{ name: 'bash', arguments: { command: 'npm test' }, result }] })
-  return [step(`${OLD_OUTPUT}\n${text.testLog(120)}`), step(text.testLog(120))]
+  return [step(`${text.testLog(105)}\n${OLD_OUTPUT}\n${text.testLog(15)}`), step(text.testLog(120))]
 }
 
 /** A new session with a settled child for each label, every one worth compacting. They are started eight at a time, to fit a pool. */

@@ -75,7 +75,7 @@ test('a full window is cut with a summary, and the next one knows the work', asy
   const checkpoint = checkpointOf(shop.last(id))
   assert.match(checkpoint, /kind="summary".*Scripted summary/s)
   assertCarriesTheWork(checkpoint)
-  assert.ok(!shop.last(id).text.includes('第一行'))
+  assert.ok(!shop.last(id).text.includes(left.spill.sha256), 'the preview is still there')
 })
 
 test("old reads by the host's own tool are evicted, and their pointer leads back to them", async () => {
@@ -107,7 +107,7 @@ test('settings saved from the page are applied', async () => {
 test('settled subagents are compacted with one summary each', async () => {
   left.children = []
   for (const label of LABELS) {
-    const replies = [{ calls: [page(`${CHILD_OUTPUT}\n${code(7000)}`)] }, filler(), filler(), 'Finished.']
+    const replies = [{ calls: [page(`${code(5000)}\n${CHILD_OUTPUT}\n${code(2000)}`)] }, filler(), filler(), 'Finished.']
     left.children.push(shop.remember(await host.spawn(id, { label, prompt: `Task of ${label}.`, replies })))
   }
   assert.match(await shop.report(id, '/subagent-compact all'), new RegExp(`compacted ${LABELS.length}`))

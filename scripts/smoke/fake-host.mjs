@@ -25,6 +25,8 @@ export class FakeHost {
     }),
     children: () => [],
     jobs: () => [],
+    commitments: () => ({ isGoalArmed: false, schedules: [] }),
+    files: ({ queries }) => queries.map(() => ({ kind: 'unreadable' })),
     complete: () => ({ text: SUMMARY, finish: 'stop', usage: null }),
     cut: ({ through, checkpoint }) => {
       const items = this.entries.filter(({ kind, seq }) => seq <= through && ['message', 'reply', 'result'].includes(kind))
