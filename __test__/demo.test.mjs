@@ -14,7 +14,7 @@ import { openTab, region, shows, type } from './browser/support/page.mjs'
 function spawnDemo(t, variables) {
   const { scripts } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'))
   const [, ...args] = scripts.start.split(' ')
-  const env = { ...process.env, DEEPSEEK_API_KEY: '', PORT: '', ...variables }
+  const env = { ...process.env, DEEPSEEK_API_KEY: '', PORT: '', LC_ALL: 'en_US.UTF-8', ...variables }
   const demo = spawn(process.execPath, args, { cwd: CHECKOUT, env, stdio: ['ignore', 'pipe', 'inherit'] })
   t.after(() => demo.kill())
   return demo
@@ -84,4 +84,10 @@ test('where DSH 0.2 could not be fetched, the demo runs on the older host and sa
   const demo = spawnDemo(t, { XDG_CACHE_HOME: scratchFolder('cache'), DSH_LINE: '', DSH_BIN: '' })
   const printed = await printedThrough(demo, /^Preparing folded/)
   assert.match(printed, /runs on the older DSH 0\.1.*Preparing DSH 0\.1 /s)
+})
+
+test('in a Chinese locale, the demo prepares its session and prints its guide in Chinese', async (t) => {
+  const printed = await printedThrough(spawnDemo(t, { LC_ALL: 'zh_CN.UTF-8' }), /Ctrl-C/)
+  assert.match(printed, /请打开 http/)
+  assert.deepEqual(printed.split('\n').filter((line) => line !== '' && !/\p{Script=Han}/u.test(line)), [])
 })

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { CHECKOUT, LINE, startHost } from '../harness/index.js'
 import { Project, SCRIPTED_TOOLS } from './project.js'
 import { keepWorking, playStory, startSoakTest } from './story.js'
+import { WORDS } from './words.js'
 
 /** Small enough for a few messages to reach the cut line. */
 const WINDOW = 64_000
@@ -42,21 +43,25 @@ async function linkTo(host, sessionId) {
  * @param {object} options
  * @param {NodeJS.ProcessEnv} options.env With `DEEPSEEK_API_KEY`, the real model takes over once the session is prepared.
  * @param {number} [options.port]
+ * @param {keyof typeof WORDS} [options.language]
  * @param {(stage: string) => void} [options.announce]
  */
-export async function startDemo({ env, port = 0, announce = () => {} }) {
-  announce(`DSH ${LINE} with the plugin, in a throwaway home`)
+export async function startDemo({ env, port = 0, language = 'en', announce = () => {} }) {
+  const words = WORDS[language]
+  announce(words.host(LINE))
   // A downloaded archive has no Git index to pack from.
   const plugin = existsSync(join(CHECKOUT, '.git')) ? 'tarball' : 'tree'
-  const host = await startHost({ profile: 'web', plugin, port, window: WINDOW, fakeTools: SCRIPTED_TOOLS })
+  // The story's commands run before any page is open to set their language.
+  const settings = language === 'en' ? {} : { language }
+  const host = await startHost({ profile: 'web', plugin, settings, port, window: WINDOW, fakeTools: SCRIPTED_TOOLS })
   try {
     const failure = host.pluginLogs.find((line) => line.level === 'error')
     if (failure) throw new Error(failure.text)
-    const project = new Project(join(host.home.project, 'ledger'))
+    const project = new Project(join(host.home.project, 'ledger'), words)
     const session = await playStory(host, project, announce)
     const realModel = Boolean(env.DEEPSEEK_API_KEY)
     if (realModel) {
-      announce('the switch to the real model')
+      announce(words.stages.realModel)
       await host.restart({ window: null, fakeTools: [], env: Object.fromEntries(PROVIDER_VARIABLES.map((name) => [name, env[name]])) })
       await host.load(session)
     } else {

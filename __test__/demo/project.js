@@ -17,8 +17,9 @@ export class Project {
   #text = new SyntheticText(7)
   #nextModule = 0
 
-  /** @param {string} folder */
-  constructor(folder) {
+  /** @param {string} folder @param {import('./words.js').Words} words */
+  constructor(folder, words) {
+    this.words = words
     this.folder = folder
     mkdirSync(join(folder, 'src'), { recursive: true })
     for (const name of MODULES) {
@@ -29,7 +30,7 @@ export class Project {
 
   /** @param {string} name @returns {Reply} */
   read(name) {
-    return { text: `Reading the ${name} module.`, calls: [{ name: 'read', arguments: { file_path: `src/${name}.js` } }] }
+    return { text: this.words.reading(name), calls: [{ name: 'read', arguments: { file_path: `src/${name}.js` } }] }
   }
 
   /** Reads on through the modules from where the last call stopped. @param {number} count */
@@ -40,20 +41,20 @@ export class Project {
   /** @param {string} name @returns {Reply[]} */
   convert(name) {
     const change = { file_path: `src/${name}.js`, old_string: OLD_ROUNDING, new_string: NEW_ROUNDING }
-    return [this.read(name), { text: `Moving ${name} to integer cents.`, calls: [{ name: 'edit', arguments: change }] }]
+    return [this.read(name), { text: this.words.converting(name), calls: [{ name: 'edit', arguments: change }] }]
   }
 
   /** Output that repeats one line, which the plugin folds. */
   migrate() {
     const lines = ['Starting the test database', ...Array(120).fill('waiting for the database to accept connections'), 'Applied 14 migrations']
-    return shell('npm run migrate', 'Apply the migrations', lines.join('\n'))
+    return shell('npm run migrate', this.words.migrating, lines.join('\n'))
   }
 
   /** Output that is long, which the plugin spills. One line in its middle is worth a search. */
   test() {
     const log = this.#text.testLog(520).split('\n')
     log.splice(260, 0, '# warning: invoice INV-20417 is off by one cent')
-    return shell('npm test', 'Run the tests', log.join('\n'))
+    return shell('npm test', this.words.testing, log.join('\n'))
   }
 }
 

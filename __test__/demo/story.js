@@ -4,15 +4,9 @@
  * @import { Host } from '../harness/index.js'
  * @import { Reply, Responder } from '../harness/model.js'
  * @import { Project } from './project.js'
+ * @import { Words } from './words.js'
  */
 
-const TITLE = 'Move the ledger to integer cents'
-
-const SUMMARY = `The ledger is moving from floating-point amounts to integer cents.
-The rounding module is converted and the tests pass, with one warning about an invoice.
-The audits found that every module needs the new rounding helper.
-(The scripted model wrote this summary.)`
-const TODOS = ['Convert the rounding module', 'Audit the other modules', 'Convert invoices and tax', 'Write the migration guide']
 /** Twenty minutes of work, in which its window fills several times. */
 const SOAK_ROUNDS = 120
 const SOAK_STEP_MS = 5000
@@ -22,9 +16,9 @@ const AUDITS = {
   'reports-audit': ['reports', 'accounts', 'users', 'export'],
 }
 
-/** @param {number} done @returns {Reply} */
-function todos(done) {
-  const list = TODOS.map((content, index) => ({ content, status: index < done ? 'completed' : index === done ? 'in_progress' : 'pending' }))
+/** @param {Words} words @param {number} done @returns {Reply} */
+function todos(words, done) {
+  const list = words.todos.map((content, index) => ({ content, status: index < done ? 'completed' : index === done ? 'in_progress' : 'pending' }))
   return { calls: [{ name: 'todo_write', arguments: { todos: list } }] }
 }
 
@@ -38,9 +32,10 @@ const note = (title, content, tags) => ({ calls: [{ name: 'note_action', argumen
  * @returns {Promise<string>} The session's id.
  */
 export async function playStory(host, project, announce) {
+  const { words } = project
   const { workspace } = await host.api('workspace.create', { path: project.folder })
   const session = await host.create({ workspaceId: workspace.workspaceId })
-  host.model.respond = (request) => (request.kind === 'summary' ? SUMMARY : 'Noted. I will fold that report into the plan.')
+  host.model.respond = (request) => (request.kind === 'summary' ? words.summary : words.noted)
 
   /** @param {string} text @param {(Reply | string)[]} replies */
   const ask = (text, replies) => host.prompt(session, text, { replies })
@@ -51,76 +46,78 @@ export async function playStory(host, project, announce) {
     await host.quiet()
   }
 
-  announce('folded and spilled output, todos, a note and pins')
-  await ask('Move the ledger from floating-point amounts to integer cents. Start with the rounding module.', [
-    todos(0),
+  announce(words.stages.output)
+  await ask(words.firstAsk, [
+    todos(words, 0),
     project.migrate(),
     ...project.convert('rounding'),
     project.test(),
-    note('Rounding rule', 'Halves round to even. Amounts are BigInt cents from the rounding module outwards.', ['decision']),
-    todos(1),
-    'The rounding module now works in cents, and the tests pass.',
+    note(words.ruleTitle, words.rule, ['decision']),
+    todos(words, 1),
+    words.firstAnswer,
   ])
-  await host.api('session.rename', { sessionId: session, title: TITLE })
-  await command('/ctx pin Never change the public CSV export format.')
-  await command('/ctx pin Run the tests before every commit.')
+  await host.api('session.rename', { sessionId: session, title: words.title })
+  await command(`/ctx pin ${words.exportPin}`)
+  await command(`/ctx pin ${words.testPin}`)
 
-  announce('four subagents, one of them cut off at its output limit, resumed, and cut off again')
+  announce(words.stages.subagents)
   for (const [label, modules] of Object.entries(AUDITS)) {
-    const replies = [...modules.map((name) => project.read(name)), project.test(), `All ${modules.length} modules need the new rounding helper.`]
-    await host.spawn(session, { label, prompt: `Find every floating-point amount in ${modules.join(', ')}.`, replies })
+    const replies = [...modules.map((name) => project.read(name)), project.test(), words.auditAnswer(modules.length)]
+    await host.spawn(session, { label, prompt: words.auditAsk(modules), replies })
   }
   await host.spawn(session, {
     label: 'migration-guide',
-    prompt: 'Draft the migration guide for users of the ledger.',
+    prompt: words.guideAsk,
     replies: [
       ...project.readMore(4),
-      { text: 'Migration guide. Step 1: back up the journal. Step 2: multiply every stored', finish: 'length' },
-      { text: 'amount by 100. Step 3: compare the totals with the backup. Step 4: tell', finish: 'length' },
+      { text: words.guideStart, finish: 'length' },
+      { text: words.guideMiddle, finish: 'length' },
     ],
   })
 
-  announce('a full window, then a summary')
-  await ask('Read through the remaining modules yourself, and check what the subagents reported.', [
+  announce(words.stages.summary)
+  await ask(words.reviewAsk, [
     ...project.readMore(12),
-    todos(2),
-    'I have been through them all, and the reports hold.',
+    todos(words, 2),
+    words.reviewAnswer,
   ])
-  await command('/ctx compact what the audits found')
+  await command(`/ctx compact ${words.focus}`)
 
-  announce('a rollover, and some work in the new window')
-  await ask('Convert the invoices module next, and keep its totals exactly as they are.', [
+  announce(words.stages.rollover)
+  await ask(words.invoicesAsk, [
     ...project.convert('invoices'),
     ...project.readMore(2),
-    note('Odd invoice', 'One invoice was off by a cent before the change too. The first test log names it.', ['bug']),
-    'Invoices are converted.',
+    note(words.oddTitle, words.odd, ['bug']),
+    words.invoicesAnswer,
   ])
-  await command('/ctx rollover Convert the tax module')
-  await ask('Go on with the tax module.', [
+  await command(`/ctx rollover ${words.goal}`)
+  await ask(words.taxAsk, [
     project.migrate(),
     ...project.convert('tax'),
     ...project.readMore(3),
     project.test(),
-    todos(3),
-    'Tax is converted too. Only the migration guide is left.',
+    todos(words, 3),
+    words.taxAnswer,
   ])
   return session
 }
 
 /** Starts a subagent that is still at work when the page opens. @param {Host} host @param {Project} project @param {string} session */
 export function startSoakTest(host, project, session) {
+  const { words } = project
   const rounds = Array.from({ length: SOAK_ROUNDS }, () => [project.test(), ...project.readMore(1)])
   const replies = rounds.flat().map((reply) => ({ ...reply, delayMs: SOAK_STEP_MS }))
-  const prompt = 'Run the tests again and again, and read any module whose test is slow.'
-  return host.spawn(session, { label: 'soak-test', prompt, replies: [...project.readMore(4), ...replies, 'No test failed.'], wait: false })
+  const prompt = words.soakAsk
+  return host.spawn(session, { label: 'soak-test', prompt, replies: [...project.readMore(4), ...replies, words.soakAnswer], wait: false })
 }
 
 /** Answers any later message with a round of work, so that the window visibly fills. @param {Host} host @param {Project} project @returns {Responder} */
 export function keepWorking(host, project) {
+  const { words } = project
   return (request) => {
     // Slow enough to see the summary in progress.
-    if (request.kind === 'summary') return { text: SUMMARY, delayMs: 2000 }
-    const closing = { text: 'I am a scripted model: whatever you ask, I read three files and run the tests. Ask again to fill the window.' }
+    if (request.kind === 'summary') return { text: words.summary, delayMs: 2000 }
+    const closing = { text: words.scripted }
     const [first, ...rest] = [...project.readMore(3), project.test(), closing].map((reply) => ({ ...reply, delayMs: 300 }))
     host.model.queue(request.sessionId, ...rest)
     return first

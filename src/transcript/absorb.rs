@@ -63,7 +63,10 @@ impl Transcript {
             Fact::Finish { reason } => self.turns.stream_ended(&reason),
             Fact::Request(request) => self.take_request(request),
             Fact::Window { tokens } => self.context_window = Some(tokens).filter(|&tokens| tokens > Measured::ZERO),
-            Fact::TurnStart => self.ledger.turn_began(),
+            Fact::TurnStart => {
+                self.ledger.turn_began();
+                self.inbox.turn_began();
+            }
             Fact::TurnEnd { reason, error, stopped } => {
                 self.ledger.turn_ended(ending(&reason, stopped));
                 self.inbox.turn_ended(&reason);

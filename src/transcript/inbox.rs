@@ -68,6 +68,7 @@ pub struct Inbox {
     /// A `/ctx withdraw` that has not finished.
     withdrawal: Option<Withdrawal>,
     stopped_turns: usize,
+    is_turn_open: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -93,8 +94,9 @@ impl Inbox {
         &self.claimed
     }
 
-    pub fn stopped_turns(&self) -> usize {
-        self.stopped_turns
+    /// The older host logs no end for a turn that is stopped before the model's first word. Such a turn counts too.
+    pub fn stopped_turns(&self, is_running: bool) -> usize {
+        self.stopped_turns + usize::from(self.is_turn_open && !is_running)
     }
 
     /// The messages that were taken out for a step which never began.
@@ -147,7 +149,13 @@ impl Inbox {
         self.stranded.clear();
     }
 
+    pub(super) fn turn_began(&mut self) {
+        self.stopped_turns += usize::from(self.is_turn_open);
+        self.is_turn_open = true;
+    }
+
     pub(super) fn turn_ended(&mut self, reason: &StopReason) {
+        self.is_turn_open = false;
         if matches!(reason, StopReason::Aborted | StopReason::Interrupted) {
             self.stopped_turns += 1;
             self.stranded.append(&mut self.claimed);

@@ -30,9 +30,10 @@ describeApp('the Context tab', {}, (app) => {
     await button(dialog, 'Raw text').click()
     const text = dialog.locator('pre')
     await app.host.prompt(id, 'Go on.')
-    // A checkpoint has several text blocks, which the Messages API of 0.2 carries one by one.
+    // A checkpoint has several text blocks, which the Messages API of 0.2 carries one by one, and the page parts by a line break.
     const blocks = app.host.model.requestsOf(id, 'turn').at(-1).body.messages.map(messageText)
-    assert.ok(blocks.join('').includes(await text.textContent()))
+    const unbroken = (lines) => lines.replaceAll('\n', '')
+    assert.ok(unbroken(blocks.join('')).includes(unbroken(await text.textContent())))
 
     for (let presses = 0; presses < 3; presses++) await page.keyboard.press('Tab')
     assert.equal(await page.getByRole('dialog').locator(':focus').count(), 1)

@@ -60,6 +60,17 @@ describeApp('every wait has a way out', {}, (app) => {
     assert.equal((await app.host.command(id, '/ctx cancel')).text, 'Nothing was under way.')
   })
 
+  test('cancelling the summary of a full window stops the turn, and loses neither history nor message', async () => {
+    const id = await app.session('Full', { replies: [...steps('full', 4), filler('answer', 27_000)] })
+    const summary = hang(id)
+    await app.host.prompt(id, 'Go on.', { wait: false })
+    await summary.requested
+    await app.host.command(id, '/ctx cancel')
+    await app.host.quiet()
+    assert.equal(await cuts(id), 0)
+    assert.match((await app.host.command(id, '/ctx')).text, /Held for the next step.*Go on\.[^]*the turn was stopped/)
+  })
+
   test('a message that a stopped summary holds stays in sight, can be withdrawn, and arrives once if retyped', async () => {
     const id = await overTheLine('Holding')
     const page = await app.show(id)

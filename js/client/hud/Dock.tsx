@@ -3,7 +3,7 @@ import { useState } from 'react'
 import type { HeldMessage, Status } from '../../protocol/types.js'
 import { SessionLink } from '../handoff/SessionLink.js'
 import { takesCommands } from '../host/sessions.js'
-import type { SessionProps } from '../host/types.js'
+import type { RootProps, SessionProps } from '../host/types.js'
 import { ActionButton, Outcome, useAction } from '../parts/action.js'
 import { Activity } from '../parts/Activity.js'
 import { CancelButton, isCancellable } from '../parts/CancelButton.js'
@@ -11,7 +11,12 @@ import { LoggedDocument } from '../parts/PartsDialog.js'
 import { useServices, useView } from '../services.js'
 import { Trouble } from './Trouble.js'
 
-export function Dock(props: SessionProps) {
+/** The host has this slot before there is a session, too. */
+export function Dock({ sessionId, useSessions }: RootProps & { sessionId?: string }) {
+  return sessionId !== undefined && <SessionDock sessionId={sessionId} useSessions={useSessions} />
+}
+
+function SessionDock(props: SessionProps) {
   const { sessionId, useSessions } = props
   const { status } = useView(sessionId, { detail: false })
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]))

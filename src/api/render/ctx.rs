@@ -4,7 +4,7 @@ use super::table::table;
 use crate::api::views::ItemSize;
 use crate::format::checkpoint::CheckpointKind;
 use crate::format::{Note, Pin};
-use crate::phrase::Locale;
+use crate::phrase::{Locale, Phrase};
 use crate::plan::{Forecast, Limits};
 use crate::runtime::ladder::CutReply;
 use crate::runtime::status::{HeldMessage, Status};
@@ -180,6 +180,7 @@ pub fn cut(reply: &CutReply, locale: Locale) -> String {
                 "摘要已取消，改为开启新窗口。",
             ))
         }
+        CutReply::Cancelled => Phrase::SummaryCancelled.text(locale),
         CutReply::NoGain { reason, had_goal } => {
             let headline = locale.pick("Nothing was cut: it would free nothing. ", "没有压缩：腾不出空间。");
             let advice = locale.pick(
@@ -205,9 +206,7 @@ fn made(items: usize, &Opening { kind, tokens_before, tokens_after, .. }: &Openi
 pub fn cancelled(&Cancelled { summary, queued_cut, compactions }: &Cancelled, locale: Locale) -> String {
     let mut lines: Vec<String> = Vec::new();
     if summary {
-        lines.push(
-            locale.pick("The summary was cancelled. The history is as it was.", "摘要已取消，历史保持原样。").into(),
-        );
+        lines.push(Phrase::SummaryCancelled.text(locale));
     }
     if queued_cut {
         lines.push(locale.pick("The queued cut was dropped.", "排队的压缩已取消。").into());

@@ -38,6 +38,10 @@ pub async fn changed(
     let _shown = page.map(|locale| engine.show_to_page(&session, locale));
     let mut changes = session.changes();
     let started_at = engine.started_at();
+    // Whether the host has that provider is one of the findings.
+    if seen.is_none() && engine.settings().values().summary_target.is_some() {
+        engine.refresh_offer().await;
+    }
     loop {
         engine.reread_settings_if_due().await;
         engine.reread(&session).await?;

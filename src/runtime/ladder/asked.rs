@@ -29,6 +29,8 @@ pub enum CutReply {
     Queued,
     /// The agent was waiting for a summary, and gets a new window in its place.
     TakingOver,
+    /// Its summary was cancelled.
+    Cancelled,
     NoGain {
         reason: Error,
         had_goal: bool,
@@ -65,6 +67,7 @@ pub async fn cut_on_request(
             Ok(CutReply::Made { items: cut.items, opening })
         }
         Err(error) if error.code == Code::Busy && transcript.is_running() => queue(session, intent),
+        Err(error) if error.message == Phrase::SummaryCancelled => Ok(CutReply::Cancelled),
         Err(reason) if reason.code == Code::Nothing => {
             Ok(CutReply::NoGain { reason, had_goal: matches!(intent, Intent::Rollover { goal: Some(_) }) })
         }

@@ -36,16 +36,20 @@ pub struct QueuedCut {
 
 impl QueuedCut {
     pub fn new(transcript: &Transcript, intent: Intent, waiter: Option<oneshot::Sender<Result<Cut>>>) -> Self {
-        Self { intent, waiter, window: transcript.window().index, stopped_turns: transcript.inbox().stopped_turns() }
+        Self { intent, waiter, window: transcript.window().index, stopped_turns: stopped_turns(transcript) }
     }
 
     /// Stop calls it off. Another cut does its job, unless it has a goal to deliver. Whoever waits decides for themselves.
     fn has_lapsed(&self, transcript: &Transcript) -> bool {
-        let was_stopped = transcript.inbox().stopped_turns() != self.stopped_turns;
+        let was_stopped = stopped_turns(transcript) != self.stopped_turns;
         let has_goal = matches!(self.intent, Intent::Rollover { goal: Some(_) });
         let was_done = transcript.window().index != self.window && !has_goal;
         self.waiter.is_none() && (was_stopped || was_done)
     }
+}
+
+fn stopped_turns(transcript: &Transcript) -> usize {
+    transcript.inbox().stopped_turns(transcript.is_running())
 }
 
 /// Whether the agent stands still for a summary.
