@@ -1348,7 +1348,10 @@ function Flag({ state, text }) {
 
 // js/client/hud/Dock.tsx
 var import_jsx_runtime24 = require("react/jsx-runtime");
-function Dock(props) {
+function Dock({ sessionId, useSessions }) {
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(SessionDock, { sessionId, useSessions });
+}
+function SessionDock(props) {
   const { sessionId, useSessions } = props;
   const { status } = useView(sessionId, { detail: false });
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
