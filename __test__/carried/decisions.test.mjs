@@ -88,6 +88,23 @@ afterEachWay('decisions that a handoff brought', async (way) => {
   return way.cut(host, id)
 }, DECISIONS)
 
+afterEachWay('an answer that comes after its turn', async (way) => {
+  const { host } = shared
+  const id = await longSession(host)
+  const reply = { kind: 'answer_to_pending_question', questions: [QUESTIONS[1]], answers: [{ id: 'day', selected: ['Friday'] }] }
+  await host.run((ctx, kit, session, text) => {
+    const source = { kind: 'user-question-reply', callId: 'call_1', outcome: 'answered' }
+    ctx.agents.get(session).followup({ ...kit.userMessage(text), source })
+  }, id, JSON.stringify(reply))
+  await host.quiet()
+  return way.cut(host, id)
+}, {
+  'stands with its question, as the user’s words'({ record }) {
+    const { by, question } = frameWith(record, 'ck-answer', 'Friday')
+    assert.deepEqual([by, question], ['user', 'When do we ship?'])
+  },
+})
+
 afterEachWay('attachments', async (way) => {
   const { host } = shared
   const id = await longSession(host)

@@ -97,7 +97,13 @@ afterEachWay('paths', async (way) => {
 })
 
 afterEachWay('credentials', async (way) => {
-  const secrets = { 'deploy/.env': `${PASSWORD}-read\n`, 'linked/.env': `${PASSWORD}-linked\n`, 'late/.env': `${PASSWORD}-unseen\n`, 'shell/.env': `${PASSWORD}-printed\n` }
+  const secrets = {
+    'deploy/.env': `${PASSWORD}-read\n`,
+    'linked/.env': `${PASSWORD}-linked\n`,
+    'late/.env': `${PASSWORD}-unseen\n`,
+    'shell/.env': `${PASSWORD}-printed\n`,
+    'searched/.env': `${PASSWORD}-found\n`,
+  }
   const { host, id, cwd } = await sessionWith({ ...secrets, 'notes.txt': 'Some harmless notes.\n', '.env.example': 'DB_PASSWORD=fill-this-in\n' })
   symlinkSync('linked/.env', join(cwd, 'settings.txt'))
   await turn(host, id, 'Check the deployment.', [
@@ -107,8 +113,9 @@ afterEachWay('credentials', async (way) => {
     read('notes.txt'),
     read('.env.example'),
     bash('cat shell/.env'),
+    bash('grep -rn PASSWORD searched'),
   ])
-  assert.equal(count(host.model.lastPrompt(id), `${PASSWORD}-linked`), 1)
+  for (const how of ['read', 'linked', 'printed', 'found']) assert.ok(host.model.lastPrompt(id).includes(`${PASSWORD}-${how}`), how)
   rmSync(join(cwd, 'notes.txt'))
   symlinkSync('late/.env', join(cwd, 'notes.txt'))
   return way.cut(host, id)
@@ -118,6 +125,7 @@ afterEachWay('credentials', async (way) => {
     assert.ok(!request.text.includes(`${PASSWORD}-read`))
   },
   'nor is what a command printed of one': ({ request }) => assert.ok(!request.text.includes(`${PASSWORD}-printed`)),
+  'nor is what a search of its folder printed': ({ request }) => assert.ok(!request.text.includes(`${PASSWORD}-found`)),
   'nor is one that was read through a link': ({ request }) => assert.ok(!request.text.includes(`${PASSWORD}-linked`)),
   'nor is one that a link has since come to lead to': ({ request }) => assert.ok(!request.text.includes(`${PASSWORD}-unseen`)),
   'a template is carried': ({ record }) => assert.deepEqual(viewsOf(record, '.env.example'), ['DB_PASSWORD=fill-this-in']),

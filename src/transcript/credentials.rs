@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Call;
+use super::{Call, Item};
+use crate::text;
 
 const NAMES: [&str; 8] = [
     r"[^/]*\.env|\.env[._-][^/]*|\.envrc|\.dev\.vars",
@@ -18,6 +19,8 @@ const NAMES: [&str; 8] = [
 ];
 /// Such a file shows the shape of the real one, with no values.
 const TEMPLATE_ENDINGS: [&str; 4] = [".example", ".sample", ".template", ".dist"];
+/// How far into a line of output a path is looked for.
+const PATH_BYTES: usize = 300;
 
 static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("(^|/)({})$", NAMES.join("|"))).unwrap());
 
@@ -34,9 +37,33 @@ impl Call {
         }
         let is_separator = |character: char| character.is_whitespace() || "\"'`;|&<>(){}[]=,:*".contains(character);
         let arguments = self.arguments.replace("\\\\", "/").replace("\\n", " ").replace('\\', " ");
-        let looks_like_a_file = |word: &&str| word.contains(['.', '/', '_']) && *word != "process.env";
-        arguments.split(is_separator).filter(looks_like_a_file).any(is_credentials)
+        arguments.split(is_separator).any(names_credentials)
     }
+}
+
+impl Item {
+    /// Whether this is a call or a result that may hold the content of a file of credentials. `text` is the item's, as
+    /// far as it is to be shown.
+    pub fn may_hold_credentials(&self, text: &str) -> bool {
+        let Some(result) = self.result() else { return self.calls().iter().any(|call| call.touches_credentials()) };
+        let real_path = result.file.as_ref().and_then(|file| file.real_path.as_deref());
+        result.call.touches_credentials()
+            || real_path.is_some_and(is_credentials)
+            || text.lines().any(opens_with_such_a_file)
+    }
+}
+
+fn names_credentials(word: &str) -> bool {
+    let looks_like_a_file = word.contains(['.', '/', '\\', '_']) && word != "process.env";
+    looks_like_a_file && is_credentials(word)
+}
+
+/// A grep names the file before each of its lines, and a diff above them.
+fn opens_with_such_a_file(line: &str) -> bool {
+    let opening = text::head(line, PATH_BYTES).trim_start_matches(['+', '-', '=', '>', ' ']);
+    let word = opening.split([' ', '\t', '\r']).next().unwrap_or_default();
+    let starts = word.match_indices([':', '-']).map(|(at, _)| &word[..at]);
+    starts.chain([word]).any(names_credentials)
 }
 
 #[cfg(test)]
@@ -45,7 +72,8 @@ mod tests {
 
     #[test]
     fn a_file_of_credentials_is_known_by_its_name_or_its_folder() {
-        let paths = ["deploy/.env", ".env.local", r"C:\Users\a\.ssh\config", "/a/id_ed25519", "TLS.PEM", "db-secrets.yaml"];
+        let paths =
+            ["deploy/.env", ".env.local", r"C:\Users\a\.ssh\config", "/a/id_ed25519", "TLS.PEM", "db-secrets.yaml"];
         for path in paths {
             assert!(is_credentials(path), "{path}");
         }
@@ -68,5 +96,13 @@ mod tests {
         assert!(touches("cd deploy\nsource \".env\""));
         assert!(!touches("grep -r process.env src"));
         assert!(!touches("git commit -m 'Rotate the secrets'"));
+    }
+
+    #[test]
+    fn output_names_such_a_file_as_a_grep_or_a_diff_does() {
+        for line in ["./deploy/.env:3:KEY=1", "deploy/.env-4-KEY=1", "+++ b/.env", "==> .npmrc <=="] {
+            assert!(opens_with_such_a_file(line), "{line}");
+        }
+        assert!(!opens_with_such_a_file("src/app.js:3:load('.env')"));
     }
 }

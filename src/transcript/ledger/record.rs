@@ -73,7 +73,7 @@ impl Ledger {
             self.story.add(Tag::Refused, None, item);
         } else if let (Some(Effect::Skill { name }), false) = (&call.effect, error) {
             self.story.add(Tag::Skill, None, item).about(name);
-        } else if !decisions::record(&mut self.story, item, result, verdict) {
+        } else if !decisions::record(&mut self.story, item, result, verdict) && !prints_credentials(item, call) {
             self.story.add(Tag::Steps, Some(Writer::Tool), item);
         }
         if !error {
@@ -176,4 +176,9 @@ impl Ledger {
         }
         self.story.count(document);
     }
+}
+
+/// A step quotes what a tool printed, unless it is a file tool, of which it gives only the file's name.
+fn prints_credentials(result: &Item, call: &Call) -> bool {
+    call.file().is_none() && result.may_hold_credentials(&result.text)
 }
