@@ -153,7 +153,7 @@ test('a cancelled compaction leaves a working child to its work, whether the sum
   }
 })
 
-test('a child that is interrupted in mid-summary stays stopped, and is compacted once it has settled', async () => {
+test('a child that is interrupted in mid-summary stays stopped, and starts no second summary', async () => {
   const { host } = shared
   const parent = await host.create()
   const { child, step } = await working(host, parent, { answer: { calls: [{ name: 'bash', result: 'ok' }] } })
@@ -164,9 +164,10 @@ test('a child that is interrupted in mid-summary stays stopped, and is compacted
   await summary.requested
   await host.api('subagent.interrupt', { parentSessionId: parent, childSessionId: child, mode: 'continuable' })
   const { kind, text } = await compacting
-  assert.equal(kind, 'success', text)
+  assert.equal(kind, 'error')
+  assert.match(text, /: cancelled — /)
   await host.quiet()
-  assert.equal(host.model.requestsOf(child, 'turn').length, 3)
+  assert.deepEqual(['turn', 'summary'].map((request) => host.model.requestsOf(child, request).length), [3, 1])
   assert.match(host.model.lastPrompt(parent), /was stopped before it finished/)
 })
 

@@ -15,7 +15,8 @@ pub use port::PortPhrase;
 use crate::text::{Estimated, line};
 
 const CTX_USAGE: &str = "Usage: /ctx [compact [focus] | rollover [goal] | cancel [subagent] | withdraw | pin <text> | unpin <n> | notes | search <text> | recall <pointer> | doctor]";
-const HANDOFF_USAGE: &str = "Usage: /handoff [--preview] [goal]. --summary adds a fresh summary, and --stop, given first, stops this session.";
+const HANDOFF_USAGE: &str =
+    "Usage: /handoff [--preview] [goal]. --summary adds a fresh summary, and --stop, given first, stops this session.";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Phrase {

@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { SyntheticText } from '../../harness/synthetic-text.js'
 import { describeApp } from '../support/app.mjs'
 import { button, eventually, gone, hud, openTab, region, shows } from '../support/page.mjs'
-import { bash, filler } from '../support/work.mjs'
+import { bash } from '../support/work.mjs'
+
+const testLog = (seed) => new SyntheticText(seed).testLog(240)
 
 describeApp('the plugin manager of DSH 0.2', { only: '0.2' }, (app) => {
-  /** Whether the model gets all of a new result. Each one here is over the default spill size, and under 20,000 bytes. */
+  /** Whether the model gets all of a new result. Each one here is a log over the default spill size, and under 20,000 bytes. */
   async function arrivesWhole(id, result) {
     await app.host.prompt(id, 'Build it.', { replies: [bash('make', result)] })
     return app.host.model.lastPrompt(id).includes(result)
@@ -32,7 +35,7 @@ describeApp('the plugin manager of DSH 0.2', { only: '0.2' }, (app) => {
     await enabled.click()
     await gone(fullWindow)
     await eventually(() => assert.rejects(app.host.command(id, '/ctx'), /no command/))
-    assert.equal(await arrivesWhole(id, filler('disabled', 3000)), true)
+    assert.equal(await arrivesWhole(id, testLog(1)), true)
     assert.equal(hasTools(id), false)
     await app.show(id)
     assert.equal(await hud(page).count(), 0)
@@ -41,14 +44,14 @@ describeApp('the plugin manager of DSH 0.2', { only: '0.2' }, (app) => {
     await openPluginPage()
     await enabled.click()
     await fullWindow.waitFor()
-    assert.equal(await arrivesWhole(id, filler('enabled', 3000)), false)
+    assert.equal(await arrivesWhole(id, testLog(2)), false)
     assert.equal(hasTools(id), true)
 
     const spillSize = page.getByRole('textbox', { name: 'Spill size', exact: true })
     await spillSize.fill('20000')
     await spillSize.press('Enter')
     await button(page, 'Reset Spill size').waitFor()
-    assert.equal(await arrivesWhole(id, filler('configured', 3000)), true)
+    assert.equal(await arrivesWhole(id, testLog(3)), true)
     await button(page, 'Reset Spill size').click()
     await gone(button(page, 'Reset Spill size'))
 

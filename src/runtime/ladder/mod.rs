@@ -13,8 +13,8 @@ use serde::Serialize;
 pub use asked::{CutReply, checkpoint_for_host, cut_on_request};
 use climb::climb;
 pub(super) use cut::Cutting;
-pub(super) use summary::summarise;
 pub use preview::{Preview, preview};
+pub(super) use summary::summarise;
 
 use super::session::Session;
 use super::subagents::watchdog;

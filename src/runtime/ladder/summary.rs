@@ -73,6 +73,8 @@ async fn summarise_by(
     loop {
         match job.run(&attempt).await {
             Ok(summary) => return Ok(summary),
+            // The session was unloaded, which no retry mends. Whoever asked may load it again.
+            Err(error) if error.code == Code::Missing => return Err(error),
             Err(error) => {
                 if attempt.failed(error)? == Retry::AfterPause {
                     tokio::time::sleep(RETRY_PAUSE).await;

@@ -230,9 +230,10 @@ impl Compaction<'_> {
         session.ladder().change(|ladder| ladder.queue(QueuedCut::new(&session.transcript(), INTENT, Some(waiter))));
         scopeguard::defer!(session.ladder().change(Ladder::withdraw_awaited));
         let is_queued = || session.ladder().read(|ladder| ladder.queued().is_some());
+        let mut had_begun = false;
         loop {
-            let had_begun = !is_queued();
-            if !had_begun {
+            had_begun |= !is_queued() && session.ladder().read(Ladder::is_blocked);
+            if is_queued() {
                 self.show(Progress::WaitingStep);
                 let is_running = self.engine.reread(session).await?.is_running();
                 if !is_running && is_queued() {
