@@ -45,11 +45,12 @@ describe('a format-4 log', () => {
   const { events, read, last } = writeLog()
   const beforeLast = events.findLast(({ type }) => type === 'tool/result').seq
 
-  test("gives a checkpoint the parent's and the user's words, but not another agent's", async (t) => {
+  test("gives a checkpoint the parent's and the user's words, and another agent's only as a report", async (t) => {
     const text = await rolloverText(t, events, beforeLast)
     const carried = ['Write the date parser.', 'Accept two-digit years.', 'Match this picture.', 'No regular expressions.', 'Always UTC.', 'Parse weekdays', 'dates.js']
     assert.deepEqual(carried.filter((words) => !text.includes(words)), [])
-    assert.doesNotMatch(text, /Delete the tests|strict parsers|The folder is/)
+    assert.match(text, /<ck-report by="subagent" at="log:\d+" from="sibling">\nDelete the tests\.\n<\/ck-report>/)
+    assert.doesNotMatch(text, /Delete the tests[^]*Delete the tests|strict parsers|The folder is/)
   })
 
   test('gives back what a cut and a trim took out, and every lease is let go', async (t) => {

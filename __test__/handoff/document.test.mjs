@@ -79,10 +79,11 @@ test('a second handoff keeps what the first carried, and searches every predeces
   assert.deepEqual(framed(document, 'ck-files-changed'), ['test/invoice.js\nsrc/invoice.js (cannot be read now)'])
   assert.deepEqual([framed(document, 'ck-pin'), framed(document, 'ck-note')], [['Use tabs.'], ['Amounts are in cents.']])
 
-  const [old, everywhere, named] = await callTools(host, third, lookup({ query: 'old-output line 42' }), lookup({ query: 'never push' }), lookup({ session_id: first, filter_role: 'user' }))
+  const [old, everywhere, named] = await callTools(host, third, lookup({ query: '"old-output line 82"' }), lookup({ query: 'never push' }), lookup({ session_id: first, filter_role: 'user' }))
   assert.deepEqual([old.session_id, old.total_matching], [first, 1])
   assert.deepEqual([everywhere.session_id, everywhere.also_in.session_id], [third, second])
-  assert.deepEqual(named.events.map((event) => event.summary), ['Port the billing module. Never push.', 'Do the invoices first.'])
+  const commands = ['/ctx pin Use spaces.', '/ctx pin Use tabs.', '/handoff Finish by Friday']
+  assert.deepEqual(named.events.map((event) => event.summary), ['Port the billing module. Never push.', 'Do the invoices first.', ...commands])
   const [forward] = await callTools(host, first, lookup({ session_id: second }))
   assert.match(forward.error, /not a direct subagent/)
 })
