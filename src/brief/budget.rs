@@ -8,10 +8,10 @@ const USUAL_SHARE: f64 = 0.27;
 /// Even the smallest window has to hold the task.
 const LEAST: Estimated = Estimated(1800);
 /// Every carried token is paid for in each later request, so the usual size grows only slowly with what is replaced.
-const USUAL_BASE: Estimated = Estimated(6500);
+const USUAL_BASE: Estimated = Estimated(7500);
 const USUAL_PER_REPLACED: f64 = 0.035;
 /// A cut in the middle of a turn has more to carry: the model's next step continues its last.
-const IN_TURN_FACTOR: f64 = 1.5;
+const IN_TURN_FACTOR: f64 = 1.35;
 /// A short history must not come back as its own record.
 const MOST_OF_REPLACED: f64 = 1.0 / 3.0;
 /// A text is claimed in steps that double from this size.

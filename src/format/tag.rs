@@ -33,6 +33,7 @@ pub enum Tag {
     Note,
     Objective,
     Origin,
+    Outline,
     Parent,
     Pin,
     Plan,

@@ -102,7 +102,8 @@ impl Item {
 
     /// Where the whole of a folded or spilled result is.
     pub fn footer(&self) -> Option<Footer<'_>> {
-        self.result().and_then(|_| Footer::parse(&self.text))
+        let may_be_shortened = self.result().is_some_and(|result| !result.nested) && self.media == 0;
+        Footer::parse(&self.text).filter(|_| may_be_shortened)
     }
 
     /// The text, less the footer that we put under a folded or spilled result.

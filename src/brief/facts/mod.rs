@@ -4,6 +4,7 @@
 //! explain it in `prompts/legend.md`.
 
 pub mod files;
+mod names;
 mod passage;
 mod state;
 mod steps;

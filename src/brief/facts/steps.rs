@@ -5,18 +5,23 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Fact, Scope, Section, Shape};
+use super::{Fact, Scope, Section, Shape, names};
 use crate::brief::budget::worth::VITAL;
 use crate::format::frame::Frame;
 use crate::format::Tag;
 use crate::text::{self, Estimated, path};
-use crate::transcript::{Access, Beat, Call, Effect, Item, ToolResult};
+use crate::transcript::{Access, Beat, Call, Effect, FileUse, Item, ToolResult};
 
 /// Older steps are not looked at.
 const HORIZON: Estimated = Estimated(400_000);
 const COMMAND_CHARS: usize = 160;
 /// How much of the end of a command's output is shown.
 const OUTPUT_BYTES: usize = 200;
+/// How much is shown of a list of names, and of a line that reports an error.
+const NAMES_BYTES: usize = 200;
+const ERROR_CHARS: usize = 200;
+const MOST_SCANNED_BYTES: usize = 16_000;
+const MOST_FOUND_FILES: usize = 20;
 const REMARK_BYTES: usize = 500;
 /// A shorter remark mostly announces the next call.
 const TELLING_REMARK_BYTES: usize = 200;
@@ -27,17 +32,28 @@ const RESULT_BYTES: usize = 400;
 /// When it has just happened.
 const REMARK_WORTH: f64 = 3.0;
 const CHECK_WORTH: f64 = 3.0;
-const FAILURE_WORTH: f64 = 1.2;
-const OTHER_TOOL_WORTH: f64 = 1.5;
+const FAILURE_WORTH: f64 = 2.5;
+const NEW_NAMES_WORTH: f64 = 2.5;
+const SEARCH_WORTH: f64 = 1.2;
+const OTHER_TOOL_WORTH: f64 = 2.0;
 const CHANGE_WORTH: f64 = 1.0;
 const COMMAND_WORTH: f64 = 0.6;
 /// What is left of a step's worth once a later one has done the same again.
 const REPEATED: f64 = 0.15;
+/// A failure still says why the next steps were taken.
+const REPEATED_FAILURE: f64 = 0.6;
 
 /// A command whose ending says how the work stands.
 static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     let checks = r"tests?|pytest|jest|vitest|build|lint|check|typecheck|tsc|clippy|vet|ruff|mypy|pyright|make|ci";
     Regex::new(&format!(r"(?-u:(^|[\s:;&|(])({checks})([\s:;&|)]|$)|git (commit|push|merge|rebase)|gh pr (create|merge))")).unwrap()
+});
+
+/// A line of output that says what went wrong.
+static FAULT: LazyLock<Regex> = LazyLock::new(|| {
+    let openings = r"E  +|FAILED |--- FAIL|\(fail\)|not ok |panic:|fatal:|error(\[\w+\])?: |\w+(Error|Exception): ";
+    let place = r"[^ \n]+\.\w+(:\d+:\d+: |\(\d+,\d+\): error)";
+    Regex::new(&format!(r"(?m)^[ \t]*(?-u:{openings}).+|^(?:{place}).+")).unwrap()
 });
 
 /// The steps that have been told, which are the later ones.
@@ -51,6 +67,7 @@ struct Line {
     text: String,
     natural_bytes: usize,
     worth: f64,
+    is_failure: bool,
 }
 
 impl<'a> Steps<'a> {
@@ -62,7 +79,7 @@ impl<'a> Steps<'a> {
         let whole_at = scope.pointer(beat.item.seq);
         let line = match beat.item.result() {
             Some(result) => self.call(beat, result)?,
-            None if beat.origin.is_some() => Line { text: beat.text().into(), natural_bytes: beat.text().len(), worth: CHANGE_WORTH },
+            None if beat.origin.is_some() => Line::whole(beat.text().into(), CHANGE_WORTH),
             None => remark(beat.text()),
         };
         let worth = if answers_the_user { VITAL } else { line.worth * scope.recency(beat.point) };
@@ -82,15 +99,15 @@ impl<'a> Steps<'a> {
             Some(Effect::Shell) => command(subject, &beat.item, result.error),
             Some(Effect::File(file)) if file.access == Access::Read || result.error => return None,
             Some(Effect::File(file)) => {
-                let verb = if file.access == Access::Write { "wrote" } else { "edited" };
-                let text = format!("> {verb} {}", text::one_line(path::file_name(&file.path)));
-                return self.done_later.insert((subject, occasion)).then(|| Line::whole(text, CHANGE_WORTH));
+                let is_latest = self.done_later.insert((subject, occasion));
+                return Some(change(file)).filter(|line| is_latest || line.worth > CHANGE_WORTH);
             }
-            Some(Effect::Search | Effect::Bookkeeping) => return None,
+            Some(Effect::Search) => search(call, &beat.item)?,
+            Some(Effect::Bookkeeping) => return None,
             _ => other_tool(call, &beat.item, result.error),
         };
         if !self.done_later.insert((subject, occasion)) {
-            line.worth *= REPEATED;
+            line.worth *= if line.is_failure { REPEATED_FAILURE } else { REPEATED };
         }
         Some(line)
     }
@@ -98,24 +115,58 @@ impl<'a> Steps<'a> {
 
 impl Line {
     fn whole(text: String, worth: f64) -> Self {
-        Self { natural_bytes: text.len(), text, worth }
+        Self { natural_bytes: text.len(), text, worth, is_failure: false }
     }
 }
 
 fn remark(words: &str) -> Line {
     let text = format!("- {}", text::one_line(words));
     let fullness = (text.len() as f64 / TELLING_REMARK_BYTES as f64).min(1.0);
-    Line { text, natural_bytes: REMARK_BYTES, worth: REMARK_WORTH * fullness }
+    Line { natural_bytes: REMARK_BYTES, ..Line::whole(text, REMARK_WORTH * fullness) }
+}
+
+/// Says which definitions came and went.
+fn change(file: &FileUse) -> Line {
+    let verb = if file.access == Access::Write { "wrote" } else { "edited" };
+    let mut line = format!("> {verb} {}", text::one_line(path::file_name(&file.path)));
+    let mut worth = CHANGE_WORTH;
+    let before = names::defined_in(&file.replaced);
+    let after = names::defined_in(&file.written);
+    for (word, these, others) in [("put in", &after, &before), ("took out", &before, &after)] {
+        let others: HashSet<_> = others.iter().collect();
+        let names: Vec<_> = these.iter().filter(|name| !others.contains(name)).copied().collect();
+        if !names.is_empty() {
+            line += &format!("; {word} {}", text::line(&names.join(", "), NAMES_BYTES));
+            worth = NEW_NAMES_WORTH;
+        }
+    }
+    Line::whole(line, worth)
+}
+
+fn search(call: &Call, result: &Item) -> Option<Line> {
+    let files = names::files_in(text::head(result.own_text(), MOST_SCANNED_BYTES));
+    let line = format!("> {} → {}", call.label(), text::line(&files.join(", "), NAMES_BYTES));
+    // A search that finds files everywhere has located nothing.
+    (!files.is_empty() && files.len() <= MOST_FOUND_FILES).then(|| Line::whole(line, SEARCH_WORTH))
 }
 
 fn command(command: &str, output: &Item, is_error: bool) -> Line {
-    let worth = match (CHECK.is_match(command), is_error) {
+    let is_check = CHECK.is_match(command);
+    let ending = ending_of(output);
+    let scanned = text::head(output.own_text(), MOST_SCANNED_BYTES);
+    // Other commands may print such lines as the content of a file.
+    let faults = (is_check || is_error).then(|| FAULT.find_iter(scanned)).into_iter().flatten();
+    let fault = faults.map(|found| text::line(found.as_str(), ERROR_CHARS)).next();
+    let is_failure = is_error || fault.is_some();
+    let fault = fault.filter(|fault| !ending.contains(fault)).map_or(String::new(), |fault| format!("{fault} "));
+    let worth = match (is_check, is_error) {
         (true, _) => CHECK_WORTH,
         (false, true) => FAILURE_WORTH,
         (false, false) => COMMAND_WORTH,
     };
     let failed = if is_error { "failed: " } else { "" };
-    Line::whole(format!("$ {} → {failed}{}", text::line(command, COMMAND_CHARS), ending_of(output)), worth)
+    let line = format!("$ {} → {failed}{fault}{ending}", text::line(command, COMMAND_CHARS));
+    Line { is_failure, ..Line::whole(line, worth) }
 }
 
 /// The last lines of an output, which is where a command gives its verdict.
@@ -133,8 +184,8 @@ fn other_tool(call: &Call, result: &Item, is_error: bool) -> Line {
     let failed = if is_error { "failed: " } else { "" };
     let opening = text::one_line(text::head(result.own_text(), 2 * MOST_RESULT_BYTES));
     let text = format!("> {} → {failed}{}", call.label(), text::head(&opening, MOST_RESULT_BYTES));
-    let fullness = (opening.len() as f64 / TELLING_REMARK_BYTES as f64).min(1.0);
-    Line { text, natural_bytes: RESULT_BYTES, worth: OTHER_TOOL_WORTH * fullness }
+    let fullness = (text.len() as f64 / TELLING_REMARK_BYTES as f64).min(1.0);
+    Line { natural_bytes: RESULT_BYTES, ..Line::whole(text, OTHER_TOOL_WORTH * fullness) }
 }
 
 /// A call as a whole, less the arguments of one that may hold credentials.

@@ -14,6 +14,8 @@ use crate::transcript::{Access, SeenFile, Touch};
 /// Interest in a file falls by a factor of e over this much later history, and by this factor with each new turn.
 const FADE: Estimated = Estimated(25_000);
 const PER_TURN: f64 = 0.75;
+/// Between turns the next request is unknown, and may concern none of these files.
+const AT_REST: f64 = 0.25;
 /// The warmth that a call gives, if it has just been made and concerns a few blocks.
 const EDIT: f64 = 3.0;
 const WRITE: f64 = 3.0;
@@ -56,10 +58,11 @@ impl<'s, 'a> Heat<'s, 'a> {
             }
             self.warm(&mut heat, blocks, touch, access, &concerned);
         }
+        let likelihood = if self.scope.transcript.ledger().story().is_in_turn() { 1.0 } else { AT_REST };
         for (index, visible) in visible_lines.iter().enumerate() {
             let mut own_lines = blocks[index].text.lines().map(str::trim).filter(|line| homes.get(line) == Some(&Some(index)));
             let is_visible = !visible.is_empty() && own_lines.all(|line| visible.contains(&line));
-            heat[index] = if is_visible { 0.0 } else { heat[index].min(HOTTEST) };
+            heat[index] = if is_visible { 0.0 } else { likelihood * heat[index].min(HOTTEST) };
         }
         heat
     }

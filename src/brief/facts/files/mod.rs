@@ -3,6 +3,7 @@
 mod blocks;
 mod heat;
 mod list;
+mod outline;
 mod seen;
 
 use serde::{Deserialize, Serialize};
@@ -100,6 +101,7 @@ pub(super) fn gather<'a>(scope: &Scope<'a>) -> Vec<Fact<'a>> {
         }
         shown_real_paths.push(real_path);
         let governing = rules_over(scope, file);
+        facts.extend(outline::of(scope, file));
         let blocks = view(scope, file, &governing);
         let best = blocks.iter().map(|(_, worth)| *worth).fold(0.0, f64::max);
         for message in governing {

@@ -62,18 +62,19 @@ pub fn excerpts(file: &SeenFile) -> Vec<String> {
 
 fn apply(edit: &FileUse, excerpts: &mut Vec<String>) {
     let kept: HashSet<_> = edit.written.lines().map(str::trim).collect();
-    let removed: Vec<_> = edit.replaced.lines().map(str::trim).filter(|line| is_telling(line) && !kept.contains(line)).collect();
+    let removed: HashSet<_> = edit.replaced.lines().map(str::trim).filter(|line| is_telling(line) && !kept.contains(line)).collect();
     let mut is_made = false;
-    excerpts.retain_mut(|excerpt| {
+    for excerpt in std::mem::take(excerpts) {
         if !edit.replaced.is_empty() && excerpt.contains(&edit.replaced) {
-            *excerpt = excerpt.replacen(&edit.replaced, &edit.written, 1);
+            excerpts.push(excerpt.replacen(&edit.replaced, &edit.written, 1));
             is_made = true;
-            return true;
+            continue;
         }
-        // One that shows only a part of what was replaced cannot be brought up to date.
-        let edges = [excerpt.lines().next(), excerpt.lines().next_back()];
-        !edges.into_iter().flatten().any(|edge| edit.replaced.contains(edge) && removed.iter().any(|line| excerpt.contains(line)))
-    });
+        // It may show a part of what was replaced. Only what stands around those lines is still true.
+        let lines: Vec<_> = excerpt.lines().collect();
+        let still_true = lines.split(|line| removed.contains(line.trim())).filter(|run| !run.is_empty());
+        excerpts.extend(still_true.map(|run| run.join("\n")));
+    }
     if !is_made {
         excerpts.push(edit.written.clone());
     }
