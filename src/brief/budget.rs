@@ -10,8 +10,8 @@ const LEAST: Estimated = Estimated(1800);
 /// Every carried token is paid for in each later request, so the usual size grows only slowly with what is replaced.
 const USUAL_BASE: Estimated = Estimated(7500);
 const USUAL_PER_REPLACED: f64 = 0.035;
-/// A cut in the middle of a turn has more to carry: the model's next step continues its last.
-const IN_TURN_FACTOR: f64 = 1.35;
+/// Files that are edited again and again may take this much beside the usual size.
+const BUSY_FILES: Estimated = Estimated(14_000);
 /// A short history must not come back as its own record.
 const MOST_OF_REPLACED: f64 = 1.0 / 3.0;
 /// A text is claimed in steps that double from this size.
@@ -26,26 +26,27 @@ pub mod worth {
     /// From here, a step may take the facts past their usual size.
     pub const VITAL: f64 = 10.0;
     /// Below this, a step is not worth its price even where there is room.
-    pub const NEGLIGIBLE: f64 = 0.04;
+    pub const NEGLIGIBLE: f64 = 0.15;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     usual_bytes: usize,
+    busy_bytes: usize,
     most_bytes: usize,
 }
 
 impl Budget {
     /// For the facts that stand for `replaced`, in a window with `room` between its fixed part and its cut line.
-    pub fn new(room: Estimated, replaced: Estimated, is_in_turn: bool) -> Self {
+    pub fn new(room: Estimated, replaced: Estimated) -> Self {
         let wanted = USUAL_BASE + replaced.share(USUAL_PER_REPLACED);
-        let wanted = if is_in_turn { wanted.share(IN_TURN_FACTOR) } else { wanted };
         let usual = wanted.min(room.share(USUAL_SHARE)).min(replaced.share(MOST_OF_REPLACED));
-        Self { usual_bytes: usual.bytes(), most_bytes: room.share(MOST_SHARE).max(LEAST).bytes() }
+        let busy = BUSY_FILES.min(replaced.share(MOST_OF_REPLACED).saturating_sub(usual));
+        Self { usual_bytes: usual.bytes(), busy_bytes: busy.bytes(), most_bytes: room.share(MOST_SHARE).max(LEAST).bytes() }
     }
 
     pub fn at_most(self, bytes: usize) -> Self {
-        Self { usual_bytes: self.usual_bytes.min(bytes), most_bytes: self.most_bytes.min(bytes) }
+        Self { usual_bytes: self.usual_bytes.min(bytes), most_bytes: self.most_bytes.min(bytes), ..self }
     }
 
     pub fn at_least(self, usual: Estimated) -> Self {
@@ -65,16 +66,20 @@ impl Budget {
         steps.sort_by(|(_, a), (_, b)| b.worth.total_cmp(&a.worth));
         let mut granted: Vec<Option<usize>> = vec![None; claims.len()];
         let mut used = 0;
+        let mut used_by_busy = 0;
         for (index, step) in steps.into_iter().take_while(|(_, step)| step.worth >= worth::NEGLIGIBLE) {
             let cost = match granted[index] {
                 Some(bytes) if bytes >= step.bytes => continue,
                 Some(bytes) => step.bytes - bytes,
                 None => step.bytes + claims[index].overhead,
             };
-            let limit = if step.worth >= worth::VITAL { self.most_bytes } else { self.usual_bytes };
+            let has_own_room = claims[index].is_busy && used_by_busy + cost <= self.busy_bytes;
+            let usual_limit = (self.usual_bytes + used_by_busy).min(self.most_bytes);
+            let limit = if step.worth >= worth::VITAL || has_own_room { self.most_bytes } else { usual_limit };
             if step.worth == worth::ESSENTIAL || used + cost <= limit {
                 granted[index] = Some(step.bytes);
                 used += cost;
+                used_by_busy += if has_own_room { cost } else { 0 };
             }
         }
         granted
@@ -95,11 +100,17 @@ pub struct Claim {
     /// What it costs to show the text at all: its frame, and its pointer.
     overhead: usize,
     steps: Vec<Step>,
+    is_busy: bool,
 }
 
 impl Claim {
     pub fn new(length: usize, overhead: usize) -> Self {
-        Self { length, overhead, steps: Vec::new() }
+        Self { length, overhead, steps: Vec::new(), is_busy: false }
+    }
+
+    /// Whether it is for a part of a file that is edited again and again.
+    pub fn busy(self, is_busy: bool) -> Self {
+        Self { is_busy, ..self }
     }
 
     /// The first `bytes`, all or nothing.
@@ -137,7 +148,7 @@ mod tests {
     use super::*;
 
     fn allot(usual_bytes: usize, most_bytes: usize, claims: &[Claim]) -> Vec<Option<usize>> {
-        Budget { usual_bytes, most_bytes }.allot(&claims.iter().collect::<Vec<_>>())
+        Budget { usual_bytes, busy_bytes: 40, most_bytes }.allot(&claims.iter().collect::<Vec<_>>())
     }
 
     #[test]
@@ -154,6 +165,13 @@ mod tests {
     }
 
     #[test]
+    fn a_busy_file_has_room_of_its_own_within_the_largest_size() {
+        let claims = [Claim::new(30, 0).whole(2.0).busy(true), Claim::new(50, 0).whole(1.0), Claim::new(30, 0).whole(0.5).busy(true)];
+        assert_eq!(allot(50, 200, &claims), [Some(30), Some(50), None]);
+        assert_eq!(allot(50, 70, &claims), [Some(30), None, Some(30)]);
+    }
+
+    #[test]
     fn a_long_text_gives_way_to_another_once_it_has_its_natural_size() {
         let claims = [Claim::new(5000, 0).graded(400, 2.0), Claim::new(300, 0).graded(400, 1.0)];
         assert_eq!(allot(700, 700, &claims), [Some(400), Some(300)]);
@@ -163,13 +181,13 @@ mod tests {
 
     #[test]
     fn the_budget_follows_the_room_and_what_is_replaced() {
-        let tokens = |room, replaced, is_in_turn| {
-            let Budget { usual_bytes, most_bytes } = Budget::new(Estimated(room), Estimated(replaced), is_in_turn);
+        let tokens = |room, replaced| {
+            let Budget { usual_bytes, most_bytes, .. } = Budget::new(Estimated(room), Estimated(replaced));
             [usual_bytes, most_bytes].map(|bytes| Estimated::of_bytes(bytes).0)
         };
-        assert_eq!(tokens(4000, 4000, true), [1080, 1800]);
-        assert_eq!(tokens(100_000, 3000, false), [1000, 36_000]);
-        assert!(tokens(100_000, 90_000, false)[0] < tokens(100_000, 90_000, true)[0]);
-        assert!(tokens(600_000, 600_000, true)[0] < 60_000);
+        assert_eq!(tokens(4000, 4000), [1080, 1800]);
+        assert_eq!(tokens(100_000, 3000), [1000, 36_000]);
+        assert!(tokens(100_000, 50_000)[0] < tokens(100_000, 90_000)[0]);
+        assert!(tokens(600_000, 600_000)[0] < 30_000);
     }
 }

@@ -42,8 +42,7 @@ pub struct Draft<'a> {
 /// Results in the tail are not counted against it, since they can be paged instead.
 pub fn render(transcript: &Transcript, draft: &Draft) -> String {
     let surface = transcript.surface();
-    let is_in_turn = transcript.ledger().story().is_in_turn();
-    let budget = Budget::new(draft.space.free, tokens_of(surface.span(draft.end)), is_in_turn);
+    let budget = Budget::new(draft.space.free, tokens_of(surface.span(draft.end)));
     let whole = compose(transcript, draft, budget);
     let unpageable = surface[draft.end..].iter().filter(|item| item.result().is_none()).map(|item| item.tokens).sum();
     let space = draft.space.most.map_or(usize::MAX, |most| most.saturating_sub(unpageable).bytes());

@@ -45,7 +45,7 @@ pub struct Document {
 impl Document {
     pub fn new(transcript: &Transcript, draft: &Draft) -> Self {
         let story = transcript.ledger().story();
-        let budget = Budget::new(draft.free, story.now().tokens, story.is_in_turn()).at_least(LEAST_USUAL);
+        let budget = Budget::new(draft.free, story.now().tokens).at_least(LEAST_USUAL);
         let scope = Scope {
             transcript,
             work: draft.work,

@@ -25,6 +25,9 @@ const FEW_BLOCKS: f64 = 3.0;
 const NEIGHBOUR_SHARE: f64 = 0.5;
 /// An edit anywhere in a file makes the rest of it likelier too.
 const REST_OF_FILE: f64 = 1.0;
+/// A file is busy while this many of its edits are recent, and no part of it is then colder than this.
+const BUSY_EDITS: f64 = 3.0;
+const BUSY: f64 = 0.7;
 /// No part of a file outranks what the user said.
 const HOTTEST: f64 = 8.0;
 
@@ -38,10 +41,17 @@ impl<'s, 'a> Heat<'s, 'a> {
         Self { scope, file }
     }
 
+    /// Whether the model keeps coming back to edit it, as to a checklist or the module that it is building.
+    pub fn is_busy(&self) -> bool {
+        let edits = self.file.touches.iter().filter(|touch| touch.file_use().is_some_and(|file| file.access == Access::Edit));
+        let recent_edits: f64 = edits.map(|touch| self.scope.recency(touch.point).powi(2)).sum();
+        self.scope.transcript.ledger().story().is_in_turn() && recent_edits >= BUSY_EDITS
+    }
+
     /// The worth of each block. One that the reader has before its eyes anyway has none.
     pub fn of(&self, blocks: &[Block]) -> Vec<f64> {
         let homes = homes_of_lines(blocks);
-        let mut heat = vec![0.0; blocks.len()];
+        let mut heat = vec![if self.is_busy() { BUSY } else { 0.0 }; blocks.len()];
         let mut visible_lines = vec![Vec::new(); blocks.len()];
         for touch in &self.file.touches {
             let Some(access) = touch.file_use().map(|file| file.access) else { continue };
