@@ -221,7 +221,7 @@ impl<'s, 'a> Story<'s, 'a> {
         } else if is_first || is_latest {
             claim.up_to(PREVIEW_BYTES, PREVIEW_WORTH).graded(TASK_BYTES, TASK_WORTH)
         } else {
-            claim.up_to(preview, VITAL * (1.0 + recency)).graded(PREVIEW_BYTES, PASTE_WORTH * recency)
+            claim.up_to(preview, VITAL * (1.0 + recency)).up_to(PREVIEW_BYTES, PASTE_WORTH * recency)
         }
     }
 
