@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { lookUp } from '../memory/search-support.mjs'
 import { countTokens, hold } from '../harness/index.js'
 import { call, callTools, count, framed, lines, newContext, nextPrompt, note, page, shareHost, step, succeed, todos, workedSession } from '../memory/support.mjs'
 import { allSessions, assertCreatesNothing, handOff, startedSession, successorIn } from './support.mjs'
@@ -79,7 +80,7 @@ test('a second handoff keeps what the first carried, and searches every predeces
   assert.deepEqual(framed(document, 'ck-files-changed'), ['test/invoice.js\nsrc/invoice.js (cannot be read now)'])
   assert.deepEqual([framed(document, 'ck-pin'), framed(document, 'ck-note')], [['Use tabs.'], ['Amounts are in cents.']])
 
-  const [old, everywhere, named] = await callTools(host, third, lookup({ query: '"old-output line 82"' }), lookup({ query: 'never push' }), lookup({ session_id: first, filter_role: 'user' }))
+  const [old, everywhere, named] = await lookUp(host, third, { query: '"old-output line 82"' }, { query: 'never push' }, { session_id: first, filter_role: 'user' })
   assert.deepEqual([old.session_id, old.total_matching], [first, 1])
   assert.deepEqual([everywhere.session_id, everywhere.also_in.session_id], [third, second])
   const commands = ['/ctx pin Use spaces.', '/ctx pin Use tabs.', '/handoff Finish by Friday']

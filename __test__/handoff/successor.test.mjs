@@ -44,7 +44,7 @@ test('a search reaches the predecessor, also from a session whose header names i
   await host.quiet()
 
   for (const successor of [id, 'session-with-parent']) {
-    const found = JSON.parse(await callTool(host, successor, 'lookup_raw_history', { query: 'half-even' }))
-    assert.deepEqual([found.session_id, found.total_matching], [source, 1])
+    const found = await callTool(host, successor, 'lookup_raw_history', { query: 'half-even' })
+    assert.match(found, new RegExp(`^Matches: 1 of 1\\.[^]*in session ${source}`))
   }
 })

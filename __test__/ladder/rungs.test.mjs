@@ -40,7 +40,7 @@ test('old results of re-runnable tools go in one batch, each leaving a pointer, 
   await shop.report(id, '/ctx compact')
   for (const pointer of [{ path: EVICTED.exec(grep)[1] }, pointerIn(preview)]) assert.equal(await shop.restore(id, pointer), spilled.result)
   const [found] = await shop.call(id, { name: 'lookup_raw_history', arguments: { query: spilled.result.split('\n')[200].trim() } })
-  assert.match(found, new RegExp(`"seq":${EVICTED.exec(grep)[1].slice(4)}\\b`))
+  assert.match(found, new RegExp(`--- ${EVICTED.exec(grep)[1]},`))
 })
 
 test('reads that a later read made stale go before older ones that are still true', async () => {

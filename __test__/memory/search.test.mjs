@@ -4,7 +4,7 @@ import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { execute, handOff, lookUp } from './search-support.mjs'
-import { call, callTools, lines, page, shareHost, step, succeed, workedSession } from './support.mjs'
+import { call, callTools, lines, page, resultsIn, shareHost, step, succeed, workedSession } from './support.mjs'
 
 const TEST_RUN = ['FAILED test_rounding', lines('calm'), 'ValueError: bad cents', lines('quiet'), 'FAILED test_export'].join('\n')
 const POOLS = ['alpha', 'beta', 'gamma', 'delta', 'kappa', 'sigma', 'omega']
@@ -117,6 +117,13 @@ test('a search says that it stopped 20 handoffs back', async () => {
   const [{ total_matching: total, caveats }] = await lookUp(host, latest, { query: 'narwhal' })
   assert.equal(total, 0)
   assert.match(caveats.at(-1), new RegExp(`Not searched: session ${first}`))
+})
+
+test('the model reads hits as plain text', async () => {
+  const [{ pointer }] = (await search('hello twice')).events
+  await shared.host.prompt(id, 'Look it up.', { replies: [step(call('lookup_raw_history', { query: 'hello twice' }))] })
+  const text = resultsIn(shared.host.model.requestsOf(id, 'turn').at(-1)).at(-1)
+  assert.match(text, new RegExp(`^Matches: 1 of 1\\..*\\n\\n--- ${pointer}, offset 0, assistant\\n.*First line\\.\\nThen say "hello" twice`))
 })
 
 test('a note needs no title, and the schema says what it needs', async () => {

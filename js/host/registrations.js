@@ -160,7 +160,7 @@ function toolDefinition(bridge, { name, description, parameters, output, concurr
     parameters,
     output: {
       schema: output,
-      render: (/** @type {unknown} */ _args, /** @type {unknown} */ value) => textBlocks(typeof value === 'string' ? value : JSON.stringify(value)),
+      render: (/** @type {unknown} */ _args, /** @type {unknown} */ value) => textBlocks(bridge.toolText(name, value)),
     },
     isConcurrencySafe: () => concurrent,
     /**

@@ -42,7 +42,11 @@ impl Budget {
         let wanted = USUAL_BASE + replaced.share(USUAL_PER_REPLACED);
         let usual = wanted.min(room.share(USUAL_SHARE)).min(replaced.share(MOST_OF_REPLACED));
         let busy = BUSY_FILES.min(replaced.share(MOST_OF_REPLACED).saturating_sub(usual));
-        Self { usual_bytes: usual.bytes(), busy_bytes: busy.bytes(), most_bytes: room.share(MOST_SHARE).max(LEAST).bytes() }
+        Self {
+            usual_bytes: usual.bytes(),
+            busy_bytes: busy.bytes(),
+            most_bytes: room.share(MOST_SHARE).max(LEAST).bytes(),
+        }
     }
 
     pub fn at_most(self, bytes: usize) -> Self {
@@ -153,7 +157,8 @@ mod tests {
 
     #[test]
     fn the_worthiest_claims_get_the_room_and_a_smaller_one_fills_what_is_left() {
-        let claims = [(60, 1.0), (60, 3.0), (20, 0.5), (5, 0.01)].map(|(bytes, worth)| Claim::new(bytes, 5).whole(worth));
+        let claims =
+            [(60, 1.0), (60, 3.0), (20, 0.5), (5, 0.01)].map(|(bytes, worth)| Claim::new(bytes, 5).whole(worth));
         assert_eq!(allot(100, 100, &claims), [None, Some(60), Some(20), None]);
     }
 
@@ -166,7 +171,11 @@ mod tests {
 
     #[test]
     fn a_busy_file_has_room_of_its_own_within_the_largest_size() {
-        let claims = [Claim::new(30, 0).whole(2.0).busy(true), Claim::new(50, 0).whole(1.0), Claim::new(30, 0).whole(0.5).busy(true)];
+        let claims = [
+            Claim::new(30, 0).whole(2.0).busy(true),
+            Claim::new(50, 0).whole(1.0),
+            Claim::new(30, 0).whole(0.5).busy(true),
+        ];
         assert_eq!(allot(50, 200, &claims), [Some(30), Some(50), None]);
         assert_eq!(allot(50, 70, &claims), [Some(30), None, Some(30)]);
     }

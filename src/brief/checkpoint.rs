@@ -65,7 +65,8 @@ pub fn render(transcript: &Transcript, draft: &Draft) -> String {
 
 fn compose(transcript: &Transcript, draft: &Draft, budget: Budget) -> String {
     let has_new_summary = matches!(draft.closing, Closing::Summary(_));
-    let scope = Scope { transcript, work: draft.work, reader: Reader::Same { end: draft.end }, budget, has_new_summary };
+    let scope =
+        Scope { transcript, work: draft.work, reader: Reader::Same { end: draft.end }, budget, has_new_summary };
     let mut record: String = facts::passages(&scope).into_iter().map(|passage| passage.text).collect();
     let earlier_goal = transcript.ledger().window_goal().map(|goal| goal_frame(goal, true)).unwrap_or_default();
     let kind = match draft.closing {
@@ -80,7 +81,8 @@ fn compose(transcript: &Transcript, draft: &Draft, budget: Budget) -> String {
             CheckpointKind::Rollover
         }
         Closing::Fallback { cause } => {
-            let why = format!("The window was full and no summary could be written: {}", text::line(cause, CAUSE_CHARS));
+            let why =
+                format!("The window was full and no summary could be written: {}", text::line(cause, CAUSE_CHARS));
             record += &earlier_goal;
             record += &Frame::new(Tag::NoSummary).around(&why);
             CheckpointKind::Fallback

@@ -58,7 +58,8 @@ impl Document {
         let layout = draft.wording.layout;
 
         let aim = Frame::new(Tag::Aim).by(Writer::User).around_any(draft.goal);
-        let window_goal = transcript.ledger().window_goal().map(|goal| Frame::new(Tag::Goal).by(goal.by).around(&goal.text));
+        let window_goal =
+            transcript.ledger().window_goal().map(|goal| Frame::new(Tag::Goal).by(goal.by).around(&goal.text));
         let summary = draft.summary.map(|FreshSummary { text, through }| {
             let frame = Frame::new(Tag::Summary).by(Writer::Model);
             frame.with(Attribute::Through, transcript.pointer_from_afar(*through)).around(text)
@@ -87,7 +88,8 @@ impl Document {
     /// Puts the user's version in the place of the body. What they typed is framed as theirs, so that it is carried on:
     /// text outside any frame, and lines inside one that were in no draft that they were `shown`.
     pub fn edited(self, edited: &str, shown: &[String]) -> Self {
-        let known: HashSet<&str> = shown.iter().chain([&self.body]).flat_map(|draft| draft.lines()).map(str::trim).collect();
+        let known: HashSet<&str> =
+            shown.iter().chain([&self.body]).flat_map(|draft| draft.lines()).map(str::trim).collect();
         let edited = edited.replace("\r\n", "\n");
         let as_users = |typed: &str| Frame::new(Tag::Edit).by(Writer::User).around_any(typed.trim());
         let mut body = String::new();

@@ -54,7 +54,10 @@ pub fn pins_changed(pins: &Pins, above: Option<&[Pin]>) -> Option<Notice> {
     let outdated = above.map(|above| pins.outdated_by(above)).unwrap_or_default();
     let missing = above.map(|above| pins.missing_of(above)).unwrap_or_default();
     let paragraphs: [(&str, String); 3] = [
-        ("The user withdrew these pins, which no longer hold.", pins.withdrawn().iter().chain(&outdated).map(unpinned).collect()),
+        (
+            "The user withdrew these pins, which no longer hold.",
+            pins.withdrawn().iter().chain(&outdated).map(unpinned).collect(),
+        ),
         (
             "The user pinned these words. They hold until they are unpinned.",
             pins.untold().filter(|pin| !outdated.contains(pin)).map(|pin| pin.frame().around(&pin.text)).collect(),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::format::frame::Frame;
 use crate::format::Tag;
+use crate::format::frame::Frame;
 use crate::text;
 use crate::transcript::{Item, Transcript};
 

@@ -163,8 +163,12 @@ impl Inheritance {
             Tag::Pin => self.pins.push(Pin::unframed(found)),
             Tag::Note => self.notes.extend(Note::unframed(found, window_id, time)),
             Tag::Goal | Tag::WindowGoal => self.goal = found.attribute(Attribute::By).map(|by| Goal { by, text }),
-            Tag::Objective => self.objective = found.attribute(Attribute::Status).map(|status| Objective { text, status }),
-            Tag::FilesChanged => self.changed_files.extend(text.lines().filter_map(FileMark::path_in).map(String::from)),
+            Tag::Objective => {
+                self.objective = found.attribute(Attribute::Status).map(|status| Objective { text, status })
+            }
+            Tag::FilesChanged => {
+                self.changed_files.extend(text.lines().filter_map(FileMark::path_in).map(String::from))
+            }
             Tag::Todos => {
                 for todo in text.lines().filter_map(Todo::parse) {
                     // The first release listed one that was in progress twice. Its later place is among the others.

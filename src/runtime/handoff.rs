@@ -8,8 +8,8 @@ use super::{Engine, epoch_millis, ladder, work};
 use crate::brief::Wording;
 use crate::brief::handoff::{Document, Draft, FreshSummary, MAX_DOCUMENT_CHARS};
 use crate::error::{Code, Result};
-use crate::format::command::HandoffRequest;
 use crate::format::checkpoint::Goal;
+use crate::format::command::HandoffRequest;
 use crate::host::{Profile, Successor};
 use crate::phrase::{Feature, Phrase};
 use crate::plan::Room;
@@ -32,9 +32,7 @@ pub enum HandedOff {
         schedules: usize,
     },
     /// The same handoff was made a moment ago.
-    Earlier {
-        session: String,
-    },
+    Earlier { session: String },
 }
 
 /// What became of a goal that the source was working toward.

@@ -12,7 +12,8 @@ pub fn is_absolute(path: &str) -> bool {
 
 /// `path` as seen from `directory`, with no `.` or `..` left.
 pub fn resolve(directory: &str, path: &str) -> String {
-    let joined = if is_absolute(path) || directory.is_empty() { path.to_owned() } else { format!("{directory}/{path}") };
+    let joined =
+        if is_absolute(path) || directory.is_empty() { path.to_owned() } else { format!("{directory}/{path}") };
     let (separators, separator) = if is_windows(&joined) { (&SEPARATORS[..], "\\") } else { (&SEPARATORS[..1], "/") };
     let below_root = joined.trim_start_matches(separators);
     let mut parts: Vec<&str> = Vec::new();

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::ledger::Place;
 use super::turn::Stop;
 use super::{
-    Author, Entry, Fact, Item, Kind, Ledger, LogPage, Message, Opening, RequestHeader, Splice, StopReason, ToolResult,
-    Transcript, Setting, Usage, Verdict, Window,
+    Author, Entry, Fact, Item, Kind, Ledger, LogPage, Message, Opening, RequestHeader, Setting, Splice, StopReason,
+    ToolResult, Transcript, Usage, Verdict, Window,
 };
 use crate::format::checkpoint::Reading;
 use crate::format::{Ending, Seq, Topic, attachment};

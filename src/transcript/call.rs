@@ -30,9 +30,15 @@ pub enum Effect {
     /// Only keeps the state of the session, which the log has in its own events.
     Bookkeeping,
     Delegation,
-    Question { questions: Vec<Question> },
-    Plan { plan: String },
-    Skill { name: String },
+    Question {
+        questions: Vec<Question>,
+    },
+    Plan {
+        plan: String,
+    },
+    Skill {
+        name: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -128,4 +134,3 @@ impl Call {
         format!("\n[call {}] {}", self.name, self.arguments)
     }
 }
-

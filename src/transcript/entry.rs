@@ -206,15 +206,31 @@ pub enum Fact {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Setting {
-    Todos { todos: Vec<Todo> },
+    Todos {
+        todos: Vec<Todo>,
+    },
     /// `None` when the goal is cleared.
-    Objective { objective: Option<Objective> },
-    Directory { path: String },
-    PlanMode { active: bool },
+    Objective {
+        objective: Option<Objective>,
+    },
+    Directory {
+        path: String,
+    },
+    PlanMode {
+        active: bool,
+    },
     Permission,
-    Title { text: String },
-    ApprovalAsked { id: String, call_id: String },
-    ApprovalDecided { id: String, refused: bool },
+    Title {
+        text: String,
+    },
+    ApprovalAsked {
+        id: String,
+        call_id: String,
+    },
+    ApprovalDecided {
+        id: String,
+        refused: bool,
+    },
 }
 
 /// How a turn ended.

@@ -143,7 +143,7 @@ describeApp('the Context tab', {}, (app) => {
 
     const hits = await search(page, 'INVOICE 4471')
     await shows(hits, /Tool result · bash.*Removed/)
-    await hits.getByRole('button').click()
+    await hits.getByRole('button').first().click()
     const dialog = page.getByRole('dialog')
     await shows(dialog.locator('mark'), 'invoice 4471')
 
@@ -156,6 +156,23 @@ describeApp('the Context tab', {}, (app) => {
       await page.waitForFunction((shown) => document.querySelector('.ck-document').textContent.length > shown, length)
     }
     assert.equal(await text.textContent(), log)
+  })
+
+  test('brings a hit of an earlier session back into the window', async () => {
+    const log = `${filler('head', 20_000)}\nthe culprit is invoice 4471\n${filler('tail', 20_000)}`
+    const source = await app.session('Recall', { replies: [bash('make', log)] })
+    await app.host.command(source, '/handoff')
+    await app.host.quiet()
+    const { sessionId: id } = await app.host.query('successor', { sessionId: source })
+    const page = await openTab(await app.open(id))
+    const hits = await search(page, '4471 culprit')
+    await hits.getByRole('button', { name: /Earlier session/ }).click()
+    await shows(page.getByRole('dialog'), /the culprit is invoice 4471/)
+    await page.keyboard.press('Escape')
+    await hits.getByRole('button', { name: /back into the window/ }).click()
+    await shows(hits, /with its next request/)
+    await app.host.prompt(id, 'Go on.')
+    assert.match(app.host.model.lastPrompt(id), /the culprit is invoice 4471/)
   })
 
   test('shows further matches on request', async () => {

@@ -1,8 +1,8 @@
 // Scripted work that fills a window.
 
-/** Text with no repeated line, of about this many tokens. */
+/** A test log with no repeated line, of about this many tokens. */
 export function filler(name, tokens) {
-  return Array.from({ length: Math.ceil(tokens / 14) }, (_, line) => `${name} line ${String(line).padStart(4, '0')}: the ledger balances to the cent`).join('\n')
+  return Array.from({ length: Math.ceil(tokens / 14) }, (_, line) => `${name} line ${String(line).padStart(4, '0')}: the ledger balances well ... ok`).join('\n')
 }
 
 export const bash = (command, result) => ({ calls: [{ name: 'bash', arguments: { command, description: command }, result }] })

@@ -43,7 +43,7 @@ export function ContextTab({ sessionId, useSessions }: SessionProps) {
               </div>
             </div>
             <Subagents sessionId={sessionId} subagents={detail.subagents} steerable={steerable} />
-            <History sessionId={sessionId} onView={view} />
+            <History sessionId={sessionId} steerable={steerable} onView={view} />
           </>
         )}
         {!detail && error === undefined && <p className="ck-hint">{t('loading')}</p>}

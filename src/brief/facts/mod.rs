@@ -32,8 +32,12 @@ const HALF_WORTH_AFTER: Estimated = Estimated(60_000);
 #[derive(Clone, Copy)]
 pub enum Reader<'a> {
     /// The session's own model, which keeps the window from this surface position on.
-    Same { end: usize },
-    Successor { project: &'a Project },
+    Same {
+        end: usize,
+    },
+    Successor {
+        project: &'a Project,
+    },
 }
 
 #[derive(Clone, Copy)]

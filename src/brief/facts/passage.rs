@@ -22,7 +22,8 @@ pub fn passages(scope: &Scope) -> Vec<Passage> {
     let mut granted = scope.budget.allot(&facts.iter().map(|fact| &fact.claim).collect::<Vec<_>>());
     files::pair_with_rules(&facts, &mut granted);
     let shown: Vec<Granted> = facts.iter().zip(&granted).filter_map(|(fact, bytes)| Some((fact, (*bytes)?))).collect();
-    let mut passages: Vec<_> = shown.chunk_by(|(first, _), (next, _)| share_a_frame(first, next)).map(passage).collect();
+    let mut passages: Vec<_> =
+        shown.chunk_by(|(first, _), (next, _)| share_a_frame(first, next)).map(passage).collect();
     let dropped = facts.iter().zip(&granted).filter(|(_, bytes)| bytes.is_none()).map(|(fact, _)| fact);
     if let Some(left_out) = left_out(dropped) {
         let start_of_story = passages.partition_point(|passage| passage.section < Section::Past);
@@ -73,7 +74,8 @@ fn first_lines(list: &str, bytes: usize) -> Vec<String> {
 
 /// Says where the requests and decisions are that did not fit.
 fn left_out<'f>(dropped: impl Iterator<Item = &'f Fact<'f>>) -> Option<Passage> {
-    let is_users = |tag| matches!(tag, Tag::User | Tag::Parent | Tag::Answer | Tag::Feedback | Tag::Edit | Tag::Refused);
+    let is_users =
+        |tag| matches!(tag, Tag::User | Tag::Parent | Tag::Answer | Tag::Feedback | Tag::Edit | Tag::Refused);
     let pointers: Vec<&str> = dropped
         .filter(|fact| is_users(fact.tag()))
         .filter_map(|fact| if let Shape::Prose { whole_at } = &fact.shape { Some(whole_at.as_str()) } else { None })

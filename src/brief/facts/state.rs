@@ -23,12 +23,18 @@ pub(super) fn gather<'a>(scope: &Scope<'a>) -> Vec<Fact<'a>> {
     facts.extend(unread(scope));
     facts.extend(open_calls(scope));
     if ledger.is_in_plan_mode() {
-        facts.push(essential(Section::Now, Frame::new(Tag::Mode), "Plan mode is on: change nothing until a plan is approved."));
+        facts.push(essential(
+            Section::Now,
+            Frame::new(Tag::Mode),
+            "Plan mode is on: change nothing until a plan is approved.",
+        ));
     }
     facts.extend(objective(scope));
     facts.extend(todos(scope));
     let running = scope.work.lines();
-    facts.extend(Fact::list(Section::Project, Frame::new(Tag::Running), &running, |claim| claim.graded(RUNNING_BYTES, LIST_WORTH)));
+    facts.extend(Fact::list(Section::Project, Frame::new(Tag::Running), &running, |claim| {
+        claim.graded(RUNNING_BYTES, LIST_WORTH)
+    }));
     facts.extend(ledger.notes().all().iter().map(|note| essential(Section::Notes, note.frame(), &note.content)));
     facts
 }
@@ -53,7 +59,8 @@ fn objective<'a>(scope: &Scope<'a>) -> Option<Fact<'a>> {
 
 /// The open ones first.
 fn todos<'a>(scope: &Scope) -> Option<Fact<'a>> {
-    let (finished, open): (Vec<&Todo>, Vec<&Todo>) = scope.transcript.ledger().todos().iter().partition(|todo| todo.is_completed());
+    let (finished, open): (Vec<&Todo>, Vec<&Todo>) =
+        scope.transcript.ledger().todos().iter().partition(|todo| todo.is_completed());
     let limit = scope.project().map_or(usize::MAX, |project| project.todo_limit());
     let mut lines: Vec<_> = open.iter().take(limit).map(|todo| todo.line()).collect();
     if open.len() > limit {
@@ -77,8 +84,9 @@ fn unread<'a>(scope: &Scope<'a>) -> Vec<Fact<'a>> {
     };
     let fact = |item: &Arc<Item>| {
         let whole_at = scope.pointer(scope.transcript.original(item).seq);
-        let is_secret = item.result().is_some_and(|result| result.call.touches_credentials());
-        let text = if is_secret { "From a file of credentials.".into() } else { format!("{}\n{}", item.label(), item.text) };
+        let is_secret = item.may_hold_credentials(&item.text);
+        let text =
+            if is_secret { "From a file of credentials.".into() } else { format!("{}\n{}", item.label(), item.text) };
         let frame = Frame::new(Tag::Unread).by(Writer::Tool).with(Attribute::At, &whole_at);
         Fact::new(Section::Latest, frame, text, Shape::Prose { whole_at }, |claim| {
             claim.up_to(LEAST_UNREAD_BYTES, LIST_WORTH).graded(UNREAD_BYTES, VITAL)

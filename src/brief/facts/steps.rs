@@ -7,8 +7,8 @@ use regex::Regex;
 
 use super::{Fact, Scope, Section, Shape, names};
 use crate::brief::budget::worth::VITAL;
-use crate::format::frame::Frame;
 use crate::format::Tag;
+use crate::format::frame::Frame;
 use crate::text::{self, Estimated, path};
 use crate::transcript::{Access, Beat, Call, Effect, FileUse, Item, ToolResult};
 
@@ -46,7 +46,10 @@ const REPEATED_FAILURE: f64 = 0.6;
 /// A command whose ending says how the work stands.
 static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     let checks = r"tests?|pytest|jest|vitest|build|lint|check|typecheck|tsc|clippy|vet|ruff|mypy|pyright|make|ci";
-    Regex::new(&format!(r"(?-u:(^|[\s:;&|(])({checks})([\s:;&|)]|$)|git (commit|push|merge|rebase)|gh pr (create|merge))")).unwrap()
+    Regex::new(&format!(
+        r"(?-u:(^|[\s:;&|(])({checks})([\s:;&|)]|$)|git (commit|push|merge|rebase)|gh pr (create|merge))"
+    ))
+    .unwrap()
 });
 
 /// A line of output that says what went wrong.
@@ -72,7 +75,13 @@ struct Line {
 
 impl<'a> Steps<'a> {
     /// Steps have to be given from the newest back.
-    pub fn fact(&mut self, scope: &Scope, beat: &'a Beat, section: Section, answers_the_user: bool) -> Option<Fact<'a>> {
+    pub fn fact(
+        &mut self,
+        scope: &Scope,
+        beat: &'a Beat,
+        section: Section,
+        answers_the_user: bool,
+    ) -> Option<Fact<'a>> {
         if scope.age(beat.point) > HORIZON {
             return None;
         }
@@ -84,7 +93,9 @@ impl<'a> Steps<'a> {
         };
         let worth = if answers_the_user { VITAL } else { line.worth * scope.recency(beat.point) };
         let shape = Shape::Step { whole_at };
-        Some(Fact::new(section, Frame::new(Tag::Steps), line.text, shape, |claim| claim.graded(line.natural_bytes, worth)))
+        Some(Fact::new(section, Frame::new(Tag::Steps), line.text, shape, |claim| {
+            claim.graded(line.natural_bytes, worth)
+        }))
     }
 
     fn call(&mut self, beat: &'a Beat, result: &'a ToolResult) -> Option<Line> {

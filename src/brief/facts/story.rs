@@ -242,7 +242,8 @@ impl<'s, 'a> Story<'s, 'a> {
 
     fn is_answered_tersely(&self, index: usize) -> bool {
         let is_terse = |next: &Beat| next.is_request() && !text::is_longer_than(next.text(), TERSE_CHARS);
-        self.beats.get(index).is_some_and(|beat| beat.tag == Tag::Reply) && self.beats.get(index + 1).is_some_and(is_terse)
+        self.beats.get(index).is_some_and(|beat| beat.tag == Tag::Reply)
+            && self.beats.get(index + 1).is_some_and(is_terse)
     }
 
     /// Whether this is one of the first steps after a message that came in mid-turn, which show what came of it.

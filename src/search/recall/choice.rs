@@ -1,6 +1,5 @@
 //! Which passages of removed history a user's message is clearly about.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::Excerpt;
@@ -11,8 +10,7 @@ use crate::search::passage::{Matching, Passage};
 use crate::search::query::{Held, MAX_TERMS, Query};
 use crate::search::rank::{Candidate, Ranking};
 use crate::search::{Store, words};
-use crate::text;
-use crate::transcript::{Author, Item, Role, Transcript, is_credentials};
+use crate::transcript::{Author, Role, Transcript};
 
 /// How clearly a message must be about a passage.
 #[derive(Clone, Copy)]
@@ -94,7 +92,7 @@ pub fn excerpts(transcripts: &[Arc<Transcript>], question: &Question, store: &dy
         let span = passage.surroundings(text, EXCERPT_BYTES);
         let is_in_window = window.iter().any(|sent| holds_line(sent.text(), line));
         let is_chosen = excerpts.iter().any(|excerpt| excerpt.text.contains(line));
-        if is_in_window || is_chosen || is_from_credentials(document.item(), text, &span) {
+        if is_in_window || is_chosen || document.item().may_hold_credentials(&text[..span.end]) {
             continue;
         }
         let offset = readable.original_offset(span.start);
@@ -156,18 +154,4 @@ fn is_clear(ranking: &Ranking, held: Held, bar: Bar) -> bool {
 
 fn holds_line(sent: &str, line: &str) -> bool {
     sent.contains(line) || sent.contains(&*frame::escape(line))
-}
-
-/// Whether a call names such a file, or the output does: as a grep does before each line, and a diff above them.
-fn is_from_credentials(item: &Item, text: &str, span: &Range<usize>) -> bool {
-    const PATH_BYTES: usize = 300;
-    let mut calls = item.calls().iter().chain(item.result().map(|result| &result.call));
-    let names_such_a_file = |line: &str| {
-        let opening = text::head(line, PATH_BYTES).trim_start_matches(['+', '-', '=', '>', ' ']);
-        let path = opening.split([' ', '\t', '\r']).next().unwrap_or_default();
-        let mut names = path.match_indices([':', '-']).map(|(at, _)| &path[..at]).chain([path]);
-        names.any(|name| name.contains(['.', '/', '\\', '_']) && name != "process.env" && is_credentials(name))
-    };
-    calls.any(|call| call.touches_credentials())
-        || (item.result().is_some() && text[..span.end].lines().any(names_such_a_file))
 }

@@ -69,7 +69,7 @@ pub struct Story {
     endings: Vec<Ending>,
     history: Estimated,
     /// Whether anything has happened in the open turn, and whether the model has.
-    is_in_turn: bool,
+    has_begun_turn: bool,
     has_model_spoken: bool,
 }
 
@@ -99,7 +99,7 @@ impl Story {
 
     pub(super) fn count(&mut self, item: &Item) {
         self.history += item.tokens;
-        self.is_in_turn = true;
+        self.has_begun_turn = true;
     }
 
     pub(super) fn model_spoke(&mut self) {
@@ -110,7 +110,17 @@ impl Story {
         let is_mid_turn = self.has_model_spoken && tag.is_request();
         let point = self.now();
         let index = self.beats.len();
-        self.beats.push(Beat { tag, by, subject: None, item: item.clone(), point, is_mid_turn, reaches: None, origin: None, words: None });
+        self.beats.push(Beat {
+            tag,
+            by,
+            subject: None,
+            item: item.clone(),
+            point,
+            is_mid_turn,
+            reaches: None,
+            origin: None,
+            words: None,
+        });
         &mut self.beats[index]
     }
 
@@ -124,10 +134,10 @@ impl Story {
     }
 
     pub(super) fn end_turn(&mut self, ending: Ending) {
-        if self.is_in_turn {
+        if self.has_begun_turn {
             self.endings.push(ending);
         }
-        self.is_in_turn = false;
+        self.has_begun_turn = false;
         self.has_model_spoken = false;
     }
 

@@ -54,7 +54,8 @@ pub fn of_file(text: &str) -> Vec<Block> {
     let mut first_line = 1;
     let mut blocks = Vec::new();
     for (index, lines) in runs.into_iter().enumerate() {
-        let place = Place { index, first_line: Some(first_line), is_end_of_file: index + 1 == count, rules: Vec::new() };
+        let place =
+            Place { index, first_line: Some(first_line), is_end_of_file: index + 1 == count, rules: Vec::new() };
         first_line += lines.len();
         blocks.push(Block { text: lines.join("\n"), place });
     }

@@ -43,7 +43,8 @@ impl<'s, 'a> Heat<'s, 'a> {
 
     /// Whether the model keeps coming back to edit it, as to a checklist or the module that it is building.
     pub fn is_busy(&self) -> bool {
-        let edits = self.file.touches.iter().filter(|touch| touch.file_use().is_some_and(|file| file.access == Access::Edit));
+        let edits =
+            self.file.touches.iter().filter(|touch| touch.file_use().is_some_and(|file| file.access == Access::Edit));
         let recent_edits: f64 = edits.map(|touch| self.scope.recency(touch.point).powi(2)).sum();
         self.scope.transcript.ledger().story().is_in_turn() && recent_edits >= BUSY_EDITS
     }
@@ -56,7 +57,8 @@ impl<'s, 'a> Heat<'s, 'a> {
         for touch in &self.file.touches {
             let Some(access) = touch.file_use().map(|file| file.access) else { continue };
             let lines = seen::lines_of(touch);
-            let found: Vec<_> = lines.iter().filter_map(|(_, line)| Some((line.trim(), (*homes.get(line.trim())?)?))).collect();
+            let found: Vec<_> =
+                lines.iter().filter_map(|(_, line)| Some((line.trim(), (*homes.get(line.trim())?)?))).collect();
             if self.is_in_tail(touch) {
                 found.iter().for_each(|&(line, block)| visible_lines[block].push(line));
             }
@@ -70,7 +72,8 @@ impl<'s, 'a> Heat<'s, 'a> {
         }
         let likelihood = if self.scope.transcript.ledger().story().is_in_turn() { 1.0 } else { AT_REST };
         for (index, visible) in visible_lines.iter().enumerate() {
-            let mut own_lines = blocks[index].text.lines().map(str::trim).filter(|line| homes.get(line) == Some(&Some(index)));
+            let mut own_lines =
+                blocks[index].text.lines().map(str::trim).filter(|line| homes.get(line) == Some(&Some(index)));
             let is_visible = !visible.is_empty() && own_lines.all(|line| visible.contains(&line));
             heat[index] = if is_visible { 0.0 } else { likelihood * heat[index].min(HOTTEST) };
         }

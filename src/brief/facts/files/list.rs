@@ -30,8 +30,12 @@ pub fn gather<'a>(scope: &Scope<'a>, latest_first: &[&SeenFile]) -> Vec<Fact<'a>
         facts.push(state::essential(Section::Project, Frame::new(Tag::Directory), files.directory()));
     }
     let vital_bytes = scope.budget.most_bytes() / CHANGED_SHARE;
-    facts.extend(Fact::list(Section::Project, Frame::new(Tag::FilesChanged), &changed, |claim| claim.graded(vital_bytes, CHANGED_WORTH)));
-    facts.extend(Fact::list(Section::Project, Frame::new(Tag::FilesRead), &read, |claim| claim.graded(READ_BYTES, READ_WORTH)));
+    facts.extend(Fact::list(Section::Project, Frame::new(Tag::FilesChanged), &changed, |claim| {
+        claim.graded(vital_bytes, CHANGED_WORTH)
+    }));
+    facts.extend(Fact::list(Section::Project, Frame::new(Tag::FilesRead), &read, |claim| {
+        claim.graded(READ_BYTES, READ_WORTH)
+    }));
     facts
 }
 

@@ -71,12 +71,18 @@ enum Content<'a> {
 
 fn content<'a>(scope: &Scope<'a>, file: &SeenFile) -> Content<'a> {
     // While a cut is only being priced, the log's copy stands in for its size.
-    let Some(disk) = &scope.work.disk else { return if may_show(file) { Content::Elsewhere } else { Content::Unknown } };
+    let Some(disk) = &scope.work.disk else {
+        return if may_show(file) { Content::Elsewhere } else { Content::Unknown };
+    };
     match disk.get(&file.path) {
         Some(OnDisk::Present { real_path, text: Some(text) }) => {
             // A link that now leads elsewhere leads to a file that the model has not seen.
             let is_the_same = file.real_path.as_ref().is_none_or(|seen| seen == real_path || *seen == file.path);
-            if may_show(file) && is_the_same && !is_credentials(real_path) { Content::Current(text) } else { Content::Unknown }
+            if may_show(file) && is_the_same && !is_credentials(real_path) {
+                Content::Current(text)
+            } else {
+                Content::Unknown
+            }
         }
         Some(OnDisk::Absent { has_folder: false }) if !file.is_hosts() && !file.touches.is_empty() => {
             if may_show(file) { Content::Elsewhere } else { Content::Unknown }
@@ -148,7 +154,8 @@ fn rules_over<'a>(scope: &Scope<'a>, file: &SeenFile) -> Vec<&'a Item> {
     let file_path = path::comparable(&file.path);
     let governs = |rules_path: &str| {
         let folder = rules_path.strip_suffix(path::file_name(rules_path)).unwrap_or_default().replace('\\', "/");
-        !folder.is_empty() && file_path.to_lowercase().contains(&format!("/{}", folder.trim_start_matches('/').to_lowercase()))
+        !folder.is_empty()
+            && file_path.to_lowercase().contains(&format!("/{}", folder.trim_start_matches('/').to_lowercase()))
     };
     let rules = scope.transcript.ledger().folder_rules().iter().filter(|(rules_path, _)| governs(rules_path));
     let is_in_tail = |message: &Item| scope.tail().iter().any(|item| item.seq == message.seq);
@@ -161,7 +168,8 @@ pub(super) fn pair_with_rules(facts: &[Fact], granted: &mut [Option<usize>]) {
         Shape::Prose { whole_at } if fact.tag() == Tag::Rules => Some(whole_at.clone()),
         _ => None,
     };
-    let shown_rules: Vec<_> = facts.iter().zip(&*granted).filter_map(|(fact, bytes)| bytes.and(rules_at(fact))).collect();
+    let shown_rules: Vec<_> =
+        facts.iter().zip(&*granted).filter_map(|(fact, bytes)| bytes.and(rules_at(fact))).collect();
     let mut needed = Vec::new();
     for (fact, bytes) in facts.iter().zip(&mut *granted) {
         let Shape::Block(place) = &fact.shape else { continue };

@@ -20,6 +20,7 @@ pub fn of<'a>(scope: &Scope<'a>, file: &SeenFile) -> Option<Fact<'a>> {
     let worth = WORTH * scope.recency(file.touches.back()?.point);
     let line = format!("{}: {names}", text::one_line(path::file_name(&file.path)));
     let shape = Shape::Step { whole_at: "more in the file".into() };
-    let fact = Fact::new(Section::Files, Frame::new(Tag::Outline), line, shape, |claim| claim.graded(NATURAL_BYTES, worth));
+    let fact =
+        Fact::new(Section::Files, Frame::new(Tag::Outline), line, shape, |claim| claim.graded(NATURAL_BYTES, worth));
     (!names.is_empty()).then_some(fact)
 }

@@ -20,7 +20,11 @@ pub fn lines_of(touch: &Touch) -> Vec<(Option<usize>, &str)> {
     }
     let numbered: Vec<_> = touch.result.text.lines().filter_map(numbered).collect();
     let is_numbered = numbered.windows(2).take(1).all(|pair| pair[1].0 == pair[0].0.map(|number| number + 1));
-    if is_numbered && !numbered.is_empty() { numbered } else { touch.result.text.lines().map(|line| (None, line)).collect() }
+    if is_numbered && !numbered.is_empty() {
+        numbered
+    } else {
+        touch.result.text.lines().map(|line| (None, line)).collect()
+    }
 }
 
 fn numbered(line: &str) -> Option<(Option<usize>, &str)> {
@@ -36,7 +40,8 @@ pub fn differs_from_last_read(file: &SeenFile, now: &str) -> bool {
     let current: Vec<_> = now.trim_start_matches('\u{feff}').lines().collect();
     let has_moved = |&(number, line): &(Option<usize>, &str)| {
         let there = number.and_then(|number| current.get(number.checked_sub(1)?));
-        let is_comparable = number.is_some() && line.len() <= LONGEST_EXACT_LINE_BYTES && read.result.footer().is_none();
+        let is_comparable =
+            number.is_some() && line.len() <= LONGEST_EXACT_LINE_BYTES && read.result.footer().is_none();
         is_comparable && there.is_none_or(|there| there.trim_end() != line.trim_start_matches('\u{feff}').trim_end())
     };
     found.total_lines.is_some_and(|total| total != current.len()) || lines_of(read).iter().any(has_moved)
@@ -62,7 +67,8 @@ pub fn excerpts(file: &SeenFile) -> Vec<String> {
 
 fn apply(edit: &FileUse, excerpts: &mut Vec<String>) {
     let kept: HashSet<_> = edit.written.lines().map(str::trim).collect();
-    let removed: HashSet<_> = edit.replaced.lines().map(str::trim).filter(|line| is_telling(line) && !kept.contains(line)).collect();
+    let removed: HashSet<_> =
+        edit.replaced.lines().map(str::trim).filter(|line| is_telling(line) && !kept.contains(line)).collect();
     let mut is_made = false;
     for excerpt in std::mem::take(excerpts) {
         if !edit.replaced.is_empty() && excerpt.contains(&edit.replaced) {
