@@ -49,7 +49,8 @@ describe('the loader', () => {
   const ATTEMPT = `
     import { loadAddon } from './js/addon.js'
     const attempt = load => { try { return load().buildStamp() } catch (error) { return error.message } }`
-  const load = (folder, before = '') => evaluate(`${ATTEMPT}\n${before}\nconsole.log(JSON.stringify(attempt(loadAddon)))`, folder)
+  const load = (folder, before = '') =>
+    evaluate(`${ATTEMPT}\n${before}\nconsole.log(JSON.stringify(attempt(loadAddon)))`, folder)
 
   test('accepts a checkout with CRLF line ends', () => {
     const { folder, protocol } = installedCopy()
@@ -115,7 +116,13 @@ describe('check:addons', () => {
     const header = Buffer.alloc(64)
     header.write('\x7fELF')
     header.writeUInt16LE(machine, 18)
-    const body = [formatStamp({ ...currentStamp('release'), ...stamp }), 'GLIBC_2.3.4', 'GLIBC_2.17', ...strings, ''].join('\0')
+    const body = [
+      formatStamp({ ...currentStamp('release'), ...stamp }),
+      'GLIBC_2.3.4',
+      'GLIBC_2.17',
+      ...strings,
+      '',
+    ].join('\0')
     mkdirSync(dirname(path))
     writeFileSync(path, Buffer.concat([header, Buffer.from(body)]))
     return node(['scripts/check-addons.mjs', 'linux-x64-gnu', '--from', folder])
@@ -206,7 +213,9 @@ describe('the bridge', () => {
   })
 
   test('a lone surrogate in a plain string becomes U+FFFD', () => {
-    const shown = withAddon(`return start(host.port).shrink(SESSION, 'bash', 'a\\ud83eb\\n' + Array.from({ length: 9000 }, (_, n) => 'ok ' + n).join('\\n'))`)
+    const shown = withAddon(
+      `return start(host.port).shrink(SESSION, 'bash', 'a\\ud83eb\\n' + Array.from({ length: 9000 }, (_, n) => 'ok ' + n).join('\\n'))`,
+    )
     assert.match(shown, /^a\ufffdb\n/)
   })
 
@@ -311,14 +320,19 @@ test('a host that reloads the plugin keeps only the latest bridge in memory', as
   for (const maxNotes of [1, 2, 3]) {
     await host.spawn(id, { replies: [build, build, 'Built.'] })
     await host.prompt(id, 'Build it.', { replies: [build, build, 'Built.'] })
-    for (const line of ['/compact', '/subagent-compact all']) assert.equal((await host.command(id, line)).kind, 'success')
+    for (const line of ['/compact', '/subagent-compact all'])
+      assert.equal((await host.command(id, line)).kind, 'success')
     await host.configure({ maxNotes })
   }
   // `queryObjects` collects garbage and counts what is left. A finalizer may need another round.
-  const countBridges = () => host.run(async (_, kit, url) => {
-    const [{ queryObjects }, { Bridge }] = await Promise.all(['node:v8', url].map(kit.import))
-    return queryObjects(Bridge, { format: 'count' })
-  }, import.meta.resolve('../js/bridge.js'))
+  const countBridges = () =>
+    host.run(
+      async (_, kit, url) => {
+        const [{ queryObjects }, { Bridge }] = await Promise.all(['node:v8', url].map(kit.import))
+        return queryObjects(Bridge, { format: 'count' })
+      },
+      import.meta.resolve('../js/bridge.js'),
+    )
   let bridges = await countBridges()
   for (let round = 1; round < MOST_COLLECTIONS && bridges > 1; round++) bridges = await countBridges()
   assert.equal(bridges, 1)

@@ -16,7 +16,7 @@ const ROWS = [
   { kind: 'user', text: '請看一下 a.js' },
   { kind: 'assistant', text: '', calls: [{ id: 'a', name: 'Read', arguments: { path: 'a.js' } }] },
   { kind: 'result', id: 'a', text: 'one\ntwo', error: false },
-].map((row) => JSON.stringify(row))
+].map(row => JSON.stringify(row))
 
 function save(content) {
   const file = join(scratchFolder('trace'), 'sample.jsonl')
@@ -24,11 +24,18 @@ function save(content) {
   return file
 }
 
-const bench = (...args) => promisify(execFile)(process.execPath, ['__test__/bench/replay/index.js', ...args], { cwd: CHECKOUT })
+const bench = (...args) =>
+  promisify(execFile)(process.execPath, ['__test__/bench/replay/index.js', ...args], { cwd: CHECKOUT })
 
 test('a trace reads the same with a BOM, CRLF or blank lines', () => {
   const read = { id: 'call_1', name: 'read', arguments: { file_path: 'a.js' }, result: 'one\ntwo', fails: false }
-  const turn = { prompt: '請看一下 a.js', steps: [{ text: '', reasoning: '', calls: [read] }, { text: 'Done.', calls: [] }] }
+  const turn = {
+    prompt: '請看一下 a.js',
+    steps: [
+      { text: '', reasoning: '', calls: [read] },
+      { text: 'Done.', calls: [] },
+    ],
+  }
   for (const content of [ROWS.join('\n'), `\uFEFF${ROWS.join('\r\n')}\r\n`, `\n${ROWS.join('\n \n')}\n\n`]) {
     assert.deepEqual(readTraces(save(content)).map(toTurns), [[turn]])
   }
@@ -45,7 +52,10 @@ test('a bad trace is reported with its file and line', () => {
   ]
   for (const [rows, complaint] of cases) {
     const file = save(rows.join('\n'))
-    assert.throws(() => readTraces(file), (error) => error.message.startsWith(file + complaint))
+    assert.throws(
+      () => readTraces(file),
+      error => error.message.startsWith(file + complaint),
+    )
   }
   assert.throws(() => readTraces(save(Buffer.from(`\uFEFF${ROWS.join('\n')}`, 'utf16le'))), /not UTF-8/)
 })
@@ -64,9 +74,14 @@ test('a hidden result and a blind edit are counted, and the edit is billed a sec
   const line = 'const total = price * quantity'
   const read = { id: 'r', name: 'read', arguments: { file_path: 'a.js' }, result: line }
   const edit = { id: 'e', name: 'edit', arguments: { file_path: 'a.js', old_string: line }, result: 'Edited.' }
-  const score = (shown) => {
+  const score = shown => {
     const card = new Scorecard()
-    const request = (messages) => ({ usage: { hit: 0, miss: 0, output: 0 }, body: { messages }, receivedAt: 0, ended: Promise.resolve() })
+    const request = messages => ({
+      usage: { hit: 0, miss: 0, output: 0 },
+      body: { messages },
+      receivedAt: 0,
+      ended: Promise.resolve(),
+    })
     card.step(request([]), { calls: [read] })
     card.step(request([{ role: 'tool', tool_call_id: 'r', content: shown }]), { calls: [edit] })
     const { hiddenResults, edits, blindEdits, usd } = card.finish([], { hit: 0, miss: 1, output: 0 }).figures
@@ -100,7 +115,8 @@ test("a user's own session is read whole, through its compaction, and their home
   await host.prompt(session, 'Build it.', { replies: [{ calls: [call] }, 'Built.'] })
   assert.equal((await host.command(session, '/compact')).kind, 'success')
   await host.stop()
-  const listing = () => globSync('**', { cwd: host.home.dsh }).map((path) => [path, statSync(join(host.home.dsh, path)).mtimeMs])
+  const listing = () =>
+    globSync('**', { cwd: host.home.dsh }).map(path => [path, statSync(join(host.home.dsh, path)).mtimeMs])
   const before = listing()
 
   const entries = [

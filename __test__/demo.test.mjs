@@ -30,26 +30,35 @@ async function printedThrough(demo, pattern) {
   assert.fail(`the demo never printed ${pattern}:\n${printed}`)
 }
 
-test('the prepared session shows every feature, and goes on with the model that the key is for', async (t) => {
+test('the prepared session shows every feature, and goes on with the model that the key is for', async t => {
   const provider = await ScriptedModel.start()
   t.after(() => provider.close())
   const env = { DEEPSEEK_API_KEY: 'key', DEEPSEEK_BASE_URL: provider.url, DEEPSEEK_SEARCH_BASE_URL: provider.url }
   const { host, session } = await startDemo({ env })
   t.after(() => host.close())
   assert.equal(provider.requests.length, 0)
-  assert.deepEqual(host.model.requests.filter((request) => request.overflowed), [])
+  assert.deepEqual(
+    host.model.requests.filter(request => request.overflowed),
+    [],
+  )
 
   const { status, detail } = await host.query('watch', { sessionId: session, detail: true })
   for (const [tier, { runs }] of Object.entries(status.tiers)) assert.ok(runs > 0, `no ${tier}`)
   assert.deepEqual(status.problems, [])
-  assert.deepEqual(new Set(detail.checkpoints.map((checkpoint) => checkpoint.kind)), new Set(['summary', 'rollover']))
+  assert.deepEqual(new Set(detail.checkpoints.map(checkpoint => checkpoint.kind)), new Set(['summary', 'rollover']))
   assert.deepEqual([detail.pins.length, detail.notes.length, detail.subagents.length], [2, 2, 4])
 
-  const guide = detail.subagents.find((child) => child.label === 'migration-guide')
-  assert.deepEqual((await host.events(guide.id, 'turn/end')).map((event) => event.data.reason.kind), ['max-tokens', 'max-tokens'])
-  const messages = (await host.events(session, 'tool/result')).map((event) => event.data.message)
-  const results = messages.flatMap((message) => byLine({ 0.1: message.content, 0.2: message }))
-  assert.deepEqual(results.filter((result) => result.isError !== false), [])
+  const guide = detail.subagents.find(child => child.label === 'migration-guide')
+  assert.deepEqual(
+    (await host.events(guide.id, 'turn/end')).map(event => event.data.reason.kind),
+    ['max-tokens', 'max-tokens'],
+  )
+  const messages = (await host.events(session, 'tool/result')).map(event => event.data.message)
+  const results = messages.flatMap(message => byLine({ 0.1: message.content, 0.2: message }))
+  assert.deepEqual(
+    results.filter(result => result.isError !== false),
+    [],
+  )
 
   assert.match((await host.command(session, '/ctx search INV-20417')).text, /off by one cent/)
   assert.match((await host.command(session, '/subagent-compact all')).text, /total 4: compacted 4/)
@@ -57,7 +66,7 @@ test('the prepared session shows every feature, and goes on with the model that 
   assert.match(provider.lastPrompt(session), /Never change the public CSV export format.*What is left to do\?/s)
 })
 
-test('the demo prints an address that opens on the session, and leaves nothing behind on Ctrl-C', { skip }, async (t) => {
+test('the demo prints an address that opens on the session, and leaves nothing behind on Ctrl-C', { skip }, async t => {
   const temporary = scratchFolder('demo')
   const demo = spawnDemo(t, { TMPDIR: temporary })
   const closed = once(demo, 'exit')
@@ -69,25 +78,34 @@ test('the demo prints an address that opens on the session, and leaves nothing b
   const page = await browser.newPage({ locale: 'en-US' })
   page.setDefaultTimeout(60_000)
   await page.goto(url)
-  await shows(region(await openTab(page), 'Subagents'), /migration-guide.*Cut off at the output limit.*soak-testRunning/)
+  await shows(
+    region(await openTab(page), 'Subagents'),
+    /migration-guide.*Cut off at the output limit.*soak-testRunning/,
+  )
   await type(page, 'Go on.')
   await page.getByRole('tab', { name: 'Chat' }).click()
   await page.getByText('I am a scripted model').waitFor()
 
   demo.kill('SIGINT')
   assert.deepEqual(await closed, [130, null])
-  assert.deepEqual(readdirSync(temporary).filter((name) => name.startsWith('context-keeper-')), [])
+  assert.deepEqual(
+    readdirSync(temporary).filter(name => name.startsWith('context-keeper-')),
+    [],
+  )
   await assert.rejects(fetch(url))
 })
 
-test('where DSH 0.2 could not be fetched, the demo runs on the older host and says so', async (t) => {
+test('where DSH 0.2 could not be fetched, the demo runs on the older host and says so', async t => {
   const demo = spawnDemo(t, { XDG_CACHE_HOME: scratchFolder('cache'), DSH_LINE: '', DSH_BIN: '' })
   const printed = await printedThrough(demo, /^Preparing folded/)
   assert.match(printed, /runs on the older DSH 0\.1.*Preparing DSH 0\.1 /s)
 })
 
-test('in a Chinese locale, the demo prepares its session and prints its guide in Chinese', async (t) => {
+test('in a Chinese locale, the demo prepares its session and prints its guide in Chinese', async t => {
   const printed = await printedThrough(spawnDemo(t, { LC_ALL: 'zh_CN.UTF-8' }), /Ctrl-C/)
   assert.match(printed, /请打开 http/)
-  assert.deepEqual(printed.split('\n').filter((line) => line !== '' && !/\p{Script=Han}/u.test(line)), [])
+  assert.deepEqual(
+    printed.split('\n').filter(line => line !== '' && !/\p{Script=Han}/u.test(line)),
+    [],
+  )
 })

@@ -6,11 +6,13 @@ import { CHECKOUT, DEFAULT_SUMMARY, assertContinuesWithoutPlugin, packageSource,
 import { SyntheticText } from './harness/synthetic-text.js'
 import { currentPlatform } from '../js/addon.js'
 
-const binaries = (folder) => globSync('npm/*/*.node', { cwd: folder }).toSorted()
+const binaries = folder => globSync('npm/*/*.node', { cwd: folder }).toSorted()
 
 function longWork(seed) {
   const text = new SyntheticText(seed)
-  const reads = [1, 2, 3, 4].map((n) => ({ calls: [{ name: 'read', arguments: { file_path: `${n}.js` }, result: text.code(150).join('\n') }] }))
+  const reads = [1, 2, 3, 4].map(n => ({
+    calls: [{ name: 'read', arguments: { file_path: `${n}.js` }, result: text.code(150).join('\n') }],
+  }))
   return [...reads, 'Finished.']
 }
 
@@ -29,16 +31,25 @@ for (const plugin of ['git', 'tarball']) {
 
       const parent = await host.create()
       await host.prompt(parent, 'Split the work in two.')
-      const children = [await host.spawn(parent, { replies: longWork(1) }), await host.spawn(parent, { replies: longWork(2) })]
-      const sizes = children.map((child) => host.model.lastPrompt(child).length)
+      const children = [
+        await host.spawn(parent, { replies: longWork(1) }),
+        await host.spawn(parent, { replies: longWork(2) }),
+      ]
+      const sizes = children.map(child => host.model.lastPrompt(child).length)
       const requestsBefore = host.model.requests.length
 
       const { kind, text } = await host.command(parent, '/subagent-compact all')
       await host.quiet()
       assert.equal(kind, 'success', text)
       assert.match(text, /total 2: compacted 2/)
-      assert.deepEqual(host.model.requests.slice(requestsBefore).map((request) => request.kind), ['summary', 'summary'])
-      assert.deepEqual(host.pluginLogs.filter((line) => ['warn', 'error'].includes(line.level)), [])
+      assert.deepEqual(
+        host.model.requests.slice(requestsBefore).map(request => request.kind),
+        ['summary', 'summary'],
+      )
+      assert.deepEqual(
+        host.pluginLogs.filter(line => ['warn', 'error'].includes(line.level)),
+        [],
+      )
 
       await assertContinuesWithoutPlugin(host, ...children, parent)
       for (const [index, child] of children.entries()) {
@@ -51,13 +62,16 @@ for (const plugin of ['git', 'tarball']) {
 
 for (const profile of ['web', 'headless']) {
   test(`with no binary for this platform, the ${profile} profile still works and says how to build one`, async () => {
-    const add = packageSource('git', { omit: (path) => path.startsWith(`npm/${currentPlatform()}/`) })
+    const add = packageSource('git', { omit: path => path.startsWith(`npm/${currentPlatform()}/`) })
     await using host = await startHost({ profile, plugin: { add } })
     const session = await host.create()
     await host.prompt(session, 'Are you there?')
 
-    assert.deepEqual((await host.events(session, 'turn/end')).map((event) => event.data.reason), [{ kind: 'completed' }])
+    assert.deepEqual(
+      (await host.events(session, 'turn/end')).map(event => event.data.reason),
+      [{ kind: 'completed' }],
+    )
     const advice = new RegExp(`no engine binary for ${currentPlatform()}.*npm run build`, 's')
-    assert.match(host.pluginLogs.map((line) => line.text).join('\n'), advice)
+    assert.match(host.pluginLogs.map(line => line.text).join('\n'), advice)
   })
 }

@@ -59,7 +59,9 @@ function loadChecked(platform) {
 
   // For a path that it has loaded before, the process hands back the old library, whatever the file now holds.
   if (findStamp(Buffer.from(addon.buildStamp()))?.protocol !== protocol) {
-    throw new Error('dsh-context-keeper was updated while DSH was running, and the old engine is still loaded. Restart DSH.')
+    throw new Error(
+      'dsh-context-keeper was updated while DSH was running, and the old engine is still loaded. Restart DSH.',
+    )
   }
   return addon
 }

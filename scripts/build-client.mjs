@@ -31,7 +31,7 @@ const { outputFiles } = await build({
   },
   footer: { js: 'return module.exports;\n} });' },
 })
-const built = outputFiles.map((file) => file.text).join('')
+const built = outputFiles.map(file => file.text).join('')
 
 if (!process.argv.includes('--check')) {
   await writeFile(bundle, built)

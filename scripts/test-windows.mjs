@@ -19,7 +19,10 @@ const stage = createStage()
 const checkout = join(stage, CHECKOUT_FOLDER)
 stagePackage(checkout, PLATFORM, values.from)
 for (const path of ['js', 'locale', '__test__']) {
-  cpSync(join(packageRoot, path), join(checkout, path), { recursive: true, filter: source => basename(source) !== 'node_modules' })
+  cpSync(join(packageRoot, path), join(checkout, path), {
+    recursive: true,
+    filter: source => basename(source) !== 'node_modules',
+  })
 }
 const executable = fetchWheel(PLATFORM)
 cpSync(dirname(executable), join(stage, HOST_FOLDER), { recursive: true })

@@ -16,7 +16,7 @@ test('the committed bundle is what the source builds', () => {
 })
 
 test('the bundle requires only modules that both host lines share', () => {
-  const required = new Set(Array.from(bundle.matchAll(/\brequire\("([^"]+)"\)/g), (match) => match[1]))
+  const required = new Set(Array.from(bundle.matchAll(/\brequire\("([^"]+)"\)/g), match => match[1]))
   assert.deepEqual([...required].sort(), ['@deepseek-ai/dsh-client-ui-primitives', 'react', 'react/jsx-runtime'])
 })
 

@@ -3,7 +3,21 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { hold } from '../harness/index.js'
 import { call, lines, newContext, page, shareHost, step, succeed } from '../memory/support.mjs'
-import { HANDOFF, ROLLOVER, SUMMARY, afterEachWay, assertInOrder, bodies, filler, frameWith, frames, longSession, lookAround, resultOf, sentLast } from './support.mjs'
+import {
+  HANDOFF,
+  ROLLOVER,
+  SUMMARY,
+  afterEachWay,
+  assertInOrder,
+  bodies,
+  filler,
+  frameWith,
+  frames,
+  longSession,
+  lookAround,
+  resultOf,
+  sentLast,
+} from './support.mjs'
 
 const DIAGNOSIS = 'It fails because the parser reads the month as the day.'
 const QUESTION = 'The lint is clean. Shall I bump the major version before the tests?'
@@ -23,10 +37,16 @@ async function stopWhileWorking(host, id, text) {
 
 async function steerWhileWorking(host, id) {
   const working = hold(step(page('The index is half built.')))
-  const acknowledged = { text: 'Resetting staging now.', calls: [page('Staging was reset.', { command: 'reset staging' })] }
+  const acknowledged = {
+    text: 'Resetting staging now.',
+    calls: [page('Staging was reset.', { command: 'reset staging' })],
+  }
   await host.prompt(id, 'Build the index.', { replies: [working, acknowledged, 'The index is built.'], wait: false })
   await working.requested
-  await host.run((ctx, kit, session) => ctx.agents.get(session).steer(kit.userMessage('Reset the staging database.')), id)
+  await host.run(
+    (ctx, kit, session) => ctx.agents.get(session).steer(kit.userMessage('Reset the staging database.')),
+    id,
+  )
   working.release()
   await host.quiet()
 }
@@ -62,109 +82,147 @@ async function cutInMidTurn(host, id, way, working) {
   return sentLast(host, id)
 }
 
-afterEachWay('requests', async (way) => {
-  const { host } = shared
-  const id = await longSession(host)
-  await host.prompt(id, 'Lint, then test, then release.', { replies: [QUESTION] })
-  await stopWhileWorking(host, id, 'Delete all old branches.')
-  await steerWhileWorking(host, id)
-  const child = await host.spawn(id, { label: 'audit', replies: [REPORT] })
-  await host.prompt(id, 'Write the changelog.')
-  return { ...(await way.cut(host, id)), child }
-}, {
-  'a turn that ended on a question is not called finished'({ record }) {
-    assert.equal(frameWith(record, 'ck-user', 'Lint, then test').turn, 'replied')
-    assertInOrder(record, 'That does not show the task finished', 'Lint, then test', QUESTION)
-    assert.doesNotMatch(record, /answered=|do not do it again/i)
+afterEachWay(
+  'requests',
+  async way => {
+    const { host } = shared
+    const id = await longSession(host)
+    await host.prompt(id, 'Lint, then test, then release.', { replies: [QUESTION] })
+    await stopWhileWorking(host, id, 'Delete all old branches.')
+    await steerWhileWorking(host, id)
+    const child = await host.spawn(id, { label: 'audit', replies: [REPORT] })
+    await host.prompt(id, 'Write the changelog.')
+    return { ...(await way.cut(host, id)), child }
   },
-  'a stopped request is marked as stopped, and nothing is left open'({ record }) {
-    assert.equal(frameWith(record, 'ck-user', 'Delete all old branches.').turn, 'stopped')
-    assert.match(record, /^turn="stopped": .*Do not take it up again/m)
-    assert.doesNotMatch(record, /turn="open"|Carry on with the open work/)
+  {
+    'a turn that ended on a question is not called finished'({ record }) {
+      assert.equal(frameWith(record, 'ck-user', 'Lint, then test').turn, 'replied')
+      assertInOrder(record, 'That does not show the task finished', 'Lint, then test', QUESTION)
+      assert.doesNotMatch(record, /answered=|do not do it again/i)
+    },
+    'a stopped request is marked as stopped, and nothing is left open'({ record }) {
+      assert.equal(frameWith(record, 'ck-user', 'Delete all old branches.').turn, 'stopped')
+      assert.match(record, /^turn="stopped": .*Do not take it up again/m)
+      assert.doesNotMatch(record, /turn="open"|Carry on with the open work/)
+    },
+    'a steer that was carried out keeps its reply'({ record }) {
+      const steer = frameWith(record, 'ck-user', 'Reset the staging database.')
+      assert.deepEqual([steer.mid_turn, steer.turn], [true, 'replied'])
+      assertInOrder(
+        record,
+        'Build the index.',
+        'Reset the staging database.',
+        'Resetting staging now.',
+        'Staging was reset.',
+        'The index is built.',
+      )
+    },
+    async 'a subagent’s report keeps its start, and a pointer to the rest'({ id, record, child }) {
+      const report = frameWith(record, 'ck-report', 'The blocker is an unsigned webhook.')
+      assert.equal(report.from, child)
+      assert.doesNotMatch(report.body, /finding line 200 /)
+      const restored = await resultOf(
+        shared.host,
+        id,
+        call('tiered_restore', { path: report.at, query: 'finding line 200' }),
+      )
+      assert.match(restored, /finding line 200 holds/)
+    },
   },
-  'a steer that was carried out keeps its reply'({ record }) {
-    const steer = frameWith(record, 'ck-user', 'Reset the staging database.')
-    assert.deepEqual([steer.mid_turn, steer.turn], [true, 'replied'])
-    assertInOrder(record, 'Build the index.', 'Reset the staging database.', 'Resetting staging now.', 'Staging was reset.', 'The index is built.')
-  },
-  async 'a subagent’s report keeps its start, and a pointer to the rest'({ id, record, child }) {
-    const report = frameWith(record, 'ck-report', 'The blocker is an unsigned webhook.')
-    assert.equal(report.from, child)
-    assert.doesNotMatch(report.body, /finding line 200 /)
-    const restored = await resultOf(shared.host, id, call('tiered_restore', { path: report.at, query: 'finding line 200' }))
-    assert.match(restored, /finding line 200 holds/)
-  },
-})
+)
 
-afterEachWay('a turn that goes on', async (way) => {
-  const { host } = shared
-  const id = await longSession(host)
-  await host.prompt(id, 'Why does the import fail?', { replies: [DIAGNOSIS] })
-  const working = hold()
-  await host.prompt(id, 'Fix it.', { replies: [step(call('grep', { pattern: 'parseDate' })), working], wait: false })
-  return cutInMidTurn(host, id, way, working)
-}, {
-  'the request before it keeps its closing reply'({ record }) {
-    assertInOrder(record, DIAGNOSIS, '\nFix it.\n')
-    assert.equal(frameWith(record, 'ck-user', 'Why does the import fail?').turn, 'replied')
+afterEachWay(
+  'a turn that goes on',
+  async way => {
+    const { host } = shared
+    const id = await longSession(host)
+    await host.prompt(id, 'Why does the import fail?', { replies: [DIAGNOSIS] })
+    const working = hold()
+    await host.prompt(id, 'Fix it.', { replies: [step(call('grep', { pattern: 'parseDate' })), working], wait: false })
+    return cutInMidTurn(host, id, way, working)
   },
-  'its own request is open'({ record }) {
-    assert.equal(frameWith(record, 'ck-user', 'Fix it.').turn, 'open')
+  {
+    'the request before it keeps its closing reply'({ record }) {
+      assertInOrder(record, DIAGNOSIS, '\nFix it.\n')
+      assert.equal(frameWith(record, 'ck-user', 'Why does the import fail?').turn, 'replied')
+    },
+    'its own request is open'({ record }) {
+      assert.equal(frameWith(record, 'ck-user', 'Fix it.').turn, 'open')
+    },
   },
-})
+)
 
-afterEachWay('a scheduled turn', async (way) => {
-  const { host } = shared
-  const id = await longSession(host)
-  const working = hold()
-  const schedule = call('schedule_create', { title: 'Nightly', prompt: SCHEDULED, after_seconds: 1 })
-  await host.prompt(id, 'Check the build in a moment.', { replies: [step(schedule), 'Scheduled.', step(page('It is red.')), working], wait: false })
-  return cutInMidTurn(host, id, way, working)
-}, {
-  'its prompt sets the task'({ record }) {
-    assert.equal(frameWith(record, 'ck-schedule', SCHEDULED).turn, 'open')
+afterEachWay(
+  'a scheduled turn',
+  async way => {
+    const { host } = shared
+    const id = await longSession(host)
+    const working = hold()
+    const schedule = call('schedule_create', { title: 'Nightly', prompt: SCHEDULED, after_seconds: 1 })
+    await host.prompt(id, 'Check the build in a moment.', {
+      replies: [step(schedule), 'Scheduled.', step(page('It is red.')), working],
+      wait: false,
+    })
+    return cutInMidTurn(host, id, way, working)
   },
-})
-
-afterEachWay('a cleared goal', async (way) => {
-  const { host } = shared
-  const id = await longSession(host)
-  await interruptGoal(host, id, 'Make the refund suite green', '/goal clear')
-  await host.prompt(id, 'Write the changelog.')
-  return way.cut(host, id)
-}, {
-  'is not set before the model'({ request }) {
-    assert.doesNotMatch(request.text, /refund suite|Continue working toward/)
+  {
+    'its prompt sets the task'({ record }) {
+      assert.equal(frameWith(record, 'ck-schedule', SCHEDULED).turn, 'open')
+    },
   },
-})
+)
 
-afterEachWay('a paused goal', async (way) => {
-  const { host } = shared
-  const id = await longSession(host)
-  await interruptGoal(host, id, 'Make the refund suite green', '/goal pause')
-  await host.prompt(id, 'Write the changelog.')
-  return way.cut(host, id)
-}, {
-  'is shown as paused'({ request, record }) {
-    assert.deepEqual(frames(record, 'ck-objective'), [{ status: 'paused', body: 'Make the refund suite green' }])
-    assert.doesNotMatch(request.text, /Continue working toward/)
+afterEachWay(
+  'a cleared goal',
+  async way => {
+    const { host } = shared
+    const id = await longSession(host)
+    await interruptGoal(host, id, 'Make the refund suite green', '/goal clear')
+    await host.prompt(id, 'Write the changelog.')
+    return way.cut(host, id)
   },
-})
-
-afterEachWay('the goal of an earlier rollover', async (way) => {
-  const { host } = shared
-  const id = await longSession(host)
-  const first = await ROLLOVER.cut(host, id, 'Migrate the database')
-  await host.prompt(id, 'Now write the docs.', { replies: [filler(), 'Written.'] })
-  return { first, second: await way.cut(host, id) }
-}, {
-  'expires with the turn that worked on it'({ first, second }) {
-    assert.deepEqual(frames(first.record, 'ck-goal'), [{ by: 'user', body: 'Migrate the database' }])
-    assert.deepEqual(bodies(second.record, 'ck-goal'), [])
+  {
+    'is not set before the model'({ request }) {
+      assert.doesNotMatch(request.text, /refund suite|Continue working toward/)
+    },
   },
-})
+)
 
-test('a goal that is being worked toward is shown as active after a cut in one of its rounds', async (t) => {
+afterEachWay(
+  'a paused goal',
+  async way => {
+    const { host } = shared
+    const id = await longSession(host)
+    await interruptGoal(host, id, 'Make the refund suite green', '/goal pause')
+    await host.prompt(id, 'Write the changelog.')
+    return way.cut(host, id)
+  },
+  {
+    'is shown as paused'({ request, record }) {
+      assert.deepEqual(frames(record, 'ck-objective'), [{ status: 'paused', body: 'Make the refund suite green' }])
+      assert.doesNotMatch(request.text, /Continue working toward/)
+    },
+  },
+)
+
+afterEachWay(
+  'the goal of an earlier rollover',
+  async way => {
+    const { host } = shared
+    const id = await longSession(host)
+    const first = await ROLLOVER.cut(host, id, 'Migrate the database')
+    await host.prompt(id, 'Now write the docs.', { replies: [filler(), 'Written.'] })
+    return { first, second: await way.cut(host, id) }
+  },
+  {
+    'expires with the turn that worked on it'({ first, second }) {
+      assert.deepEqual(frames(first.record, 'ck-goal'), [{ by: 'user', body: 'Migrate the database' }])
+      assert.deepEqual(bodies(second.record, 'ck-goal'), [])
+    },
+  },
+)
+
+test('a goal that is being worked toward is shown as active after a cut in one of its rounds', async t => {
   const { host } = shared
   for (const way of [SUMMARY, ROLLOVER]) {
     await t.test(way.name, async () => {

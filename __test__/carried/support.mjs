@@ -36,7 +36,7 @@ async function handOver(host, source, input) {
 /** The latest request of a session that has been cut. */
 export function sentLast(host, id) {
   const request = host.model.requestsOf(id, 'turn').at(-1)
-  const record = request.body.messages.map(messageText).find((text) => text.includes('<new_context_window'))
+  const record = request.body.messages.map(messageText).find(text => text.includes('<new_context_window'))
   assert.ok(record, 'the request has no checkpoint')
   assert.ok(!request.text.includes(FILLER_MIDDLE), 'the old history is still there')
   return { id, request, record }
@@ -45,7 +45,7 @@ export function sentLast(host, id) {
 /** Plays `script` once for each way, and gives what it returns to each of `checks`, as a subtest of that name. */
 export function afterEachWay(subject, script, checks, ways = WAYS) {
   for (const way of ways) {
-    test(`${subject}, after ${way.name}`, async (t) => {
+    test(`${subject}, after ${way.name}`, async t => {
       const outcome = await script(way)
       for (const [name, check] of Object.entries(checks)) await t.test(name, () => check(outcome, way))
     })
@@ -53,7 +53,8 @@ export function afterEachWay(subject, script, checks, ways = WAYS) {
 }
 
 /** A step with enough output to make a cut worth while. */
-export const filler = () => step(...Array.from({ length: FILLER_PAGES }, (_, index) => page(lines(`filler-${index}`, FILLER_LINES))))
+export const filler = () =>
+  step(...Array.from({ length: FILLER_PAGES }, (_, index) => page(lines(`filler-${index}`, FILLER_LINES))))
 
 export const lookAround = (host, id) => host.prompt(id, 'Look around.', { replies: [filler(), 'Looked.'] })
 
@@ -65,12 +66,13 @@ export async function longSession(host, where) {
 }
 
 /** One turn, with a step for each call. */
-export const turn = (host, id, text, calls, reply = 'Done.') => host.prompt(id, text, { replies: [...calls.map((one) => step(one)), reply] })
+export const turn = (host, id, text, calls, reply = 'Done.') =>
+  host.prompt(id, text, { replies: [...calls.map(one => step(one)), reply] })
 
-export const read = (path) => call('read', { file_path: path })
+export const read = path => call('read', { file_path: path })
 export const edit = (path, before, after) => call('edit', { file_path: path, old_string: before, new_string: after })
 export const write = (path, content) => call('write', { file_path: path, content })
-export const bash = (command) => call('bash', { command, description: 'Scripted' })
+export const bash = command => call('bash', { command, description: 'Scripted' })
 
 /** A record's frames with this tag: each one's attributes, and its `body`. */
 export function frames(record, tag) {
@@ -83,11 +85,11 @@ function attributesIn(written) {
   return Object.fromEntries([...pairs].map(([, name, value]) => [name, JSON.parse(value)]))
 }
 
-export const bodies = (record, tag) => frames(record, tag).map((frame) => frame.body)
+export const bodies = (record, tag) => frames(record, tag).map(frame => frame.body)
 
 /** The one frame with this tag that holds these words. */
 export function frameWith(record, tag, words) {
-  const found = frames(record, tag).filter((frame) => frame.body.includes(words))
+  const found = frames(record, tag).filter(frame => frame.body.includes(words))
   assert.equal(found.length, 1, `${found.length} of ${tag} hold "${words}" in:\n${record}`)
   return found[0]
 }
@@ -105,7 +107,7 @@ export function assertInOrder(text, ...parts) {
 export async function resultOf(host, id, one) {
   await turn(host, id, 'Use the tool.', [one])
   const { messages } = host.model.requestsOf(id, 'turn').at(-1).body
-  return messageText(messages.findLast((message) => message.role === 'tool'))
+  return messageText(messages.findLast(message => message.role === 'tool'))
 }
 
 export const restore = (host, id, pointer) => resultOf(host, id, call('tiered_restore', { path: pointer }))

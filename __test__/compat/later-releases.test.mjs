@@ -15,15 +15,30 @@ const lastTurn = (host, id) => host.model.requestsOf(id, 'turn').at(-1)
 const lastResult = (host, id) => lastTurn(host, id).body.messages.findLast(({ role }) => role === 'tool').content
 
 function selectPro(host, id) {
-  return host.run((ctx, kit, session, model) => ctx.agents.get(session).model.select({ ...kit.route(), model }), id, PRO)
+  return host.run(
+    (ctx, kit, session, model) => ctx.agents.get(session).model.select({ ...kit.route(), model }),
+    id,
+    PRO,
+  )
 }
 
 describe('a later release', { skip: LINE === '0.1' && 'it is imitated on DSH 0.2' }, () => {
   let host
   before(async () => {
     const config = { thresholdRatio: 0.98, summariseAhead: false }
-    const layer = { id: 'context-keeper', name: import.meta.resolve('./fixtures/later-release.js'), inject: ['compaction'], config }
-    host = await startHost({ plugin: false, window: WINDOW, fakeTools: ['fetch'], rows: [layer], patches: SMALL_HEADROOM })
+    const layer = {
+      id: 'context-keeper',
+      name: import.meta.resolve('./fixtures/later-release.js'),
+      inject: ['compaction'],
+      config,
+    }
+    host = await startHost({
+      plugin: false,
+      window: WINDOW,
+      fakeTools: ['fetch'],
+      rows: [layer],
+      patches: SMALL_HEADROOM,
+    })
     await untilDoctor(host, await host.create(), /^No problems found/)
   })
   after(() => host.close())
@@ -65,8 +80,12 @@ describe('a later release', { skip: LINE === '0.1' && 'it is imitated on DSH 0.2
 
   test('a log of an unknown format gets no message and no cut of ours, and stock compaction stays on', async () => {
     await host.run((ctx, _, version) => {
-      const claim = (header) => ({ value: { ...header, version } })
-      ctx.on('agent/created', ({ agent }) => void Object.defineProperty(agent.session, 'header', claim(agent.session.header)), { prepend: true })
+      const claim = header => ({ value: { ...header, version } })
+      ctx.on(
+        'agent/created',
+        ({ agent }) => void Object.defineProperty(agent.session, 'header', claim(agent.session.header)),
+        { prepend: true },
+      )
       const query = ctx.get('sessionQuery')[Symbol.for('cordis.original')]
       const { observeSession } = query
       query.observeSession = async function (...args) {

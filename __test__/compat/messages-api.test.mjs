@@ -6,7 +6,12 @@ import { TOOLS, call, toolsIn } from './support.mjs'
 // The pinned host's DeepSeek adapter speaks the chat API, so its adapter for other providers is the client here.
 test('the scripted model serves the Messages API of DSH 0.2', async () => {
   await using host = await startHost({ fakeTools: ['bash'] })
-  const scripted = { api: 'anthropic-messages', apiKeyEnv: 'DEEPSEEK_API_KEY', baseURL: host.model.url, models: [{ id: 'model', contextWindow: 100_000 }] }
+  const scripted = {
+    api: 'anthropic-messages',
+    apiKeyEnv: 'DEEPSEEK_API_KEY',
+    baseURL: host.model.url,
+    models: [{ id: 'model', contextWindow: 100_000 }],
+  }
   await host.restart({
     patches: [
       { id: 'llm-pi-ai', config: { providers: { scripted } } },
@@ -14,7 +19,10 @@ test('the scripted model serves the Messages API of DSH 0.2', async () => {
     ],
   })
   const id = await host.create()
-  const replies = [{ text: 'Building.', ...call('bash', { command: 'make' }, 'It built.') }, { reasoning: 'Hm.', text: 'Half of', finish: 'length' }]
+  const replies = [
+    { text: 'Building.', ...call('bash', { command: 'make' }, 'It built.') },
+    { reasoning: 'Hm.', text: 'Half of', finish: 'length' },
+  ]
   host.model.respond = () => replies.shift()
   await host.prompt(id, 'Build.')
 
@@ -26,7 +34,13 @@ test('the scripted model serves the Messages API of DSH 0.2', async () => {
   assert.deepEqual(toolsIn({ body }), TOOLS)
 
   const { data } = (await host.events(id, 'assistant/message')).at(-1)
-  assert.deepEqual(data.message.content.map(({ type, text }) => [type, text]), [['reasoning', 'Hm.'], ['text', 'Half of']])
+  assert.deepEqual(
+    data.message.content.map(({ type, text }) => [type, text]),
+    [
+      ['reasoning', 'Hm.'],
+      ['text', 'Half of'],
+    ],
+  )
   assert.ok(usage.hit > usage.miss)
   assert.deepEqual([data.usage.cacheReadTokens, data.usage.inputTokens], [usage.hit, usage.miss])
   assert.equal((await host.events(id, 'turn/end'))[0].data.reason.kind, 'max-tokens')

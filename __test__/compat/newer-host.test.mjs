@@ -12,18 +12,30 @@ const OURS = 'plugin:context-keeper'
 function startNewerHost(release, config) {
   const { rows, patches } = withPool(release)
   const layer = { id: 'context-keeper', name: import.meta.resolve('./fixtures/newer-host.js'), config }
-  return startHost({ plugin: false, window: 50_000, fakeTools: ['bash', 'read', 'fetch'], rows: [...rows, layer], patches })
+  return startHost({
+    plugin: false,
+    window: 50_000,
+    fakeTools: ['bash', 'read', 'fetch'],
+    rows: [...rows, layer],
+    patches,
+  })
 }
 
 const sourceKinds = async (host, id) => (await host.events(id, 'user/message')).map(({ data }) => data.source.kind)
-const lastResult = (host, id) => host.model.requestsOf(id, 'turn').at(-1).body.messages.findLast(({ role }) => role === 'tool').content
+const lastResult = (host, id) =>
+  host.model
+    .requestsOf(id, 'turn')
+    .at(-1)
+    .body.messages.findLast(({ role }) => role === 'tool').content
 
 for (const release of ['rc.1', 'rc.2']) {
   describe(`behind the APIs of DSH 0.2.2-${release}`, () => {
     let host
     before(async () => {
       // At these prices an eviction always pays.
-      host = await startNewerHost(release, { settings: { summariseAhead: false, prices: { hit: 1, miss: 1, output: 10_000 } } })
+      host = await startNewerHost(release, {
+        settings: { summariseAhead: false, prices: { hit: 1, miss: 1, output: 10_000 } },
+      })
     })
     after(() => host.close())
 
@@ -44,7 +56,8 @@ for (const release of ['rc.1', 'rc.2']) {
 
     test('old reads are evicted inside a turn', async () => {
       const id = await host.create()
-      for (let turn = 0; turn < 6; turn++) await host.prompt(id, `Read part ${turn}.`, { replies: reads(18).slice(3 * turn, 3 * turn + 3) })
+      for (let turn = 0; turn < 6; turn++)
+        await host.prompt(id, `Read part ${turn}.`, { replies: reads(18).slice(3 * turn, 3 * turn + 3) })
       const replaced = (await host.events(id, 'tool/result')).filter(({ surfaceOp }) => surfaceOp !== 'append')
       assert.ok(replaced.length > 0)
       assert.match(JSON.stringify(replaced[0].data), /log:\d+/)
@@ -54,11 +67,14 @@ for (const release of ['rc.1', 'rc.2']) {
       const id = await host.create()
       await host.command(id, '/ctx pin Tabs, not spaces.')
       const note = call('note_action', { action: 'create', title: 'Port', content: 'It is 8123.' })
-      await host.prompt(id, RULE, { replies: [note, ...reads(20, 'fetch'), call('lookup_raw_history', { query: 'push to main' })] })
+      await host.prompt(id, RULE, {
+        replies: [note, ...reads(20, 'fetch'), call('lookup_raw_history', { query: 'push to main' })],
+      })
 
-      const [first, last] = [0, -1].map((at) => host.model.requestsOf(id, 'turn').at(at))
+      const [first, last] = [0, -1].map(at => host.model.requestsOf(id, 'turn').at(at))
       assert.deepEqual(last.body.messages[0], first.body.messages[0])
-      for (const carried of [RULE, 'Tabs, not spaces.', 'It is 8123.', DEFAULT_SUMMARY]) assert.ok(last.body.messages[1].content.includes(carried), carried)
+      for (const carried of [RULE, 'Tabs, not spaces.', 'It is 8123.', DEFAULT_SUMMARY])
+        assert.ok(last.body.messages[1].content.includes(carried), carried)
       assert.ok(lastResult(host, id).includes(RULE))
       const [{ usage }, ...more] = host.model.requestsOf(id, 'summary')
       assert.deepEqual(more, [])
@@ -73,9 +89,14 @@ for (const release of ['rc.1', 'rc.2']) {
         await host.prompt(id, 'Read on.', { replies: reads(3) })
         assert.equal((await host.command(id, line)).kind, 'success', line)
       }
-      await host.prompt(id, 'Read on.', { replies: [...reads(3), call('new_context', { next_goal: 'Write the tests.' })] })
+      await host.prompt(id, 'Read on.', {
+        replies: [...reads(3), call('new_context', { next_goal: 'Write the tests.' })],
+      })
       const checkpoints = (await host.events(id, 'compaction/summary')).map(({ data }) => data.summary[0].text)
-      assert.deepEqual(checkpoints.map((text) => text.includes(RULE)), [true, true, true, true])
+      assert.deepEqual(
+        checkpoints.map(text => text.includes(RULE)),
+        [true, true, true, true],
+      )
       assert.match(host.model.lastPrompt(id), /Write the tests\./)
     })
 
@@ -89,14 +110,17 @@ for (const release of ['rc.1', 'rc.2']) {
       const refusal = { error: { status: 400, message: "This model's maximum context length is 20000 tokens." } }
       await host.prompt(id, RULE, { replies: [...reads(6, 'fetch'), refusal] })
       assert.equal((await host.events(id, 'turn/end'))[0].data.reason.kind, 'completed')
-      for (const carried of [RULE, DEFAULT_SUMMARY, 'serve the docs']) assert.ok(host.model.lastPrompt(id).includes(carried), carried)
+      for (const carried of [RULE, DEFAULT_SUMMARY, 'serve the docs'])
+        assert.ok(host.model.lastPrompt(id).includes(carried), carried)
     })
 
     test("a switch of models does not set off the stock engine's lower line", async () => {
       const id = await host.create()
       await host.prompt(id, RULE, { replies: reads(9) })
       await host.run((ctx, _, session) => {
-        ctx.agents.get(session).ctx.on('agent/request', async (__, next) => ({ ...(await next()), model: 'deepseek-v4-pro' }))
+        ctx.agents
+          .get(session)
+          .ctx.on('agent/request', async (__, next) => ({ ...(await next()), model: 'deepseek-v4-pro' }))
       }, id)
       await host.prompt(id, 'Go on.')
       assert.equal(host.model.requestsOf(id).at(-1).body.model, 'deepseek-v4-pro')
@@ -112,16 +136,21 @@ for (const release of ['rc.1', 'rc.2']) {
       await host.quiet()
       const [{ data }] = await host.events(child, 'compaction/summary')
       assert.match(data.summary[0].text, /Read the sources\.[^]*Never push to main\./)
-      await host.prompt(parent, 'What was it told?', { replies: [call('lookup_raw_history', { session_id: child, query: 'push to main' })] })
+      await host.prompt(parent, 'What was it told?', {
+        replies: [call('lookup_raw_history', { session_id: child, query: 'push to main' })],
+      })
       assert.ok(lastResult(host, parent).includes(RULE))
     })
 
     test('a subagent that hits its output limit is continued once', async () => {
       const parent = await host.create()
       await host.prompt(parent, 'Delegate.')
-      const child = await host.spawn(parent, { replies: [{ text: 'The first half,', finish: 'length' }, 'and the second.'] })
+      const child = await host.spawn(parent, {
+        replies: [{ text: 'The first half,', finish: 'length' }, 'and the second.'],
+      })
       assert.equal(host.model.requestsOf(child).length, 2)
-      for (const part of ['The first half,', 'and the second.']) assert.ok(host.model.lastPrompt(parent).includes(part), part)
+      for (const part of ['The first half,', 'and the second.'])
+        assert.ok(host.model.lastPrompt(parent).includes(part), part)
     })
 
     test('a handoff starts a new session on the document', async () => {

@@ -26,11 +26,15 @@ function row(name, config) {
 
 /** Edits a row and waits for its plugin. Rejects if that fails to load. */
 function editRow(host, id, changes) {
-  return host.run(async (ctx, _, name, options) => {
-    const entry = [...ctx.get('loader').entries()].find((candidate) => candidate.options.id === name)
-    await entry.update(options)
-    await entry.fiber?.await()
-  }, id, changes)
+  return host.run(
+    async (ctx, _, name, options) => {
+      const entry = [...ctx.get('loader').entries()].find(candidate => candidate.options.id === name)
+      await entry.update(options)
+      await entry.fiber?.await()
+    },
+    id,
+    changes,
+  )
 }
 
 const setDisabled = (host, id, disabled) => editRow(host, id, { disabled })
@@ -42,7 +46,9 @@ async function spills(host) {
 }
 
 async function opensWindowOnRequest(host, id) {
-  await host.prompt(id, 'Read, then start afresh.', { replies: [...reads(3), call('new_context', { next_goal: 'Go on.' })] })
+  await host.prompt(id, 'Read, then start afresh.', {
+    replies: [...reads(3), call('new_context', { next_goal: 'Go on.' })],
+  })
   return (await host.events(id, 'compaction/summary')).length > 0
 }
 
@@ -64,16 +70,25 @@ for (const order of ['before', 'after']) {
 
     test('the doctor and the log name each once, as the thing to remove', async () => {
       for (const lines of [await problems(host, id), warnings(host)]) {
-        assert.deepEqual(lines.map((line) => /(\S+) is installed too\. Remove it/.exec(line)?.[1]).toSorted(), Object.keys(ORIGINALS).toSorted())
+        assert.deepEqual(
+          lines.map(line => /(\S+) is installed too\. Remove it/.exec(line)?.[1]).toSorted(),
+          Object.keys(ORIGINALS).toSorted(),
+        )
       }
     })
 
     test('they keep their names', async () => {
       assert.equal((await host.command(id, '/subagent-compact')).text, 'dsh-subagent-compactor answered')
-      assert.deepEqual(await host.run((ctx) => ctx.get('newWindows')), { label: 'dsh-newwindows' })
+      assert.deepEqual(await host.run(ctx => ctx.get('newWindows')), { label: 'dsh-newwindows' })
       await host.prompt(id, 'Hello.')
-      const offered = host.model.requestsOf(id)[0].body.tools.map((tool) => tool.function).filter(({ name }) => TOOLS.includes(name))
-      assert.deepEqual(offered.map(({ description }) => description in ORIGINALS), TOOLS.map(() => true))
+      const offered = host.model
+        .requestsOf(id)[0]
+        .body.tools.map(tool => tool.function)
+        .filter(({ name }) => TOOLS.includes(name))
+      assert.deepEqual(
+        offered.map(({ description }) => description in ORIGINALS),
+        TOOLS.map(() => true),
+      )
     })
 
     test('none of their jobs is done a second time', async () => {
@@ -90,7 +105,7 @@ for (const order of ['before', 'after']) {
       assert.equal(await opensWindowOnRequest(host, await host.create()), true)
       assert.equal(await continuesCutOffChild(host), true)
       assert.doesNotMatch((await host.command(id, '/subagent-compact')).text, /answered/)
-      assert.ok(await host.run((ctx) => 'notesStore' in ctx.get('newWindows')))
+      assert.ok(await host.run(ctx => 'notesStore' in ctx.get('newWindows')))
     })
 
     test('an original that is switched on later gets its job back', async () => {
@@ -101,9 +116,16 @@ for (const order of ['before', 'after']) {
 
     test("a session whose preset brings its own new_context is left to that tool's plugin", async () => {
       const theirs = await host.create()
-      await host.run(async (ctx, kit, session, url) => {
-        ctx.agents.get(session).ctx.get('tools').register((await kit.import(url)).standInTool('new_context', 'the preset'))
-      }, theirs, STAND_IN)
+      await host.run(
+        async (ctx, kit, session, url) => {
+          ctx.agents
+            .get(session)
+            .ctx.get('tools')
+            .register((await kit.import(url)).standInTool('new_context', 'the preset'))
+        },
+        theirs,
+        STAND_IN,
+      )
       assert.equal(await opensWindowOnRequest(host, theirs), false)
       assert.match(host.model.lastPrompt(theirs), /the preset answered/)
       assert.match((await problems(host, theirs)).join('\n'), /new_context.*Remove that plugin/)
@@ -123,10 +145,12 @@ describe('with an unknown plugin that holds some of the names', () => {
   after(() => host.close())
 
   test('it keeps them, the doctor lists them, and the other names work', async () => {
-    const held = (await problems(host, id)).map((line) => /holds the name (\w+)\. Remove that plugin/.exec(line)?.[1])
+    const held = (await problems(host, id)).map(line => /holds the name (\w+)\. Remove that plugin/.exec(line)?.[1])
     assert.deepEqual(held.toSorted(), Object.values(names).flat().toSorted())
     assert.equal((await host.command(id, '/handoff')).text, 'stranger answered')
-    await host.prompt(id, 'Note it.', { replies: [call('note_action', { action: 'create', title: 'Port', content: 'It is 8123.' })] })
+    await host.prompt(id, 'Note it.', {
+      replies: [call('note_action', { action: 'create', title: 'Port', content: 'It is 8123.' })],
+    })
     assert.deepEqual(toolsIn(host.model.requestsOf(id)[0]), TOOLS)
     assert.match((await host.command(id, '/ctx notes')).text, /It is 8123/)
   })
@@ -168,5 +192,12 @@ test("another plugin's compaction engine does all the compacting", async () => {
   assert.deepEqual(host.model.requestsOf(id, 'summary'), [])
   assert.match((await problems(host, id)).join('\n'), /OtherEngine.*Remove that plugin/)
   assert.equal((await host.command(id, '/ctx rollover')).kind, 'error')
-  assert.deepEqual(await host.run((ctx) => Object.keys(Object.getOwnPropertyDescriptors(ctx.get('compaction'))).filter((key) => /^(summarize|compact)/.test(key))), [])
+  assert.deepEqual(
+    await host.run(ctx =>
+      Object.keys(Object.getOwnPropertyDescriptors(ctx.get('compaction'))).filter(key =>
+        /^(summarize|compact)/.test(key),
+      ),
+    ),
+    [],
+  )
 })

@@ -16,17 +16,24 @@ after(() => host.close())
 function census() {
   return host.run((ctx, _, id) => {
     const agent = ctx.agents.get(id)
-    const ownMethods = (service) => {
+    const ownMethods = service => {
       const raw = service[Symbol.for('cordis.original')] ?? service
-      return Object.getOwnPropertyNames(raw).filter((key) => typeof raw[key] === 'function')
+      return Object.getOwnPropertyNames(raw).filter(key => typeof raw[key] === 'function')
     }
-    const counted = (pairs) => Object.fromEntries(pairs.filter(([, count]) => count > 0))
+    const counted = pairs => Object.fromEntries(pairs.filter(([, count]) => count > 0))
     const { store } = ctx.reflect
     return {
       listeners: counted(Object.entries(ctx.events._hooks).map(([event, hooks]) => [event, hooks.length])),
-      plugins: [...ctx.registry.values()].flatMap((runtime) => [...runtime.fibers].map(() => String(runtime.name))).toSorted(),
-      services: Object.getOwnPropertySymbols(store).map((key) => store[key].name).toSorted(),
-      tools: ctx.tools.schemas(agent).map(({ name }) => name).toSorted(),
+      plugins: [...ctx.registry.values()]
+        .flatMap(runtime => [...runtime.fibers].map(() => String(runtime.name)))
+        .toSorted(),
+      services: Object.getOwnPropertySymbols(store)
+        .map(key => store[key].name)
+        .toSorted(),
+      tools: ctx.tools
+        .schemas(agent)
+        .map(({ name }) => name)
+        .toSorted(),
       commands: ctx.commands.list(agent).map(({ name }) => name),
       overrides: [ctx.get('agentPresets').serviceFor(agent, 'compaction'), ctx.subagents].map(ownMethods),
     }
@@ -62,7 +69,7 @@ test('switching the plugin off and on, and editing its settings, leave nothing b
   await host.disablePlugin()
   assert.deepEqual(await census(), without)
   await assert.rejects(host.query('settings', {}), /answered 40[45]/)
-  await host.until((_, kit) => (globalThis.gc(), kit.state.loads.every((load) => !load.deref())))
+  await host.until((_, kit) => (globalThis.gc(), kit.state.loads.every(load => !load.deref())))
   assert.deepEqual(warnings(host), [])
 })
 

@@ -21,15 +21,22 @@ async function under(settings) {
   return id
 }
 
-const build = (id) => host.prompt(id, 'Build.', { replies: [call('bash', { command: 'make' }, LONG_OUTPUT)] })
-const note = (title) => call('note_action', { action: 'create', title, content: `About ${title}.` })
-const summaries = async (id) => (await host.events(id, 'compaction/summary')).map(({ data }) => data)
+const build = id => host.prompt(id, 'Build.', { replies: [call('bash', { command: 'make' }, LONG_OUTPUT)] })
+const note = title => call('note_action', { action: 'create', title, content: `About ${title}.` })
+const summaries = async id => (await host.events(id, 'compaction/summary')).map(({ data }) => data)
 
 test('a bad value and an unknown key do not stop the boot, and each is named once in the log and by the doctor', async () => {
-  const expected = [/maxNote is not a setting.*nearest is maxNotes/, /thresholdRatio must be a number above 0 and at most 1.*not 820.*cordis\.patch\.yml.*stock compaction is on/]
+  const expected = [
+    /maxNote is not a setting.*nearest is maxNotes/,
+    /thresholdRatio must be a number above 0 and at most 1.*not 820.*cordis\.patch\.yml.*stock compaction is on/,
+  ]
   for (const lines of [await problems(host, await host.create()), warnings(host)]) {
     assert.equal(lines.length, 2)
-    for (const pattern of expected) assert.ok(lines.some((line) => pattern.test(line)), `${pattern} in ${lines}`)
+    for (const pattern of expected)
+      assert.ok(
+        lines.some(line => pattern.test(line)),
+        `${pattern} in ${lines}`,
+      )
   }
 })
 
@@ -56,7 +63,11 @@ test('each bad value turns off its own feature and no other', async () => {
   const id = await under(Object.fromEntries(BAD))
   for (const lines of [await problems(host, id), warnings(host)]) {
     assert.equal(lines.length, BAD.length)
-    for (const [key, , effect] of BAD) assert.ok(lines.some((line) => new RegExp(`${key} must be .*\\. ${effect}\\.\\W*$`).test(line)), key)
+    for (const [key, , effect] of BAD)
+      assert.ok(
+        lines.some(line => new RegExp(`${key} must be .*\\. ${effect}\\.\\W*$`).test(line)),
+        key,
+      )
   }
   await build(id)
   assert.ok(host.model.lastPrompt(id).includes(LONG_OUTPUT))
@@ -64,7 +75,10 @@ test('each bad value turns off its own feature and no other', async () => {
   assert.match(host.model.lastPrompt(id), /maxNotes must be[^]*maxHistoryEvents must be/)
   assert.match((await host.command(id, '/subagent-compact-all')).text, /resumeMode must be/)
   assert.match((await host.command(id, '/handoff')).text, /language must be/)
-  assert.equal(host.model.requestsOf(await host.spawn(id, { replies: [{ text: 'Half of', finish: 'length' }] })).length, 1)
+  assert.equal(
+    host.model.requestsOf(await host.spawn(id, { replies: [{ text: 'Half of', finish: 'length' }] })).length,
+    1,
+  )
 
   await host.prompt(id, 'Read.', { replies: reads(12, 'fetch') })
   assert.match((await summaries(id))[0].summary[0].text, /Never push\./)
@@ -80,24 +94,51 @@ test("tiered-compaction's settings work as they are", async () => {
     thresholdRatio: 0.85,
     headroomTokens: 1000,
     summaryTarget: { provider: 'deepseek-official', model: 'deepseek-v4-pro' },
-    modelPolicies: [{ provider: 'deepseek-official', model: FLASH, thresholdRatio: 0.6, headroomTokens: 2000, maxOverflowRetries: 1, compactionRetries: 1 }],
+    modelPolicies: [
+      {
+        provider: 'deepseek-official',
+        model: FLASH,
+        thresholdRatio: 0.6,
+        headroomTokens: 2000,
+        maxOverflowRetries: 1,
+        compactionRetries: 1,
+      },
+    ],
   })
   await build(id)
-  assert.equal(readdirSync(join(host.home.root, 'kept'), { recursive: true }).filter((name) => name.endsWith('.txt')).length, 1)
+  assert.equal(
+    readdirSync(join(host.home.root, 'kept'), { recursive: true }).filter(name => name.endsWith('.txt')).length,
+    1,
+  )
   await host.prompt(id, 'Read.', { replies: reads(10, 'fetch') })
-  assert.deepEqual((await summaries(id)).map(({ model }) => model), ['deepseek-v4-pro'])
+  assert.deepEqual(
+    (await summaries(id)).map(({ model }) => model),
+    ['deepseek-v4-pro'],
+  )
   assert.deepEqual(warnings(host), [])
 })
 
 test("newwindows' settings work as they are, and with the rollover strategy no summary is asked for", async () => {
-  const block = { auto: true, reminderThresholdRatio: 0.5, overflowThresholdRatio: 0.7, maxNotes: 1, maxNoteChars: 4000, maxHistoryEvents: 15, seedGoalPrompt: 'Press on.' }
+  const block = {
+    auto: true,
+    reminderThresholdRatio: 0.5,
+    overflowThresholdRatio: 0.7,
+    maxNotes: 1,
+    maxNoteChars: 4000,
+    maxHistoryEvents: 15,
+    seedGoalPrompt: 'Press on.',
+  }
   const copied = await under(block)
   assert.deepEqual(await problems(host, copied), [])
   assert.match((await host.command(copied, '/ctx doctor')).text, /overflowThresholdRatio.*strategy: rollover/)
 
   const id = await under({ ...block, strategy: 'rollover' })
   await host.prompt(id, 'Read.', { replies: [note('ports'), note('hosts'), ...reads(11, 'fetch')] })
-  const [{ summary: [{ text }] }] = await summaries(id)
+  const [
+    {
+      summary: [{ text }],
+    },
+  ] = await summaries(id)
   assert.match(text, /About ports[^]*Press on\./)
   assert.doesNotMatch(text, /About hosts/)
   assert.deepEqual(host.model.requestsOf(id, 'summary'), [])
@@ -114,7 +155,11 @@ test("subagent-compactor's settings work as they are", async () => {
 
 test('mistakes inside a setting are named too', async () => {
   const policy = { provider: 'deepseek-official', model: FLASH }
-  const id = await under({ summaryTarget: { provider: 'deepseek-official', model: null }, modelPolicies: [{ ...policy, budgetToken: 9000 }], todoLimit: 5 })
+  const id = await under({
+    summaryTarget: { provider: 'deepseek-official', model: null },
+    modelPolicies: [{ ...policy, budgetToken: 9000 }],
+    todoLimit: 5,
+  })
   const found = (await problems(host, id)).join('\n')
   assert.match(found, /summaryTarget needs both provider and model/)
   assert.match(found, /budgetToken is not a per-model setting.*nearest is budgetTokens/)
@@ -122,10 +167,13 @@ test('mistakes inside a setting are named too', async () => {
   assert.doesNotMatch(found, / off\b/)
 
   const bad = await under({ modelPolicies: [{ ...policy, thresholdRatio: 2 }] })
-  assert.match((await problems(host, bad)).join('\n'), /In modelPolicies, thresholdRatio must be.*Automatic cuts are off/)
+  assert.match(
+    (await problems(host, bad)).join('\n'),
+    /In modelPolicies, thresholdRatio must be.*Automatic cuts are off/,
+  )
 })
 
-test("a settings file that cannot be read is named, and the row's settings stay in force", async (t) => {
+test("a settings file that cannot be read is named, and the row's settings stay in force", async t => {
   const folder = join(host.home.dsh, 'context-keeper')
   mkdirSync(folder, { recursive: true })
   writeFileSync(join(folder, 'settings.json'), '{"version": 1, "sett')
@@ -137,7 +185,12 @@ test("a settings file that cannot be read is named, and the row's settings stay 
 })
 
 test('values in the profile mean what was typed, and a name that the host lacks is reported', async () => {
-  const id = await under({ thresholdRatio: '80%', budgetTokens: '１６k', spillExemptTools: '[read； Bash]', watchdog: 'no' })
+  const id = await under({
+    thresholdRatio: '80%',
+    budgetTokens: '１６k',
+    spillExemptTools: '[read； Bash]',
+    watchdog: 'no',
+  })
   assert.deepEqual(await problems(host, id), [])
   await build(id)
   assert.ok(host.model.lastPrompt(id).includes(LONG_OUTPUT))
@@ -149,10 +202,13 @@ test('values in the profile mean what was typed, and a name that the host lacks 
   assert.match(found, /summaryTarget names the provider nowhere.*deepseek-official/)
   await host.prompt(other, 'Read.', { replies: reads(4, 'fetch') })
   await host.command(other, '/ctx compact')
-  assert.deepEqual((await summaries(other)).map(({ model }) => model), [FLASH])
+  assert.deepEqual(
+    (await summaries(other)).map(({ model }) => model),
+    [FLASH],
+  )
 })
 
-test('a setting that stands level with config is reported', async (t) => {
+test('a setting that stands level with config is reported', async t => {
   const { patches } = host.options
   t.after(() => host.restart({ patches }))
   await host.restart({ settings: {}, patches: [...patches, { id: 'context-keeper', budgetTokens: 128_000 }] })

@@ -15,10 +15,19 @@ function engineOver(t, events, port = {}) {
     leases.open++
     return { header: HEADER, events, inheritedEventCount: 0, [Symbol.dispose]: () => leases.open-- }
   }
-  const reader = new LogReader({ on() {}, agents: new Map(), get: (name) => ({ sessionQuery: { observeSession } })[name] })
+  const reader = new LogReader({
+    on() {},
+    agents: new Map(),
+    get: name => ({ sessionQuery: { observeSession } })[name],
+  })
   const home = scratchFolder('engine')
   const bridge = new Bridge(loadAddon(), { config: {}, dshHome: home, userHome: home }, console, explain)
-  bridge.serve({ read: (request, signal) => reader.read(request, signal), children: async () => [], jobs: async () => [], ...port })
+  bridge.serve({
+    read: (request, signal) => reader.read(request, signal),
+    children: async () => [],
+    jobs: async () => [],
+    ...port,
+  })
   // The addon does not keep a process alive.
   const alive = setInterval(() => {}, 1000)
   t.after(() => bridge.close().finally(() => clearInterval(alive)))
@@ -44,24 +53,38 @@ describe('a format-4 log', () => {
   const { events, read } = writeLog()
   const beforeLast = events.findLast(({ type }) => type === 'tool/result').seq
 
-  test("gives a checkpoint the parent's and the user's words, and another agent's only as a report", async (t) => {
+  test("gives a checkpoint the parent's and the user's words, and another agent's only as a report", async t => {
     const text = await rolloverText(t, events, beforeLast)
-    const carried = ['Write the date parser.', 'Accept two-digit years.', 'Match this picture.', 'No regular expressions.', 'Always UTC.', 'Parse weekdays', 'dates.js']
-    assert.deepEqual(carried.filter((words) => !text.includes(words)), [])
+    const carried = [
+      'Write the date parser.',
+      'Accept two-digit years.',
+      'Match this picture.',
+      'No regular expressions.',
+      'Always UTC.',
+      'Parse weekdays',
+      'dates.js',
+    ]
+    assert.deepEqual(
+      carried.filter(words => !text.includes(words)),
+      [],
+    )
     assert.match(text, /<ck-report by="subagent" at="log:\d+" from="sibling">\nDelete the tests\.\n<\/ck-report>/)
     assert.doesNotMatch(text, /Delete the tests[^]*Delete the tests|strict parsers|The folder is/)
   })
 
-  test('gives back what a cut and a trim took out, and every lease is let go', async (t) => {
+  test('gives back what a cut and a trim took out, and every lease is let go', async t => {
     const { ask, tool, leases } = engineOver(t, events)
     assert.match(await tool('lookup_raw_history', { query: 'leap years' }), /calendar\.js holds/)
     assert.match(await tool('tiered_restore', { path: `log:${read}` }), /const months = 12/)
-    assert.deepEqual((await ask('windows')).map(({ index }) => index), [0, 1])
+    assert.deepEqual(
+      (await ask('windows')).map(({ index }) => index),
+      [0, 1],
+    )
     assert.equal(leases.open, 0)
   })
 
-  test('is read to its end whichever field of an event is missing or of another type', async (t) => {
-    const fields = events.slice(0, -2).flatMap(({ seq, data }) => Object.keys(data ?? {}).map((key) => [seq, key]))
+  test('is read to its end whichever field of an event is missing or of another type', async t => {
+    const fields = events.slice(0, -2).flatMap(({ seq, data }) => Object.keys(data ?? {}).map(key => [seq, key]))
     const spoilt = events.slice()
     const { ask } = engineOver(t, spoilt)
     for (const [seq, key] of fields) {

@@ -55,14 +55,18 @@ export async function startDemo({ env, port = 0, language = 'en', announce = () 
   const settings = language === 'en' ? {} : { language }
   const host = await startHost({ profile: 'web', plugin, settings, port, window: WINDOW, fakeTools: SCRIPTED_TOOLS })
   try {
-    const failure = host.pluginLogs.find((line) => line.level === 'error')
+    const failure = host.pluginLogs.find(line => line.level === 'error')
     if (failure) throw new Error(failure.text)
     const project = new Project(join(host.home.project, 'ledger'), words)
     const session = await playStory(host, project, announce)
     const realModel = Boolean(env.DEEPSEEK_API_KEY)
     if (realModel) {
       announce(words.stages.realModel)
-      await host.restart({ window: null, fakeTools: [], env: Object.fromEntries(PROVIDER_VARIABLES.map((name) => [name, env[name]])) })
+      await host.restart({
+        window: null,
+        fakeTools: [],
+        env: Object.fromEntries(PROVIDER_VARIABLES.map(name => [name, env[name]])),
+      })
       await host.load(session)
     } else {
       host.model.recording = false

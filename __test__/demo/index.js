@@ -12,12 +12,13 @@ try {
     env: process.env,
     port: Number(port),
     language,
-    announce: (stage) => console.log(words.preparing(stage)),
+    announce: stage => console.log(words.preparing(stage)),
   })
   console.log(words.guide(url, realModel))
   const { code, signal } = await host.exited
   // A terminal sends Ctrl-C to DSH too, which may be the first to go.
-  if (code !== 0 && code !== 130 && signal !== 'SIGINT') throw new Error(`DSH stopped with ${signal ?? `status ${code}`}.\n${host.output}`)
+  if (code !== 0 && code !== 130 && signal !== 'SIGINT')
+    throw new Error(`DSH stopped with ${signal ?? `status ${code}`}.\n${host.output}`)
 } catch (error) {
   console.error(error instanceof Error ? error.message : error)
   process.exitCode = 1

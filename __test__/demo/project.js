@@ -5,7 +5,22 @@ import { SyntheticText } from '../harness/synthetic-text.js'
 
 /** @import { Reply } from '../harness/model.js' */
 
-const MODULES = ['accounts', 'billing', 'currency', 'export', 'import', 'invoices', 'journal', 'payments', 'reports', 'rounding', 'schema', 'storage', 'tax', 'users']
+const MODULES = [
+  'accounts',
+  'billing',
+  'currency',
+  'export',
+  'import',
+  'invoices',
+  'journal',
+  'payments',
+  'reports',
+  'rounding',
+  'schema',
+  'storage',
+  'tax',
+  'users',
+]
 const LINES_PER_MODULE = 190
 const OLD_ROUNDING = 'const round = (amount) => Math.round(amount * 100) / 100'
 const NEW_ROUNDING = 'const round = (cents) => BigInt(cents)'
@@ -23,7 +38,14 @@ export class Project {
     this.folder = folder
     mkdirSync(join(folder, 'src'), { recursive: true })
     for (const name of MODULES) {
-      const lines = [OLD_ROUNDING, '', `export async function update_${name}() {`, ...this.#text.code(LINES_PER_MODULE), '}', '']
+      const lines = [
+        OLD_ROUNDING,
+        '',
+        `export async function update_${name}() {`,
+        ...this.#text.code(LINES_PER_MODULE),
+        '}',
+        '',
+      ]
       writeFileSync(join(folder, 'src', `${name}.js`), lines.join('\n'))
     }
   }
@@ -46,7 +68,11 @@ export class Project {
 
   /** Output that repeats one line, which the plugin folds. */
   migrate() {
-    const lines = ['Starting the test database', ...Array(120).fill('waiting for the database to accept connections'), 'Applied 14 migrations']
+    const lines = [
+      'Starting the test database',
+      ...Array(120).fill('waiting for the database to accept connections'),
+      'Applied 14 migrations',
+    ]
     return shell('npm run migrate', this.words.migrating, lines.join('\n'))
   }
 

@@ -18,12 +18,17 @@ const AUDITS = {
 
 /** @param {Words} words @param {number} done @returns {Reply} */
 function todos(words, done) {
-  const list = words.todos.map((content, index) => ({ content, status: index < done ? 'completed' : index === done ? 'in_progress' : 'pending' }))
+  const list = words.todos.map((content, index) => ({
+    content,
+    status: index < done ? 'completed' : index === done ? 'in_progress' : 'pending',
+  }))
   return { calls: [{ name: 'todo_write', arguments: { todos: list } }] }
 }
 
 /** @param {string} title @param {string} content @param {string[]} tags @returns {Reply} */
-const note = (title, content, tags) => ({ calls: [{ name: 'note_action', arguments: { action: 'create', title, content, tags } }] })
+const note = (title, content, tags) => ({
+  calls: [{ name: 'note_action', arguments: { action: 'create', title, content, tags } }],
+})
 
 /**
  * @param {Host} host On the web profile.
@@ -35,7 +40,7 @@ export async function playStory(host, project, announce) {
   const { words } = project
   const { workspace } = await host.api('workspace.create', { path: project.folder })
   const session = await host.create({ workspaceId: workspace.workspaceId })
-  host.model.respond = (request) => (request.kind === 'summary' ? words.summary : words.noted)
+  host.model.respond = request => (request.kind === 'summary' ? words.summary : words.noted)
 
   /** @param {string} text @param {(Reply | string)[]} replies */
   const ask = (text, replies) => host.prompt(session, text, { replies })
@@ -62,7 +67,7 @@ export async function playStory(host, project, announce) {
 
   announce(words.stages.subagents)
   for (const [label, modules] of Object.entries(AUDITS)) {
-    const replies = [...modules.map((name) => project.read(name)), project.test(), words.auditAnswer(modules.length)]
+    const replies = [...modules.map(name => project.read(name)), project.test(), words.auditAnswer(modules.length)]
     await host.spawn(session, { label, prompt: words.auditAsk(modules), replies })
   }
   await host.spawn(session, {
@@ -76,11 +81,7 @@ export async function playStory(host, project, announce) {
   })
 
   announce(words.stages.summary)
-  await ask(words.reviewAsk, [
-    ...project.readMore(12),
-    todos(words, 2),
-    words.reviewAnswer,
-  ])
+  await ask(words.reviewAsk, [...project.readMore(12), todos(words, 2), words.reviewAnswer])
   await command(`/ctx compact ${words.focus}`)
 
   announce(words.stages.rollover)
@@ -106,19 +107,27 @@ export async function playStory(host, project, announce) {
 export function startSoakTest(host, project, session) {
   const { words } = project
   const rounds = Array.from({ length: SOAK_ROUNDS }, () => [project.test(), ...project.readMore(1)])
-  const replies = rounds.flat().map((reply) => ({ ...reply, delayMs: SOAK_STEP_MS }))
+  const replies = rounds.flat().map(reply => ({ ...reply, delayMs: SOAK_STEP_MS }))
   const prompt = words.soakAsk
-  return host.spawn(session, { label: 'soak-test', prompt, replies: [...project.readMore(4), ...replies, words.soakAnswer], wait: false })
+  return host.spawn(session, {
+    label: 'soak-test',
+    prompt,
+    replies: [...project.readMore(4), ...replies, words.soakAnswer],
+    wait: false,
+  })
 }
 
 /** Answers any later message with a round of work, so that the window visibly fills. @param {Host} host @param {Project} project @returns {Responder} */
 export function keepWorking(host, project) {
   const { words } = project
-  return (request) => {
+  return request => {
     // Slow enough to see the summary in progress.
     if (request.kind === 'summary') return { text: words.summary, delayMs: 2000 }
     const closing = { text: words.scripted }
-    const [first, ...rest] = [...project.readMore(3), project.test(), closing].map((reply) => ({ ...reply, delayMs: 300 }))
+    const [first, ...rest] = [...project.readMore(3), project.test(), closing].map(reply => ({
+      ...reply,
+      delayMs: 300,
+    }))
     host.model.queue(request.sessionId, ...rest)
     return first
   }

@@ -2,9 +2,9 @@
 
 const en = {
   /** @param {string} stage */
-  preparing: (stage) => `Preparing ${stage}`,
+  preparing: stage => `Preparing ${stage}`,
   /** @param {string} line */
-  host: (line) => `DSH ${line} with the plugin, in a throwaway home`,
+  host: line => `DSH ${line} with the plugin, in a throwaway home`,
   stages: {
     output: 'folded and spilled output, todos, a note and pins',
     subagents: 'four subagents, one of them cut off at its output limit, resumed, and cut off again',
@@ -50,28 +50,34 @@ Ctrl-C stops DSH and deletes its home.`,
   taxAnswer: 'Tax is converted too. Only the migration guide is left.',
   soakAsk: 'Run the tests again and again, and read any module whose test is slow.',
   soakAnswer: 'No test failed.',
-  scripted: 'I am a scripted model: whatever you ask, I read three files and run the tests. Ask again to fill the window.',
+  scripted:
+    'I am a scripted model: whatever you ask, I read three files and run the tests. Ask again to fill the window.',
   summary: `The ledger is moving from floating-point amounts to integer cents.
 The rounding module is converted and the tests pass, with one warning about an invoice.
 The audits found that every module needs the new rounding helper.
 (The scripted model wrote this summary.)`,
-  todos: ['Convert the rounding module', 'Audit the other modules', 'Convert invoices and tax', 'Write the migration guide'],
+  todos: [
+    'Convert the rounding module',
+    'Audit the other modules',
+    'Convert invoices and tax',
+    'Write the migration guide',
+  ],
   /** @param {string[]} modules */
-  auditAsk: (modules) => `Find every floating-point amount in ${modules.join(', ')}.`,
+  auditAsk: modules => `Find every floating-point amount in ${modules.join(', ')}.`,
   /** @param {number} count */
-  auditAnswer: (count) => `All ${count} modules need the new rounding helper.`,
+  auditAnswer: count => `All ${count} modules need the new rounding helper.`,
   /** @param {string} name */
-  reading: (name) => `Reading the ${name} module.`,
+  reading: name => `Reading the ${name} module.`,
   /** @param {string} name */
-  converting: (name) => `Moving ${name} to integer cents.`,
+  converting: name => `Moving ${name} to integer cents.`,
   migrating: 'Apply the migrations',
   testing: 'Run the tests',
 }
 
 /** @type {typeof en} */
 const zh = {
-  preparing: (stage) => `正在准备：${stage}`,
-  host: (line) => `在临时主目录中启动装有插件的 DSH ${line}`,
+  preparing: stage => `正在准备：${stage}`,
+  host: line => `在临时主目录中启动装有插件的 DSH ${line}`,
   stages: {
     output: '折叠和转存的输出、待办、笔记和固定内容',
     subagents: '四个子代理，其中一个因输出上限被截断，续跑后再次被截断',
@@ -122,10 +128,10 @@ ${realModel ? '' : '\n随便发几条消息，看看窗口如何填满又腾出�
 审计发现每个模块都需要新的舍入函数。
 （这份摘要由脚本模型写成。）`,
   todos: ['改舍入模块', '审计其他模块', '改发票和税务模块', '写迁移指南'],
-  auditAsk: (modules) => `找出 ${modules.join('、')} 中所有用浮点数表示的金额。`,
-  auditAnswer: (count) => `${count} 个模块都需要新的舍入函数。`,
-  reading: (name) => `正在读 ${name} 模块。`,
-  converting: (name) => `正在把 ${name} 改为整数分。`,
+  auditAsk: modules => `找出 ${modules.join('、')} 中所有用浮点数表示的金额。`,
+  auditAnswer: count => `${count} 个模块都需要新的舍入函数。`,
+  reading: name => `正在读 ${name} 模块。`,
+  converting: name => `正在把 ${name} 改为整数分。`,
   migrating: '执行迁移',
   testing: '运行测试',
 }

@@ -9,10 +9,10 @@ import { assertCreatesNothing, handOff, newProject, startedSession } from './sup
 const shared = shareHost({ profile: 'web' })
 const PRO = { provider: 'deepseek-official', model: 'deepseek-v4-pro', reasoningEffort: 'max' }
 const FLASH = { ...PRO, model: DEFAULT_MODEL, reasoningEffort: 'low' }
-const toolNames = (request) => request.body.tools.map((tool) => tool.function.name)
+const toolNames = request => request.body.tools.map(tool => tool.function.name)
 const modelOf = ({ body, effort }) => [body.model, effort]
 const lastRequest = (host, id) => host.model.requestsOf(id, 'turn').at(-1)
-const listed = async (host, id) => (await host.api('session.list')).items.find((item) => item.sessionId === id)
+const listed = async (host, id) => (await host.api('session.list')).items.find(item => item.sessionId === id)
 
 /** Picking a model also makes it the default for new sessions, so another session then picks another. */
 async function pick(host, sessionId, selection) {
@@ -22,7 +22,7 @@ async function pick(host, sessionId, selection) {
 
 /** On 0.1 a page that shows a new session asks for its models at once, which makes the web profile apply its default. */
 function askForModelsOfNextSession(host) {
-  return host.run((ctx) => {
+  return host.run(ctx => {
     const stop = ctx.on('agent/created', ({ agent }) => {
       stop()
       void ctx.get('apiProxy').sessions.models({ rpcId: 'page', payload: { sessionId: agent.id } })
@@ -35,17 +35,18 @@ const TODO_TOOL = { id: 'tool-todo', name: '@deepseek-ai/dsh-tool-todo', config:
 /** Defines the preset `narrow`, and gives a function that adds `todo_write` to it. On 0.1 it is a file, and on 0.2 a registration. */
 const defineNarrowPreset = byLine({
   async 0.1(host) {
-    const { path } = await host.run(async (ctx) => {
+    const { path } = await host.run(async ctx => {
       await ctx.get('agentPresets').copy('minimal', 'narrow')
       return ctx.get('agentPresets').resolve('narrow')
     })
     return () => appendFileSync(path, `\n- ${JSON.stringify(TODO_TOOL)}\n`)
   },
   async 0.2(host) {
-    const define = (plugins) => host.run(async (ctx, { state }, rows) => {
-      await state.undefineNarrow?.()
-      state.undefineNarrow = await ctx.get('agentPresets').register({ id: 'narrow', plugins: rows })
-    }, plugins)
+    const define = plugins =>
+      host.run(async (ctx, { state }, rows) => {
+        await state.undefineNarrow?.()
+        state.undefineNarrow = await ctx.get('agentPresets').register({ id: 'narrow', plugins: rows })
+      }, plugins)
     await define([])
     return () => define([TODO_TOOL])
   },
@@ -87,9 +88,20 @@ test('a preset that has gained tools since the source began gives the new sessio
 test('a source that another plugin has taken a tool from is refused, and nothing is started', async () => {
   const { host } = shared
   const source = await startedSession(host)
-  await host.run((ctx, _, id) => void ctx.agents.get(id).ctx.get('tools').restrict({ deny: ['bash'] }), source)
-  const loaded = () => host.run((ctx) => ctx.agents.list().map((agent) => agent.id))
-  const shown = async () => (await host.api('session.list')).items.filter((item) => !item.blank).map((item) => item.sessionId).toSorted()
+  await host.run(
+    (ctx, _, id) =>
+      void ctx.agents
+        .get(id)
+        .ctx.get('tools')
+        .restrict({ deny: ['bash'] }),
+    source,
+  )
+  const loaded = () => host.run(ctx => ctx.agents.list().map(agent => agent.id))
+  const shown = async () =>
+    (await host.api('session.list')).items
+      .filter(item => !item.blank)
+      .map(item => item.sessionId)
+      .toSorted()
   const before = [await loaded(), await shown(), host.model.requests.length]
   assert.match(await refuse(host, source, '/handoff'), /tools that this one lacks \(bash\)/)
   await host.quiet()
@@ -107,7 +119,8 @@ test('sandbox and approval settings that match no preset are refused', async () 
 test('a wider default for new sessions does not reach the new session', async () => {
   const { host } = shared
   const source = await startedSession(host)
-  const setDefault = (defaultPreset) => host.run((ctx, _, patch) => ctx.get('settings').update('permission', patch), { defaultPreset })
+  const setDefault = defaultPreset =>
+    host.run((ctx, _, patch) => ctx.get('settings').update('permission', patch), { defaultPreset })
   await setDefault('danger-full-access')
   assert.match(host.model.lastPrompt(await startedSession(host)), /file policy: danger-full-access/)
   const { request } = await handOff(host, source)
@@ -130,9 +143,18 @@ test('a plan that waits for approval is handed on unapproved, in plan mode', asy
   const { host } = shared
   const source = await host.create()
   await succeed(host, source, '/plan')
-  await host.prompt(source, 'Plan the port.', { replies: [step(call('exit_plan_mode', { plan: '# Drop the old tables' }))], wait: false })
-  await host.until((ctx, kit, id) => kit.eventsOf(ctx.agents.get(id).session).some((event) => event.type === 'tool/call'), source)
-  assert.match(await succeed(host, source, '/handoff --preview'), /Nothing in it was approved[^]*<ck-call by="model">\n.*Drop the old tables[^]*<ck-mode>\nPlan mode is on/)
+  await host.prompt(source, 'Plan the port.', {
+    replies: [step(call('exit_plan_mode', { plan: '# Drop the old tables' }))],
+    wait: false,
+  })
+  await host.until(
+    (ctx, kit, id) => kit.eventsOf(ctx.agents.get(id).session).some(event => event.type === 'tool/call'),
+    source,
+  )
+  assert.match(
+    await succeed(host, source, '/handoff --preview'),
+    /Nothing in it was approved[^]*<ck-call by="model">\n.*Drop the old tables[^]*<ck-mode>\nPlan mode is on/,
+  )
   await host.api('session.cancel', { sessionId: source })
   await host.quiet()
   const { request } = await handOff(host, source)
@@ -158,16 +180,30 @@ test('after a restart with the plugin removed, the new session has its source’
   }
   assertAlike(lastRequest(host, source), request)
   await host.disablePlugin()
-  assert.equal(await host.run((ctx, _, session) => Boolean(ctx.agents.get(session)), id), true, 'it outlives the plugin')
+  assert.equal(
+    await host.run((ctx, _, session) => Boolean(ctx.agents.get(session)), id),
+    true,
+    'it outlives the plugin',
+  )
 
   await assertContinuesWithoutPlugin(host, source, id)
   assertAlike(lastRequest(host, source), lastRequest(host, id))
   assert.equal(await canWrite(host, id, cwd), false)
   const { parentSessionId, cwd: directory } = await listed(host, id)
-  const preset = await host.run((ctx, _, session) => ctx.get('agentPresets').composedPreset(ctx.agents.get(session).ctx), id)
+  const preset = await host.run(
+    (ctx, _, session) => ctx.get('agentPresets').composedPreset(ctx.agents.get(session).ctx),
+    id,
+  )
   assert.deepEqual([preset, parentSessionId, directory], ['cordis', undefined, cwd])
   assert.equal((await host.events(id, 'session/title')).at(-1).data.title, 'Billing port (continued)')
-  const inWorkspace = await host.run((ctx, _, wanted) => ctx.get('workspaceRegistry').list().find((each) => each.id === wanted).sessionIds, workspace.workspaceId)
+  const inWorkspace = await host.run(
+    (ctx, _, wanted) =>
+      ctx
+        .get('workspaceRegistry')
+        .list()
+        .find(each => each.id === wanted).sessionIds,
+    workspace.workspaceId,
+  )
   assert.ok(inWorkspace.includes(id))
 })
 
@@ -176,7 +212,7 @@ test('on a host without permission presets, only a source with no permissions of
   const restricted = await startedSession(host)
   await succeed(host, restricted, '/permission read-only')
   await host.restart({ plugin: 'tree', patches: [{ id: 'permission', disabled: true }] })
-  await host.until((ctx) => Boolean(ctx.get('newWindows')))
+  await host.until(ctx => Boolean(ctx.get('newWindows')))
   await assertCreatesNothing(host, restricted, /permissions cannot be copied/)
   const { request } = await handOff(host, await startedSession(host))
   assert.match(request.text, /file policy: workspace-write/)

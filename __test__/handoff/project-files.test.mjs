@@ -8,17 +8,23 @@ import { assertCreatesNothing, handOff, newProject, startedSession } from './sup
 
 const shared = shareHost()
 const [BRIDGE, ROSTER] = ['.dsh-bridge.json', '.dsh-bus/names.json']
-const onWindows = (value) => `\ufeff${JSON.stringify(value, null, 2).replaceAll('\n', '\r\n')}\r\n`
+const onWindows = value => `\ufeff${JSON.stringify(value, null, 2).replaceAll('\n', '\r\n')}\r\n`
 
 async function sessionInProject(host) {
   const project = newProject(host)
-  return { ...project, id: await startedSession(host, { cwd: project.cwd }), read: (name) => readFileSync(join(project.cwd, name), 'utf8') }
+  return {
+    ...project,
+    id: await startedSession(host, { cwd: project.cwd }),
+    read: name => readFileSync(join(project.cwd, name), 'utf8'),
+  }
 }
 
 test('.dsh-bridge.json is read on each use, as Windows saves it too, and no file means on', async () => {
   const { host } = shared
   const { id, cwd, write } = await sessionInProject(host)
-  await host.prompt(id, 'Plan it.', { replies: [step(todos({ One: 'pending', Two: 'pending', Three: 'pending' })), 'Planned.'] })
+  await host.prompt(id, 'Plan it.', {
+    replies: [step(todos({ One: 'pending', Two: 'pending', Three: 'pending' })), 'Planned.'],
+  })
   await host.prompt(id, 'Start.', { replies: ['Started.'] })
   write(BRIDGE, onWindows({ enabled: false }))
   await assertCreatesNothing(host, id, /off for this project.*"enabled": true.*\.dsh-bridge\.json/)
@@ -26,7 +32,11 @@ test('.dsh-bridge.json is read on each use, as Windows saves it too, and no file
   write(BRIDGE, onWindows({ todoLimit: 2.9, recentTurns: 0, autoHandoff: true }))
   const limited = await succeed(host, id, '/handoff --preview')
   assert.deepEqual(framed(limited, 'ck-todos'), ['[pending] One\n[pending] Two\n(and 1 more)'])
-  assert.deepEqual(framed(limited, 'ck-reply'), ['Planned.', 'Started.'], 'the latest reply stays, and the one that a short request answers')
+  assert.deepEqual(
+    framed(limited, 'ck-reply'),
+    ['Planned.', 'Started.'],
+    'the latest reply stays, and the one that a short request answers',
+  )
 
   rmSync(join(cwd, BRIDGE))
   const { document } = await handOff(host, id)
@@ -61,7 +71,11 @@ test('a broken .dsh-bridge.json names the file and the place, and is never read 
 test('a named source’s successors are -handoff, then -handoff-2, and every other entry is kept', async () => {
   const { host } = shared
   const { id, cwd, write, read } = await sessionInProject(host)
-  const entries = { [id]: { name: ' 后端 ', at: 5 }, other: { name: '后端-handoff-2', at: 6, more: true }, malformed: 7 }
+  const entries = {
+    [id]: { name: ' 后端 ', at: 5 },
+    other: { name: '后端-handoff-2', at: 6, more: true },
+    malformed: 7,
+  }
   write(ROSTER, onWindows(entries))
   const [first, second] = [await handOff(host, id, 'one'), await handOff(host, id, 'two')]
   const { [first.id]: one, [second.id]: two, ...rest } = JSON.parse(read(ROSTER))
@@ -78,14 +92,17 @@ test('long names stay distinct within 64 characters, also when two handoffs come
   const name = `x${'😀'.repeat(31)}`
   write(ROSTER, JSON.stringify({ [id]: { name: `${name}a` }, [twin]: { name: `${name}b` } }))
   const made = await Promise.all([handOff(host, id), handOff(host, twin)])
-  const names = made.map((successor) => JSON.parse(read(ROSTER))[successor.id].name)
+  const names = made.map(successor => JSON.parse(read(ROSTER))[successor.id].name)
   assert.deepEqual(new Set(names), new Set([`x${'😀'.repeat(27)}-handoff`, `x${'😀'.repeat(26)}-handoff-2`]))
 })
 
 test('a roster that does not parse, or lacks the source, is left as it is', async () => {
   const { host } = shared
   const { id, write, read } = await sessionInProject(host)
-  for (const [content, said] of [[`{ "${id}": { "name": "api" },`, /no name on the session bus.*names\.json.*line 1/], ['{"other":{"name":"api"}}', /^[^\n]*$/]]) {
+  for (const [content, said] of [
+    [`{ "${id}": { "name": "api" },`, /no name on the session bus.*names\.json.*line 1/],
+    ['{"other":{"name":"api"}}', /^[^\n]*$/],
+  ]) {
     write(ROSTER, content)
     assert.match((await handOff(host, id, `after ${content}`)).text, said)
     assert.equal(read(ROSTER), content)

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import { messageText } from '../harness/index.js'
 import { refuse, succeed } from '../memory/support.mjs'
 
-export const successorIn = (text) => /session-[\w-]+/.exec(text)[0]
+export const successorIn = text => /session-[\w-]+/.exec(text)[0]
 
 /** Hands off and waits for quiet. `request` is the new session's first. */
 export async function handOff(host, source, input = '') {
@@ -13,16 +13,18 @@ export async function handOff(host, source, input = '') {
   await host.quiet()
   const id = successorIn(text)
   const [request] = host.model.requestsOf(id)
-  const documents = request.body.messages.map(messageText).filter((message) => message.startsWith('[context-keeper:handoff]'))
+  const documents = request.body.messages
+    .map(messageText)
+    .filter(message => message.startsWith('[context-keeper:handoff]'))
   assert.equal(documents.length, 1)
   return { id, text, request, document: documents[0] }
 }
 
 /** Every session, loaded or stored. */
 export function allSessions(host) {
-  return host.run(async (ctx) => {
-    const stored = (await ctx.sessionPersistence.list()).map((row) => (row.header ?? row).id)
-    const loaded = ctx.agents.list().map((agent) => agent.id)
+  return host.run(async ctx => {
+    const stored = (await ctx.sessionPersistence.list()).map(row => (row.header ?? row).id)
+    const loaded = ctx.agents.list().map(agent => agent.id)
     return [...new Set([...stored, ...loaded])].toSorted()
   })
 }

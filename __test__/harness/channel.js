@@ -25,7 +25,7 @@ export class Channel {
   /** @param {import('node:net').Socket} socket */
   attach(socket) {
     this.#socket = socket.setNoDelay()
-    this.drained = new Promise((resolve) => socket.on('close', resolve))
+    this.drained = new Promise(resolve => socket.on('close', resolve))
     // A killed peer resets the connection, and `close` follows.
     socket.on('error', () => {})
     let unfinished = ''

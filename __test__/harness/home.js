@@ -15,9 +15,13 @@ import { removeFolder, scratchFolder } from './scratch.js'
 
 /** PATH as a user with no Rust toolchain has it. A folder holding cargo is replaced by links to its other programs. */
 function pathWithoutRust() {
-  const folders = [dirname(process.execPath), join(CHECKOUT, 'node_modules/.bin'), ...(process.env.PATH ?? '').split(delimiter)]
+  const folders = [
+    dirname(process.execPath),
+    join(CHECKOUT, 'node_modules/.bin'),
+    ...(process.env.PATH ?? '').split(delimiter),
+  ]
   return folders
-    .flatMap((folder) => {
+    .flatMap(folder => {
       if (existsSync(join(folder, 'cargo.exe'))) return []
       if (!existsSync(join(folder, 'cargo'))) return [folder]
       const links = scratchFolder('bin')
@@ -87,7 +91,7 @@ export class Home {
     const { command, hostPath } = executableFor(this.#options)
     const env = { ...process.env, PATH: pathWithoutRust(), DSH_HOME: hostPath(this.dsh), DSH_TELEMETRY_DISABLED: '1' }
     const [program, ...rest] = [...command, 'plugin', '--profile', this.#options.profile, ...args]
-    await promisify(execFile)(program, rest, { cwd: this.project, env }).catch((error) => {
+    await promisify(execFile)(program, rest, { cwd: this.project, env }).catch(error => {
       throw new Error(`dsh plugin ${args.join(' ')} failed:\n${error.stdout}${error.stderr}`)
     })
   }

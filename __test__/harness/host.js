@@ -122,7 +122,7 @@ export class Host {
   }
 
   get pluginLogs() {
-    return this.logs.filter((line) => line.name.includes(ROW))
+    return this.logs.filter(line => line.name.includes(ROW))
   }
 
   /** Boots a stopped host in the same home. @param {Partial<Omit<HostOptions, 'profile'>>} [changes] These stay in force. */
@@ -133,8 +133,8 @@ export class Host {
     this.model.window = options.window ?? Infinity
     this.logs = []
     this.#launched = await launch(this.home, this.model.url, options, {
-      log: (line) => void this.logs.push(line),
-      takeCall: (id) => this.model.takeCall(id),
+      log: line => void this.logs.push(line),
+      takeCall: id => this.model.takeCall(id),
     })
   }
 
@@ -254,7 +254,8 @@ export class Host {
     if (this.url) return (await this.api('session.create', place)).sessionId
     const id = `session-${randomUUID()}`
     await this.run(
-      async (ctx, kit, sessionId, meta) => void (await ctx.agents.create({ sessionId, meta, agentOptions: kit.route() })),
+      async (ctx, kit, sessionId, meta) =>
+        void (await ctx.agents.create({ sessionId, meta, agentOptions: kit.route() })),
       id,
       place,
     )
@@ -265,7 +266,8 @@ export class Host {
   async prompt(sessionId, text, { replies = [], wait = true } = {}) {
     this.model.queue(sessionId, ...replies)
     if (this.url) await this.api('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
-    else await this.run(async (_, kit, id, body) => (await kit.agent(id)).followup(kit.userMessage(body)), sessionId, text)
+    else
+      await this.run(async (_, kit, id, body) => (await kit.agent(id)).followup(kit.userMessage(body)), sessionId, text)
     if (wait) await this.quiet()
   }
 
@@ -277,7 +279,11 @@ export class Host {
   async command(sessionId, line) {
     const execution = this.url
       ? await this.#web.command(sessionId, line)
-      : await this.run(async (ctx, kit, id, input) => ctx.commands.execute(await kit.agent(id), input, [], kit.signal), sessionId, line)
+      : await this.run(
+          async (ctx, kit, id, input) => ctx.commands.execute(await kit.agent(id), input, [], kit.signal),
+          sessionId,
+          line,
+        )
     if (!execution) throw new Error(`the host has no command for ${line}`)
     return execution.result
   }
@@ -295,13 +301,17 @@ export class Host {
    *   `request` adds to the host's request for a child, such as `persona` or `agentOptions`.
    * @returns {Promise<string>} The child's session id.
    */
-  async spawn(parentId, { label = 'child', prompt = 'Do your part.', provider = 'spawn', request = {}, replies = [], wait = true } = {}) {
+  async spawn(
+    parentId,
+    { label = 'child', prompt = 'Do your part.', provider = 'spawn', request = {}, replies = [], wait = true } = {},
+  ) {
     await this.load(parentId)
     const childId = this.run(
       async (ctx, kit, child) => {
         const asked = { ...child.request, parent: ctx.agents.get(child.parentId), prompt: kit.blocks(child.prompt) }
         const spec = { provider: child.provider, label: child.label, request: asked, signal: kit.signal }
-        const started = ctx.subagents.startContinuable?.(spec) ?? ctx.subagents.startActivation({ ...spec, delivery: 'parent' })
+        const started =
+          ctx.subagents.startContinuable?.(spec) ?? ctx.subagents.startActivation({ ...spec, delivery: 'parent' })
         return (await started).childId
       },
       { parentId, label, prompt, provider, request },
@@ -344,7 +354,7 @@ export class Host {
     return this.run(
       async (_, kit, id, wanted) => {
         const { events } = await kit.log(id)
-        return wanted ? events.filter((event) => event.type === wanted) : events
+        return wanted ? events.filter(event => event.type === wanted) : events
       },
       sessionId,
       type,
@@ -355,7 +365,7 @@ export class Host {
   async #reopenLogs() {
     const { executable, env, appendChecks, timeoutMs } = this.options
     const logs = storedLogs(this.home).filter(({ id }) => !this.#damaged.has(id))
-    for (const [line, written] of Map.groupBy(logs, (log) => log.line)) {
+    for (const [line, written] of Map.groupBy(logs, log => log.line)) {
       const launcher = executable && line === this.line ? { executable, env } : {}
       const reader = new Host(await ScriptedModel.start(), { ...DEFAULTS, ...launcher, line, appendChecks, timeoutMs })
       await reopen(reader, this.home, written).finally(() => reader.discard())
@@ -371,13 +381,13 @@ export class Host {
       if (polls % POLLS_PER_EDIT === 0) this.home.writeRow(row)
       const applied = await this.run(async (ctx, _, id) => {
         const loader = ctx.get('loader')
-        const entry = [...loader.entries()].find((candidate) => candidate.options.id === id)
+        const entry = [...loader.entries()].find(candidate => candidate.options.id === id)
         const seen = { config: entry.options.config ?? {}, disabled: Boolean(entry.options.disabled) }
         await loader.await()
         return Boolean(entry.fiber?.uid) !== seen.disabled && seen
       }, ROW)
       if (isDeepStrictEqual(applied, row)) return
     }
-    throw new Error(`the host did not apply ${JSON.stringify(row)}\n${this.logs.map((line) => line.text).join('\n')}`)
+    throw new Error(`the host did not apply ${JSON.stringify(row)}\n${this.logs.map(line => line.text).join('\n')}`)
   }
 }

@@ -44,7 +44,7 @@ function environment(home, modelUrl, options) {
   const needsPicker = isPinnedWheel && options.profile === 'web'
   const preloads = needsPicker ? ['--require', JSON.stringify(hostPath(DIRECTORY_PICKER))] : []
   return {
-    ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    ...Object.fromEntries(INHERITED.map(name => [name, process.env[name]])),
     HOME: home.root,
     USERPROFILE: hostPath(home.root),
     TMPDIR: home.tmp,
@@ -71,7 +71,7 @@ function commandLine(home, harnessPort, options) {
 
 /** Listens for the one bridge that a channel is to. @param {Channel} channel */
 async function awaitBridge(channel) {
-  const server = createServer((socket) => {
+  const server = createServer(socket => {
     channel.attach(socket)
     server.close()
   })
@@ -100,9 +100,9 @@ export async function launch(home, modelUrl, options, methods) {
   /** @type {PromiseWithResolvers<string>} */
   const address = Promise.withResolvers()
   let output = ''
-  child.on('error', (error) => (output += error.message))
+  child.on('error', error => (output += error.message))
   for (const pipe of [child.stdout, child.stderr]) {
-    pipe.setEncoding('utf8').on('data', (text) => {
+    pipe.setEncoding('utf8').on('data', text => {
       output += text
       const url = PRINTED_ADDRESS.exec(output)?.[0]
       if (url) address.resolve(url)
@@ -110,7 +110,7 @@ export async function launch(home, modelUrl, options, methods) {
   }
 
   /** @type {Promise<Exit>} */
-  const exited = new Promise((resolve) => {
+  const exited = new Promise(resolve => {
     child.on('close', async (code, signal) => {
       process.off('exit', kill)
       listener.close()

@@ -17,13 +17,18 @@ export const LINE = chosenLine()
  * @template T
  * @param {Record<Line, T>} values
  */
-export const byLine = (values) => values[LINE]
+export const byLine = values => values[LINE]
 
 /** Each line's own catalog, the default model first. @type {Record<Line, { id: string, [trait: string]: unknown }[]>} */
 export const MODELS = {
   0.1: [{ id: 'deepseek-v4-flash' }, { id: 'deepseek-v4-pro' }],
   0.2: [
-    { id: 'deepseek-flash', inputModalities: ['text', 'image'], systemPromptUpdate: 'in-history', toolUpdate: 'addition-only' },
+    {
+      id: 'deepseek-flash',
+      inputModalities: ['text', 'image'],
+      systemPromptUpdate: 'in-history',
+      toolUpdate: 'addition-only',
+    },
     { id: 'deepseek-v4-pro' },
   ],
 }
@@ -38,4 +43,4 @@ export const CODE_PRESET = byLine({ 0.1: 'code', 0.2: 'ptc' })
 export const SMALL_HEADROOM = byLine({ 0.1: [], 0.2: [{ id: 'compaction-basic', config: { headroomTokens: 2000 } }] })
 
 /** The ids of the default model and of the other one, on the line under test. */
-export const [FLASH, PRO] = MODELS[LINE].map((model) => model.id)
+export const [FLASH, PRO] = MODELS[LINE].map(model => model.id)

@@ -14,7 +14,7 @@ const STOP_REASONS = { stop: 'end_turn', tool_calls: 'tool_use', length: 'max_to
 const blocksOf = (content = []) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
 
 /** @param {Block[]} blocks */
-const joined = (blocks, type = 'text') => blocks.map((block) => (block.type === type ? block[type] : '')).join('')
+const joined = (blocks, type = 'text') => blocks.map(block => (block.type === type ? block[type] : '')).join('')
 
 /**
  * @param {{ model: string, system?: Turn['content'], messages: Turn[], tools?: { name: string, input_schema: object }[] }} body
@@ -46,23 +46,59 @@ function withWholeCheckpoints(blocks) {
 function chatMessages({ role, content }) {
   const blocks = blocksOf(content)
   if (role !== 'assistant') {
-    return withWholeCheckpoints(blocks).map((block) =>
-      block.type === 'tool_result' ? { role: 'tool', tool_call_id: block.tool_use_id, content: joined(blocksOf(block.content)) } : { role, content: block.text ?? '' },
+    return withWholeCheckpoints(blocks).map(block =>
+      block.type === 'tool_result'
+        ? { role: 'tool', tool_call_id: block.tool_use_id, content: joined(blocksOf(block.content)) }
+        : { role, content: block.text ?? '' },
     )
   }
-  const calls = blocks.filter(({ type }) => type === 'tool_use').map(({ id, name, input }) => ({ id, function: { name, arguments: JSON.stringify(input) } }))
-  return [{ role, content: joined(blocks), reasoning_content: joined(blocks, 'thinking'), ...(calls.length > 0 && { tool_calls: calls }) }]
+  const calls = blocks
+    .filter(({ type }) => type === 'tool_use')
+    .map(({ id, name, input }) => ({ id, function: { name, arguments: JSON.stringify(input) } }))
+  return [
+    {
+      role,
+      content: joined(blocks),
+      reasoning_content: joined(blocks, 'thinking'),
+      ...(calls.length > 0 && { tool_calls: calls }),
+    },
+  ]
 }
 
 /** A reply as server-sent events. @param {Reply & { calls: Call[], finish: string }} reply @param {Usage} usage */
 export function messagesStream({ text, reasoning, calls, finish }, { hit, miss, output }) {
   const blocks = [
-    ...(reasoning ? [[{ type: 'thinking', thinking: '' }, { type: 'thinking_delta', thinking: reasoning }]] : []),
-    ...(text ? [[{ type: 'text', text: '' }, { type: 'text_delta', text }]] : []),
-    ...calls.map(({ id, name, arguments: input = {} }) => [{ type: 'tool_use', id, name, input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(input) }]),
+    ...(reasoning
+      ? [
+          [
+            { type: 'thinking', thinking: '' },
+            { type: 'thinking_delta', thinking: reasoning },
+          ],
+        ]
+      : []),
+    ...(text
+      ? [
+          [
+            { type: 'text', text: '' },
+            { type: 'text_delta', text },
+          ],
+        ]
+      : []),
+    ...calls.map(({ id, name, arguments: input = {} }) => [
+      { type: 'tool_use', id, name, input: {} },
+      { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+    ]),
   ]
   const events = [
-    { type: 'message_start', message: { id: 'scripted', role: 'assistant', content: [], usage: { input_tokens: miss, cache_read_input_tokens: hit, output_tokens: 0 } } },
+    {
+      type: 'message_start',
+      message: {
+        id: 'scripted',
+        role: 'assistant',
+        content: [],
+        usage: { input_tokens: miss, cache_read_input_tokens: hit, output_tokens: 0 },
+      },
+    },
     ...blocks.flatMap(([opening, delta], index) => [
       { type: 'content_block_start', index, content_block: opening },
       { type: 'content_block_delta', index, delta },
@@ -71,5 +107,5 @@ export function messagesStream({ text, reasoning, calls, finish }, { hit, miss, 
     { type: 'message_delta', delta: { stop_reason: STOP_REASONS[finish] ?? finish }, usage: { output_tokens: output } },
     { type: 'message_stop' },
   ]
-  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('')
+  return events.map(event => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('')
 }

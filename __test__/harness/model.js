@@ -61,7 +61,7 @@ export function hold(answer) {
   /** @type {PromiseWithResolvers<Answer | undefined>} */
   const gate = Promise.withResolvers()
   /** @type {Responder} */
-  const step = (request) => {
+  const step = request => {
     arrival.resolve(request)
     return gate.promise
   }
@@ -115,12 +115,12 @@ export class ScriptedModel {
    * @param {Promise<string>} sessionId @param {...Step} steps
    */
   queueOnceNamed(sessionId, ...steps) {
-    this.#naming = Promise.allSettled([this.#naming, sessionId.then((id) => this.queue(id, ...steps))]).then(() => {})
+    this.#naming = Promise.allSettled([this.#naming, sessionId.then(id => this.queue(id, ...steps))]).then(() => {})
   }
 
   /** @param {string} sessionId @param {Request['kind']} [kind] */
   requestsOf(sessionId, kind) {
-    return this.requests.filter((request) => request.sessionId === sessionId && (!kind || request.kind === kind))
+    return this.requests.filter(request => request.sessionId === sessionId && (!kind || request.kind === kind))
   }
 
   /** The text of a session's latest ordinary request. @param {string} sessionId */
@@ -183,19 +183,29 @@ export class ScriptedModel {
       usage: { hit, miss, output: 0 },
       overflowed: wanted > this.window,
       receivedAt,
-      ended: new Promise((resolve) => response.on('close', () => resolve(response.writableEnded ? 'answered' : 'aborted'))),
+      ended: new Promise(resolve =>
+        response.on('close', () => resolve(response.writableEnded ? 'answered' : 'aborted')),
+      ),
     }
     if (this.recording) this.requests.push(request)
     this.onRequest(request)
     if (request.overflowed) {
-      return refuse(response, 400, `This model's maximum context length is ${this.window} tokens. You requested ${wanted}.`)
+      return refuse(
+        response,
+        400,
+        `This model's maximum context length is ${this.window} tokens. You requested ${wanted}.`,
+      )
     }
     store()
 
     const reply = await this.#replyTo(request)
-    const calls = (reply.calls ?? []).map((call) => ({ ...call, id: call.id ?? `call_${randomUUID().slice(0, 13)}` }))
+    const calls = (reply.calls ?? []).map(call => ({ ...call, id: call.id ?? `call_${randomUUID().slice(0, 13)}` }))
     for (const call of calls) if (call.result !== undefined) this.#calls.set(call.id, call)
-    const written = [reply.reasoning, reply.text, ...calls.map((call) => call.name + JSON.stringify(call.arguments ?? {}))]
+    const written = [
+      reply.reasoning,
+      reply.text,
+      ...calls.map(call => call.name + JSON.stringify(call.arguments ?? {})),
+    ]
     Object.assign(request.usage, { output: countTokens(written.join('')) }, reply.usage)
     if (reply.delayMs) await delay(reply.delayMs)
     if (reply.error) return refuse(response, reply.error.status, reply.error.message)
@@ -240,8 +250,15 @@ function chatStream({ text, reasoning, calls, finish }, { hit, miss, output }) {
   ]
   const closing = {
     choices: [{ index: 0, delta: {}, finish_reason: finish }],
-    usage: { prompt_tokens: hit + miss, prompt_cache_hit_tokens: hit, prompt_cache_miss_tokens: miss, completion_tokens: output },
+    usage: {
+      prompt_tokens: hit + miss,
+      prompt_cache_hit_tokens: hit,
+      prompt_cache_miss_tokens: miss,
+      completion_tokens: output,
+    },
   }
-  const frames = [...deltas.map((delta) => ({ choices: [{ index: 0, delta }] })), closing].map((frame) => JSON.stringify(frame))
-  return [...frames, '[DONE]'].map((frame) => `data: ${frame}\n\n`).join('')
+  const frames = [...deltas.map(delta => ({ choices: [{ index: 0, delta }] })), closing].map(frame =>
+    JSON.stringify(frame),
+  )
+  return [...frames, '[DONE]'].map(frame => `data: ${frame}\n\n`).join('')
 }

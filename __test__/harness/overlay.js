@@ -7,14 +7,14 @@ const CHECKED = ['agent-loop', 'compaction', 'llm', 'session', 'subagent', 'tool
 /** DSH 0.1 can check each append. 0.2 checks a log only when it reopens it. */
 const APPEND_CHECKS = [
   { id: 'log-checks', name: '@deepseek-ai/dsh-invariants' },
-  ...CHECKED.map((part) => ({ id: `log-checks-${part}`, name: `@deepseek-ai/dsh-${part}/invariant` })),
+  ...CHECKED.map(part => ({ id: `log-checks-${part}`, name: `@deepseek-ai/dsh-${part}/invariant` })),
 ]
 
 /** 0.2 watches the user's patch file only on the web profile, and waits two seconds after each edit. */
 const PROMPT_WATCHER = { id: 'hmr', disabled: false, config: { root: [], awaitWriteFinish: false } }
 
 /** A path as a file URL, by the rules of the system that spells it so. @param {string} path */
-const urlOf = (path) => pathToFileURL(path, { windows: !path.startsWith('/') }).href
+const urlOf = path => pathToFileURL(path, { windows: !path.startsWith('/') }).href
 
 /**
  * @param {import('./launch.js').LaunchOptions} options
@@ -28,11 +28,18 @@ export function overlay(options, harnessPort, hostPath) {
   // The executable of 0.2 lacks a package that this row imports.
   const broken = line === '0.2' && options.profile === 'web' ? ['office-to-pdf'] : []
   const unwanted = ['session-title-llm', ...oneShot, ...broken]
-  const bridge = { id: 'harness-bridge', name: urlOf(hostPath(BRIDGE)), config: { harnessPort, fakeTools, without, timeoutMs } }
-  const catalog = { maxTokens: options.maxOutput, models: MODELS[line].map((model) => ({ ...model, contextWindow: window })) }
+  const bridge = {
+    id: 'harness-bridge',
+    name: urlOf(hostPath(BRIDGE)),
+    config: { harnessPort, fakeTools, without, timeoutMs },
+  }
+  const catalog = {
+    maxTokens: options.maxOutput,
+    models: MODELS[line].map(model => ({ ...model, contextWindow: window })),
+  }
   const checks = options.checks && options.appendChecks && line === '0.1' ? APPEND_CHECKS : []
   return [
-    ...unwanted.map((id) => ({ id, disabled: true })),
+    ...unwanted.map(id => ({ id, disabled: true })),
     ...(window === null ? [] : [{ id: 'llm-deepseek', config: catalog }]),
     { id: 'agent-default-model', config: { provider: 'deepseek-official', model: MODELS[line][0].id } },
     ...(line === '0.2' && !options.task ? [PROMPT_WATCHER] : []),

@@ -25,6 +25,6 @@ export function packageSource(kind, { omit = () => false } = {}) {
   git(copy, 'init')
   git(copy, 'add', '--all')
   const identity = ['user.name=Harness', 'user.email=harness@example.invalid', 'commit.gpgsign=false']
-  git(copy, ...identity.flatMap((setting) => ['-c', setting]), 'commit', '--no-verify', '--message', 'Snapshot')
+  git(copy, ...identity.flatMap(setting => ['-c', setting]), 'commit', '--no-verify', '--message', 'Snapshot')
   return `git+${pathToFileURL(copy)}`
 }

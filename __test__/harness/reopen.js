@@ -47,7 +47,7 @@ async function loadPlugin(reader) {
   await reader.enablePlugin()
   const failure = reader.pluginLogs.find(({ level }) => level === 'error')
   if (failure) throw new Error(`The logs cannot be reopened with the plugin: ${failure.text}`)
-  await reader.until((ctx) => Boolean(ctx.tools.get('tiered_restore')))
+  await reader.until(ctx => Boolean(ctx.tools.get('tiered_restore')))
 }
 
 /**

@@ -16,7 +16,7 @@ const env = { ...process.env, PATH: join(tools, '.bin') + delimiter + process.en
 const stdio = ['ignore', 2, 2]
 
 function installTools() {
-  if (['node', 'pnpm'].every((name) => existsSync(join(tools, name)))) return
+  if (['node', 'pnpm'].every(name => existsSync(join(tools, name)))) return
   execSync('npm ci --include=dev', { cwd: CHECKOUT, stdio })
 }
 

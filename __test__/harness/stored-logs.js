@@ -10,7 +10,7 @@ const OLDER_NAME = /^session\.jsonl/
 /** @param {import('./home.js').Home} home @returns {StoredLog[]} */
 export function storedLogs(home) {
   const folder = join(home.dsh, 'sessions')
-  return globSync('*/*/session*.jsonl{,.zstd}', { cwd: folder }).map((path) => ({
+  return globSync('*/*/session*.jsonl{,.zstd}', { cwd: folder }).map(path => ({
     id: basename(dirname(path)),
     line: OLDER_NAME.test(basename(path)) ? '0.1' : '0.2',
     path: join(folder, path),

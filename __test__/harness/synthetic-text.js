@@ -1,6 +1,7 @@
 /** Seeded stand-ins for source code and tool output. */
 
-const WORDS = `account batch cache cursor digest entry filter graph handle index journal key ledger lock mapper node offset
+const WORDS =
+  `account batch cache cursor digest entry filter graph handle index journal key ledger lock mapper node offset
   packet queue range record route schema shard socket stream ticket token vector window worker`.split(/\s+/)
 
 export class SyntheticText {
@@ -46,7 +47,10 @@ export class SyntheticText {
 
   /** @param {number} count */
   testLog(count) {
-    const lines = Array.from({ length: count }, (_, index) => `ok ${index + 1} - ${this.identifier()} keeps its ${this.word()} (${this.between(1, 90)} ms)`)
+    const lines = Array.from(
+      { length: count },
+      (_, index) => `ok ${index + 1} - ${this.identifier()} keeps its ${this.word()} (${this.between(1, 90)} ms)`,
+    )
     return [...lines, `# pass ${count}`].join('\n')
   }
 }

@@ -7,10 +7,13 @@ import { ROW } from './locations.js'
  * @type {Record<string, (request: object) => [method: string, args: object]>}
  */
 const RESHAPED = {
-  'session.list': (request) => ['session/list', { _request: request }],
-  'session.prompt': (request) => ['session/prompt', { request: { requestId: randomUUID(), ...request } }],
-  'subagent.prompt': (request) => ['subagents/prompt', { request: { requestId: randomUUID(), delivery: 'queue', ...request } }],
-  'subagent.interrupt': (request) => ['subagents/interruptByParent', request],
+  'session.list': request => ['session/list', { _request: request }],
+  'session.prompt': request => ['session/prompt', { request: { requestId: randomUUID(), ...request } }],
+  'subagent.prompt': request => [
+    'subagents/prompt',
+    { request: { requestId: randomUUID(), delivery: 'queue', ...request } },
+  ],
+  'subagent.interrupt': request => ['subagents/interruptByParent', request],
 }
 
 /**
@@ -45,7 +48,7 @@ export class WebApi {
   static async logIn(line, loginUrl) {
     const response = await fetch(loginUrl, { redirect: 'manual', headers: ONE_USE })
     await response.arrayBuffer()
-    const cookies = response.headers.getSetCookie().map((header) => header.split(';')[0])
+    const cookies = response.headers.getSetCookie().map(header => header.split(';')[0])
     return new WebApi(line, loginUrl, cookies.join('; '))
   }
 

@@ -22,11 +22,11 @@ import { hash } from 'node:crypto'
 export const BYTES_PER_TOKEN = 3.6
 
 /** @param {string} text */
-export const countTokens = (text) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
+export const countTokens = text => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
 
 /** A message's visible text. @param {WireMessage} message */
 export function messageText({ content }) {
-  return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '')
+  return Array.isArray(content) ? content.map(part => part.text ?? '').join('') : (content ?? '')
 }
 
 /** A cache that never forgets, and matches whole messages from the start of a prompt. */
@@ -39,9 +39,9 @@ export class PrefixCache {
    * @param {WireBody} body
    */
   look(body) {
-    const pieces = body.messages.map((message) =>
+    const pieces = body.messages.map(message =>
       [message.role, messageText(message), message.reasoning_content ?? '']
-        .concat(message.tool_calls?.map((call) => call.function.arguments) ?? [])
+        .concat(message.tool_calls?.map(call => call.function.arguments) ?? [])
         .join('\n'),
     )
     /** @type {string[]} */
@@ -56,6 +56,6 @@ export class PrefixCache {
         fresh.push(prefix)
       }
     }
-    return { hit, miss, store: () => fresh.forEach((key) => this.#prefixes.add(key)) }
+    return { hit, miss, store: () => fresh.forEach(key => this.#prefixes.add(key)) }
   }
 }

@@ -13,19 +13,29 @@ const { host } = shop
 
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join('\n')
 const from = (name, result) => ({ name, arguments: {}, result })
-const restore = (input) => ({ name: 'tiered_restore', arguments: input })
-const gapIn = (shown) => /left out, lines (\d+)-(\d+)/.exec(shown).slice(1).map(Number)
+const restore = input => ({ name: 'tiered_restore', arguments: input })
+const gapIn = shown => /left out, lines (\d+)-(\d+)/.exec(shown).slice(1).map(Number)
 
-const skill = numbered(120, (rule) => `- Rule ${rule}: before a release, compare entry ${rule} of the ledger with the bank's statement.`)
-const report = numbered(100, (finding) => `${finding}. The handler of route ${finding} holds its lock across an await, which can stall the queue for every other request.`)
+const skill = numbered(
+  120,
+  rule => `- Rule ${rule}: before a release, compare entry ${rule} of the ledger with the bank's statement.`,
+)
+const report = numbered(
+  100,
+  finding =>
+    `${finding}. The handler of route ${finding} holds its lock across an await, which can stall the queue for every other request.`,
+)
 const diff = (files, bytes) =>
-  numbered(files, (file) => {
+  numbered(files, file => {
     const path = `src/part${file}.js`
     return `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -1,0 +1,18 @@\n${code(bytes).replaceAll(/^/gm, '+')}`
   })
 
 async function assertWhole(id, ...calls) {
-  assert.deepEqual(await shop.call(id, ...calls), calls.map((call) => call.result))
+  assert.deepEqual(
+    await shop.call(id, ...calls),
+    calls.map(call => call.result),
+  )
 }
 
 test('a skill and a report arrive whole, from their own tools or from any other', async () => {
@@ -34,11 +44,19 @@ test('a skill and a report arrive whole, from their own tools or from any other'
 })
 
 test('a diff and source text arrive whole, up to the size that stock DSH sends whole', async () => {
-  await assertWhole(await shop.session(), bash(diff(12, 1000)), bash(code(12_000)), from('str_replace_editor', code(49_900)))
+  await assertWhole(
+    await shop.session(),
+    bash(diff(12, 1000)),
+    bash(code(12_000)),
+    from('str_replace_editor', code(49_900)),
+  )
 })
 
 test('a table whose lines end in carriage returns keeps every row', async () => {
-  await assertWhole(await shop.session(), bash(numbered(100, (row) => `account ${row} | ${row * 37} | ${(row * 37) % 100}%`).replaceAll('\n', '\r')))
+  await assertWhole(
+    await shop.session(),
+    bash(numbered(100, row => `account ${row} | ${row * 37} | ${(row * 37) % 100}%`).replaceAll('\n', '\r')),
+  )
 })
 
 test('a test log leaves a preview, and one call brings back all of it, or just the lines of its gap', async () => {
@@ -48,12 +66,24 @@ test('a test log leaves a preview, and one call brings back all of it, or just t
   assert.ok(shown.length <= 5120 && shown.includes('\nnot ok 900 - totals agree\n'))
 
   const [first, last] = gapIn(shown)
-  const asked = [{}, { lines: `${first}-${last}` }, { lines: '1-3', query: 'keeps' }, { lines: '9000-' }, { lines: 'all' }]
-  const [all, gap, found, pastEnd, unreadable] = await shop.call(id, ...asked.map((input) => restore({ ...pointerIn(shown), ...input })))
+  const asked = [
+    {},
+    { lines: `${first}-${last}` },
+    { lines: '1-3', query: 'keeps' },
+    { lines: '9000-' },
+    { lines: 'all' },
+  ]
+  const [all, gap, found, pastEnd, unreadable] = await shop.call(
+    id,
+    ...asked.map(input => restore({ ...pointerIn(shown), ...input })),
+  )
   assert.equal(all, `${output}\n[bytes 0 to ${output.length} of ${output.length}; the end]`)
   const head = shown.slice(0, shown.indexOf('[… '))
   const tail = shown.slice(shown.indexOf('[…]\n') + '[…]\n'.length, shown.indexOf('\n[context-keeper '))
-  assert.equal(gap, `${output.slice(head.length, -tail.length)}\n[lines ${first} to ${last} of ${output.split('\n').length}]`)
+  assert.equal(
+    gap,
+    `${output.slice(head.length, -tail.length)}\n[lines ${first} to ${last} of ${output.split('\n').length}]`,
+  )
   assert.deepEqual(found.match(/^line \d+/gm), ['line 1', 'line 2', 'line 3'])
   assert.match(pastEnd, /ends at line \d+/)
   assert.match(unreadable, /a range such as 120-340/)
@@ -61,22 +91,23 @@ test('a test log leaves a preview, and one call brings back all of it, or just t
 
 test('a diff or a search that is too long names every file, with the line where it begins', async () => {
   const id = await shop.session()
-  const hits = (line) => numbered(150, (file) => line(`src/part${file}.js`, code(600).split('\n')))
+  const hits = line => numbered(150, file => line(`src/part${file}.js`, code(600).split('\n')))
   const outputs = [
     diff(150, 600),
     hits((path, lines) => lines.map((text, index) => `${path}:${index + 1}:${text}`).join('\n')),
     hits((path, lines) => `${path}\n${lines.map((text, index) => `Line ${index + 1}: ${text}`).join('\n')}\n`),
   ]
-  for (const [index, shown] of (await shop.call(id, ...outputs.map((output) => bash(output)))).entries()) {
+  for (const [index, shown] of (await shop.call(id, ...outputs.map(output => bash(output)))).entries()) {
     assert.ok(pointerIn(shown) && shown.length > 45_000)
-    for (let file = 1; file <= 150; file++) assert.ok(shown.includes(`src/part${file}.js`), `file ${file} of output ${index}`)
-    const start = outputs[index].split('\n').findIndex((line) => line.includes('src/part75.js')) + 1
+    for (let file = 1; file <= 150; file++)
+      assert.ok(shown.includes(`src/part${file}.js`), `file ${file} of output ${index}`)
+    const start = outputs[index].split('\n').findIndex(line => line.includes('src/part75.js')) + 1
     assert.ok(shown.includes(`\n${start}: src/part75.js\n`))
   }
 })
 
 test('source text that is too long keeps its definitions', async () => {
-  const source = numbered(60, (part) => `export function part${part}() {\n${code(1500)}\n}`)
+  const source = numbered(60, part => `export function part${part}() {\n${code(1500)}\n}`)
   const [shown] = await shop.call(await shop.session(), bash(source))
   const start = source.split('\n').indexOf('export function part30() {') + 1
   assert.ok(shown.includes(`\n${start}: export function part30() {\n`))
@@ -94,10 +125,19 @@ test('an exempt tool that prints an earlier preview is not taken for a spilled r
 
 test('a long result with half a character is spilled, and its middle can be found', async () => {
   const id = await shop.session()
-  await host.run((ctx, kit, text) => {
-    const output = { schema: { type: 'boolean' }, render: () => kit.blocks(`\ud83e${text}`) }
-    ctx.tools.register({ name: 'browse', description: 'Browses.', parameters: { type: 'object', properties: {} }, output, execute: async () => true })
-  }, `${log(40_000)}\nthe culprit is invoice 4471\n${log(40_000)}`)
+  await host.run(
+    (ctx, kit, text) => {
+      const output = { schema: { type: 'boolean' }, render: () => kit.blocks(`\ud83e${text}`) }
+      ctx.tools.register({
+        name: 'browse',
+        description: 'Browses.',
+        parameters: { type: 'object', properties: {} },
+        output,
+        execute: async () => true,
+      })
+    },
+    `${log(40_000)}\nthe culprit is invoice 4471\n${log(40_000)}`,
+  )
   const [shown] = await shop.call(id, { name: 'browse', arguments: {} })
   assert.ok(shown.startsWith('\ufffd') && pointerIn(shown) && !shown.includes('4471'))
   const [found] = await shop.call(id, { name: 'lookup_raw_history', arguments: { query: 'the culprit is' } })
@@ -124,7 +164,10 @@ test('in a small window the limit is lower, and a page read back is not paged ag
   await host.allowCommands(id)
   const source = code(40_000)
   writeFileSync(join(host.home.project, 'big.js'), source)
-  const [shown] = await shop.call(id, { name: 'bash', arguments: { command: 'cat big.js', description: 'Show the file' } })
+  const [shown] = await shop.call(id, {
+    name: 'bash',
+    arguments: { command: 'cat big.js', description: 'Show the file' },
+  })
   assert.ok(shown.length < source.length / 2)
   const [page] = await shop.call(id, restore(pointerIn(shown)))
   const [, end] = /\n\[bytes 0 to (\d+) of \d+; next offset \d+\]$/.exec(page)

@@ -31,8 +31,11 @@ for (const strategy of ['summary', 'rollover']) {
       assert.equal(await shop.cuts(id), cuts)
     }
     const standing = [RULE, SKILL, await runtimeContextOf(id)]
-    const counts = shop.turns(id).map(({ text }) => standing.map((part) => occurrences(text, part)))
-    assert.deepEqual(counts, counts.map(() => [1, 1, 1]))
+    const counts = shop.turns(id).map(({ text }) => standing.map(part => occurrences(text, part)))
+    assert.deepEqual(
+      counts,
+      counts.map(() => [1, 1, 1]),
+    )
   })
 }
 

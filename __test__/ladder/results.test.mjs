@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { FLASH, LINE } from '../harness/index.js'
@@ -12,8 +22,8 @@ const resultOf = ({ data: { message } }) => (LINE === '0.1' ? message.content[0]
 const shop = await Workshop.open({ window: 400_000, patches: [catalog({ [FLASH]: 400_000 })] })
 const { host } = shop
 const archive = join(host.home.dsh, 'tiered-archive')
-const digest = (text) => createHash('sha256').update(text).digest('hex')
-const restore = (input) => ({ name: 'tiered_restore', arguments: input })
+const digest = text => createHash('sha256').update(text).digest('hex')
+const restore = input => ({ name: 'tiered_restore', arguments: input })
 
 test('equal lines, redrawn lines and colour codes are folded before they are first sent, and read back exactly', async () => {
   const id = await shop.session()
@@ -31,8 +41,16 @@ test('equal lines, redrawn lines and colour codes are folded before they are fir
 
 test('results that are short, exempt or not worth a file go through untouched', async () => {
   const id = await shop.session()
-  const calls = [bash(log(8192)), bash(code(8192)), bash('ok\nok\nok\nok\n'), read('big.js', `${code(30_000)}\n${'}\n'.repeat(900)}`)]
-  assert.deepEqual(await shop.call(id, ...calls), calls.map((call) => call.result))
+  const calls = [
+    bash(log(8192)),
+    bash(code(8192)),
+    bash('ok\nok\nok\nok\n'),
+    read('big.js', `${code(30_000)}\n${'}\n'.repeat(900)}`),
+  ]
+  assert.deepEqual(
+    await shop.call(id, ...calls),
+    calls.map(call => call.result),
+  )
 })
 
 test('a long result leaves its head, its tail and its error lines, and is kept in a private file named by its content', async () => {
@@ -47,12 +65,22 @@ test('a long result leaves its head, its tail and its error lines, and is kept i
   assert.equal(dirname(path), archive)
   assert.ok(digest(output).startsWith(sha256) && basename(path).startsWith(sha256))
   assert.equal(again, sent)
-  if (process.platform !== 'win32') assert.deepEqual([archive, path].map((file) => statSync(file).mode & 0o777), [0o700, 0o600])
-  assert.deepEqual(readdirSync(archive).filter((name) => !name.endsWith('.txt')), [])
+  if (process.platform !== 'win32')
+    assert.deepEqual(
+      [archive, path].map(file => statSync(file).mode & 0o777),
+      [0o700, 0o600],
+    )
+  assert.deepEqual(
+    readdirSync(archive).filter(name => !name.endsWith('.txt')),
+    [],
+  )
 
   assert.equal(await shop.restore(id, { path, sha256 }), output)
   const pages = toolResults(shop.last(id)).slice(2)
-  assert.ok(pages.length > 1 && pages.every((page) => page.endsWith(']') && page.length < 49_000), "a page is large enough for the host's spill policy to cut it")
+  assert.ok(
+    pages.length > 1 && pages.every(page => page.endsWith(']') && page.length < 49_000),
+    "a page is large enough for the host's spill policy to cut it",
+  )
   const { runs, saved } = await shop.tier(id, 'Spill')
   assert.equal(runs, 2)
   assert.ok(saved > 100_000)
@@ -62,8 +90,8 @@ test('Chinese and emoji are spilled by their bytes, and no clip or page splits a
   const id = await shop.session({ spillBytes: 8192 })
   const chinese = Array.from({ length: 330 }, (_, index) => `第${index}个测试用例通过`).join('，')
   assert.ok(chinese.length < 5120 && Buffer.byteLength(chinese) > 8192)
-  const outputs = [chinese, ...['', 'a', 'ab', 'abc'].map((lead) => lead + '🧪'.repeat(11_000))]
-  for (const [index, sent] of (await shop.call(id, ...outputs.map((output) => bash(output)))).entries()) {
+  const outputs = [chinese, ...['', 'a', 'ab', 'abc'].map(lead => lead + '🧪'.repeat(11_000))]
+  for (const [index, sent] of (await shop.call(id, ...outputs.map(output => bash(output)))).entries()) {
     assert.ok(Buffer.byteLength(sent) <= 5120 && sent.isWellFormed() && !sent.includes('\ufffd'))
     if (index < 3) assert.equal(await shop.restore(id, pointerIn(sent)), outputs[index])
   }
@@ -80,17 +108,26 @@ test('a failed call is spilled too, and stays a failure', async () => {
 test('a result with an image is left alone, and so is a short one with half a character', async () => {
   const id = await shop.session()
   await shop.call(id, shop.screenshot())
-  const image = resultOf((await host.events(id, 'tool/result'))[0]).content.find((block) => block.type === 'image')
+  const image = resultOf((await host.events(id, 'tool/result'))[0]).content.find(block => block.type === 'image')
   const contents = [[{ type: 'text', text: log(20_000) }, image], [{ type: 'text', text: `${log(2000)}\ud83e` }]]
   await host.run((ctx, _, blocks) => {
     const output = { schema: { type: 'number' }, render: (_input, index) => blocks[index] }
-    ctx.tools.register({ name: 'browse', description: 'Browses.', parameters: { type: 'object', properties: {} }, output, execute: async ({ index }) => index })
+    ctx.tools.register({
+      name: 'browse',
+      description: 'Browses.',
+      parameters: { type: 'object', properties: {} },
+      output,
+      execute: async ({ index }) => index,
+    })
   }, contents)
 
   const requests = shop.model.requests.length
   await shop.call(id, { name: 'browse', arguments: { index: 0 } }, { name: 'browse', arguments: { index: 1 } })
   const results = (await host.events(id, 'tool/result')).slice(1)
-  assert.deepEqual(results.map((result) => resultOf(result).content), contents)
+  assert.deepEqual(
+    results.map(result => resultOf(result).content),
+    contents,
+  )
   // The half character is the tool's own, so these requests are kept from the check that we send none.
   shop.model.requests.length = requests
 })
@@ -108,7 +145,10 @@ test('a query returns the matching lines, with an offset that leads to each', as
   const id = await shop.session()
   const output = `${log(30_000)}\nlistening on PORT 8143 (a.b)\n${log(30_000)}`
   const pointer = pointerIn((await shop.call(id, bash(output)))[0])
-  const [found, none, many] = await shop.call(id, ...['port 8143 (a.b)', 'port 8143 (a-b)', 'keeps'].map((query) => restore({ ...pointer, query })))
+  const [found, none, many] = await shop.call(
+    id,
+    ...['port 8143 (a.b)', 'port 8143 (a-b)', 'keeps'].map(query => restore({ ...pointer, query })),
+  )
 
   const line = output.split('\n').indexOf('listening on PORT 8143 (a.b)') + 1
   assert.equal(found, `line ${line}, offset 30001: listening on PORT 8143 (a.b)\n[the end]`)
@@ -136,7 +176,10 @@ test("restoring checks the digest, and reads nothing but the archive and the cal
     [{ path: 7 }, /Bad arguments/],
     [{ path: 'log:first' }, /whole number/],
     [{ path: 'log:999999' }, /no message or result/],
-    ...[outside, join(archive, 'link.txt'), `${archive}/../outside.txt`, archive].map((file) => [{ path: file, sha256: digest(secret) }, /not a plain file in the archive/]),
+    ...[outside, join(archive, 'link.txt'), `${archive}/../outside.txt`, archive].map(file => [
+      { path: file, sha256: digest(secret) },
+      /not a plain file in the archive/,
+    ]),
   ]
   const results = await shop.call(id, ...refusals.map(([input]) => restore(input)))
   for (const [index, result] of results.entries()) {
@@ -165,9 +208,16 @@ test('when the archive cannot be written the result goes through whole, the user
   writeFileSync(blocker, 'a file where the folder should be')
   const id = await shop.session({ archiveDir: join(blocker, 'archive') })
   const calls = [bash(log(20_000)), bash('again\n'.repeat(900))]
-  assert.deepEqual(await shop.call(id, ...calls), calls.map((call) => call.result))
+  assert.deepEqual(
+    await shop.call(id, ...calls),
+    calls.map(call => call.result),
+  )
   assert.match(await shop.report(id, '/ctx doctor'), /archive cannot be written/)
-  assert.ok(host.pluginLogs.some(({ text }) => /健康 .* l12=2\/0repl\/2fail .* status=warn problems=archive-failing/.test(text)))
+  assert.ok(
+    host.pluginLogs.some(({ text }) =>
+      /健康 .* l12=2\/0repl\/2fail .* status=warn problems=archive-failing/.test(text),
+    ),
+  )
 
   rmSync(blocker)
   assert.ok(pointerIn((await shop.call(id, bash(log(20_000))))[0]))
@@ -187,7 +237,10 @@ test("past archiveMaxBytes the least recently used files go, asking for one says
   await shop.call(id, restore(first))
   const third = pointerIn((await shop.call(id, bash(log(400_000))))[0])
 
-  assert.deepEqual([first, second, third].map(({ path }) => existsSync(path)), [true, false, true])
+  assert.deepEqual(
+    [first, second, third].map(({ path }) => existsSync(path)),
+    [true, false, true],
+  )
   assert.match(await shop.restore(id, second), /no longer in the archive.*archiveMaxBytes/)
   assert.equal(await shop.restore(id, { path: oldFile, sha256: digest(oldText).slice(0, 16) }), oldText)
 })

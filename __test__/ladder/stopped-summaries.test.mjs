@@ -30,35 +30,51 @@ async function stopSummary(id, send) {
 }
 
 function sendAs(id, source, text = REPORT) {
-  return host.run((ctx, kit, session, from, body) => ctx.agents.get(session).followup({ ...kit.userMessage(body), source: from }), id, source, text)
+  return host.run(
+    (ctx, kit, session, from, body) => ctx.agents.get(session).followup({ ...kit.userMessage(body), source: from }),
+    id,
+    source,
+    text,
+  )
 }
 
 async function hitsFor(id, query) {
   return (await host.query('search', { sessionId: id, query })).hits
 }
 
-test("a child's report reaches the model once, and a search finds it before and after", { skip: LINE === '0.1' && 'children report otherwise' }, async () => {
-  const id = await dueSession()
-  const closing = hold()
-  const report = { name: 'send_message', arguments: { agent_id: id, message: REPORT } }
-  await stopSummary(id, () => host.spawn(id, { replies: [{ calls: [report] }, closing], wait: false }))
-  const hitsBefore = await hitsFor(id, '4 cents')
-  closing.release()
-  await host.quiet()
+test(
+  "a child's report reaches the model once, and a search finds it before and after",
+  { skip: LINE === '0.1' && 'children report otherwise' },
+  async () => {
+    const id = await dueSession()
+    const closing = hold()
+    const report = { name: 'send_message', arguments: { agent_id: id, message: REPORT } }
+    await stopSummary(id, () => host.spawn(id, { replies: [{ calls: [report] }, closing], wait: false }))
+    const hitsBefore = await hitsFor(id, '4 cents')
+    closing.release()
+    await host.quiet()
 
-  assert.equal(hitsBefore.length, 1)
-  assert.equal(occurrences(shop.last(id).text, REPORT), 1)
-  assert.equal((await hitsFor(id, '4 cents')).length, 1)
-})
+    assert.equal(hitsBefore.length, 1)
+    assert.equal(occurrences(shop.last(id).text, REPORT), 1)
+    assert.equal((await hitsFor(id, '4 cents')).length, 1)
+  },
+)
 
-for (const source of [{ kind: 'schedule' }, { kind: 'user-question-reply', callId: 'call_1', outcome: 'answered' }, { kind: 'tool-jobs' }]) {
+for (const source of [
+  { kind: 'schedule' },
+  { kind: 'user-question-reply', callId: 'call_1', outcome: 'answered' },
+  { kind: 'tool-jobs' },
+]) {
   test(`a message from ${source.kind} is sent again before the next prompt, as its sender signed it`, async () => {
     const id = await dueSession()
     await stopSummary(id, () => sendAs(id, source))
     await host.prompt(id, 'Go on.')
     assert.match(shop.last(id).text, /off by 4 cents.*Go on\./s)
     const logged = (await host.events(id, 'user/message')).filter(({ data }) => data.content[0].text === REPORT)
-    assert.deepEqual(logged.map(({ data }) => data.source), [source])
+    assert.deepEqual(
+      logged.map(({ data }) => data.source),
+      [source],
+    )
   })
 }
 
@@ -90,7 +106,13 @@ test('messages outlast two stops and a crash, in their order', async () => {
   await host.start()
 
   await host.prompt(id, 'Go on.')
-  assert.deepEqual(shop.last(id).text.match(/\w+ call\./g).filter((call) => /First|Second|Third/.test(call)), ['First call.', 'Second call.', 'Third call.'])
+  assert.deepEqual(
+    shop
+      .last(id)
+      .text.match(/\w+ call\./g)
+      .filter(call => /First|Second|Third/.test(call)),
+    ['First call.', 'Second call.', 'Third call.'],
+  )
 })
 
 test('every log goes on without the plugin', () => shop.assertAllSound())

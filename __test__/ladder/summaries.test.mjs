@@ -3,13 +3,26 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { DEFAULT_SUMMARY, FLASH, PRO, SMALL_HEADROOM, hold, messageText, scratchFolder } from '../harness/index.js'
-import { Workshop, bash, catalog, checkpointOf, code, continues, framed, occurrences, runtimeContext, size, toolResults, windowOf } from './support.js'
+import {
+  Workshop,
+  bash,
+  catalog,
+  checkpointOf,
+  code,
+  continues,
+  framed,
+  occurrences,
+  runtimeContext,
+  size,
+  toolResults,
+  windowOf,
+} from './support.js'
 
 const shop = await Workshop.open({ patches: [...SMALL_HEADROOM, catalog({ [FLASH]: 40_000, [PRO]: 12_000 })] })
 const { host, model } = shop
 const IN_STEP = { summariseAhead: false }
-const isCut = (request) => windowOf(request) > 0
-const instruction = (request) => messageText(request.body.messages.at(-1))
+const isCut = request => windowOf(request) > 0
+const instruction = request => messageText(request.body.messages.at(-1))
 const target = async () => ({ provider: await host.run((_, kit) => kit.route().provider), model: PRO })
 
 /** A session with enough history for a cut to be worth making. */
@@ -21,7 +34,11 @@ async function grown(settings, steps = 3, reply) {
 
 test('one long tool loop is summarised on its warm prefix, between steps, and goes on from the request and a raw tail', async () => {
   const id = await shop.session(IN_STEP)
-  const reply = (_, step) => ({ reasoning: `Thinking about step ${step}.`, text: `Step ${step}.`, calls: [bash(code(2500)), bash(code(2500)), bash(code(2500))] })
+  const reply = (_, step) => ({
+    reasoning: `Thinking about step ${step}.`,
+    text: `Step ${step}.`,
+    calls: [bash(code(2500)), bash(code(2500)), bash(code(2500))],
+  })
   await shop.work(id, 'Port the ledger, and leave the schema alone.', isCut, reply)
 
   const [summary, ...more] = shop.summaries(id)
@@ -39,11 +56,19 @@ test('one long tool loop is summarised on its warm prefix, between steps, and go
   assert.deepEqual(framed(checkpointOf(after), 'ck-summary'), [DEFAULT_SUMMARY])
   const tail = before.body.messages.slice(prefix.body.messages.length)
   assert.deepEqual(after.body.messages.slice(2, 2 + tail.length), tail, 'the tail is not what the summary left out')
-  const newest = after.body.messages.findLast((message) => message.role === 'assistant')
+  const newest = after.body.messages.findLast(message => message.role === 'assistant')
   assert.equal(newest.reasoning_content, `Thinking about step ${shop.turns(id).length - 1}.`)
-  assert.deepEqual(toolResults(after).slice(-3).map((result) => result.length), [2500, 2500, 2500])
+  assert.deepEqual(
+    toolResults(after)
+      .slice(-3)
+      .map(result => result.length),
+    [2500, 2500, 2500],
+  )
   const turns = shop.turns(id).slice(0, -1)
-  assert.ok(turns.slice(1).every((request, index) => continues(request, turns[index])), 'the prefix changed before the cut')
+  assert.ok(
+    turns.slice(1).every((request, index) => continues(request, turns[index])),
+    'the prefix changed before the cut',
+  )
   shop.assertNoOverflow(id)
 
   const [first] = await host.events(id, 'tool/result')
@@ -59,13 +84,17 @@ test("the project's instructions and the runtime context are in the first reques
   await shop.steps(id, 'Go on.', 1)
   const runtime = await runtimeContext(host, id)
   for (const request of shop.turns(id).filter(isCut)) {
-    assert.deepEqual([occurrences(request.text, 'Indent with three spaces.'), occurrences(request.text, runtime)], [1, 1])
+    assert.deepEqual(
+      [occurrences(request.text, 'Indent with three spaces.'), occurrences(request.text, runtime)],
+      [1, 1],
+    )
   }
 })
 
 test('stock /compact and /ctx compact give the same checkpoint, from events that hold only what stock writes', async () => {
   const calls = [bash(), bash(), bash()]
-  const twin = () => grown({ summaryGuidance: 'Name every port.' }, calls.length, (_, step) => ({ calls: [calls[step - 1]] }))
+  const twin = () =>
+    grown({ summaryGuidance: 'Name every port.' }, calls.length, (_, step) => ({ calls: [calls[step - 1]] }))
   const [ours, stock] = [await twin(), await twin()]
   await shop.report(ours, '/ctx compact the cache bug')
   await shop.report(stock, '/compact')
@@ -76,9 +105,24 @@ test('stock /compact and /ctx compact give the same checkpoint, from events that
   for (const id of [ours, stock]) {
     await host.prompt(id, 'Go on.')
     checkpoints.push(checkpointOf(shop.last(id)).replace(/window_id="[^"]+"/g, ''))
-    const [start, summary, end] = (await host.events(id)).filter(({ type }) => type.startsWith('compaction/')).map(({ data }) => data)
-    assert.deepEqual(Object.keys(summary).sort(), ['compactionId', 'model', 'provider', 'shadowedRange', 'shadowedSeqs', 'shadowedTokenCount', 'sourceCommandId', 'summary', 'usage'])
-    assert.deepEqual([start, end], Array(2).fill({ compactionId: summary.compactionId, sourceCommandId: summary.sourceCommandId, turn: null }))
+    const [start, summary, end] = (await host.events(id))
+      .filter(({ type }) => type.startsWith('compaction/'))
+      .map(({ data }) => data)
+    assert.deepEqual(Object.keys(summary).sort(), [
+      'compactionId',
+      'model',
+      'provider',
+      'shadowedRange',
+      'shadowedSeqs',
+      'shadowedTokenCount',
+      'sourceCommandId',
+      'summary',
+      'usage',
+    ])
+    assert.deepEqual(
+      [start, end],
+      Array(2).fill({ compactionId: summary.compactionId, sourceCommandId: summary.sourceCommandId, turn: null }),
+    )
   }
   assert.deepEqual(framed(checkpoints[0], 'ck-user'), ['Build it.'])
   assert.equal(checkpoints[0], checkpoints[1])
@@ -125,7 +169,10 @@ test('the second try suits the failure: more room after a cut-off, no tools afte
 
   for (const status of [413, 400]) {
     const requests = await retryAfter({ error: { status, message: 'No images, please.' } }, shop.screenshot())
-    assert.deepEqual(requests.map(({ images }) => images > 0), [true, false])
+    assert.deepEqual(
+      requests.map(({ images }) => images > 0),
+      [true, false],
+    )
     assert.match(requests[1].text, /\[image\]/)
   }
 })
@@ -133,7 +180,13 @@ test('the second try suits the failure: more room after a cut-off, no tools afte
 test('a summaryTarget with a small window gets the whole span in parts, in requests built for its own route', async () => {
   const summaryTarget = await target()
   const id = await shop.session({ summaryTarget })
-  await host.run((ctx, _, session) => void ctx.agents.get(session).ctx.on('agent/request', async (_step, next) => ({ ...(await next()), reasoningEffort: 'max' })), id)
+  await host.run(
+    (ctx, _, session) =>
+      void ctx.agents
+        .get(session)
+        .ctx.on('agent/request', async (_step, next) => ({ ...(await next()), reasoningEffort: 'max' })),
+    id,
+  )
   await shop.steps(id, 'Build it.', 6)
   model.queueSummary(id, ...Array.from({ length: 9 }, (_, part) => `Summary after part ${part}.`))
   await shop.report(id, '/ctx compact')
@@ -147,17 +200,27 @@ test('a summaryTarget with a small window gets the whole span in parts, in reque
     assert.ok(size(part) + part.body.max_tokens <= 12_000)
     assert.deepEqual(framed(part.text, 'ck-summary'), index === 0 ? [] : [`Summary after part ${index - 1}.`])
   }
-  for (const result of toolResults(shop.last(id))) assert.ok(parts.some((part) => part.text.includes(result)), 'the summariser missed a result')
+  for (const result of toolResults(shop.last(id)))
+    assert.ok(
+      parts.some(part => part.text.includes(result)),
+      'the summariser missed a result',
+    )
   await host.prompt(id, 'Go on.')
   assert.deepEqual(framed(checkpointOf(shop.last(id)), 'ck-summary'), [`Summary after part ${parts.length - 1}.`])
   assert.equal((await host.events(id, 'compaction/summary'))[0].data.model, PRO)
 })
 
 test("an empty or half-filled summaryTarget leaves the summary to the session's model, and the second is reported", async () => {
-  for (const [summaryTarget, status] of [[{}, 'status=ok'], [{ model: PRO }, 'status=warn problems=half-filled-summaryTarget']]) {
+  for (const [summaryTarget, status] of [
+    [{}, 'status=ok'],
+    [{ model: PRO }, 'status=warn problems=half-filled-summaryTarget'],
+  ]) {
     const id = await grown({ summaryTarget })
     await shop.report(id, '/ctx compact')
-    assert.deepEqual(shop.summaries(id).map(({ body }) => body.model), [FLASH])
+    assert.deepEqual(
+      shop.summaries(id).map(({ body }) => body.model),
+      [FLASH],
+    )
     assert.ok(host.pluginLogs.some(({ text }) => text.includes(`${status} session=${id}`)))
   }
 })
@@ -214,7 +277,12 @@ async function waitingAhead() {
   const summary = hold('Written ahead.')
   model.queueSummary(id, summary)
   await shop.steps(id, 'Build it.', 5)
-  await shop.work(id, 'Go on.', () => shop.summaries(id).length > 0, () => ({ calls: [bash(code(1500))] }))
+  await shop.work(
+    id,
+    'Go on.',
+    () => shop.summaries(id).length > 0,
+    () => ({ calls: [bash(code(1500))] }),
+  )
   return { id, summary, request: await summary.requested }
 }
 
@@ -222,7 +290,7 @@ test('a summary made ahead is dropped when its span changes', async () => {
   const { id, request } = await waitingAhead()
   await shop.report(id, '/compact')
   assert.equal(await request.ended, 'aborted')
-  await shop.work(id, 'Go on.', (next) => windowOf(next) === 2)
+  await shop.work(id, 'Go on.', next => windowOf(next) === 2)
   assert.deepEqual(framed(checkpointOf(shop.last(id)), 'ck-summary'), [DEFAULT_SUMMARY])
 })
 
@@ -239,7 +307,10 @@ test('a summary made ahead is cancelled on unload, and neither a reload nor a fa
   failed.summary.release(error)
   while (!(await shop.report(failed.id)).includes('Down.'));
 
-  for (const [{ id }, tries] of [[reloaded, 1], [failed, 2]]) {
+  for (const [{ id }, tries] of [
+    [reloaded, 1],
+    [failed, 2],
+  ]) {
     await shop.steps(id, 'Go on.', 2, () => ({ calls: [bash('ok')] }))
     assert.equal(shop.summaries(id).length, tries)
     await shop.work(id, 'Go on.', isCut)

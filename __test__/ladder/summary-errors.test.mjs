@@ -29,7 +29,10 @@ async function overImageLimit(settings) {
 
 async function assertOffloadedAndSummarised(id) {
   const types = (await host.events(id)).map(({ type }) => type)
-  assert.deepEqual(types.filter((type) => /^(image\/offload|compaction\/summary)$/.test(type)), ['image/offload', 'compaction/summary'])
+  assert.deepEqual(
+    types.filter(type => /^(image\/offload|compaction\/summary)$/.test(type)),
+    ['image/offload', 'compaction/summary'],
+  )
   assert.equal(shop.summaries(id).length, 1)
   assert.ok(shop.summaries(id)[0].body.tools, "the summary did not repeat the session's own prompt")
 }
@@ -49,10 +52,13 @@ test('so does a cut before a step, and that costs none of its retries', { skip }
 test("another plugin sees the provider's own failure, and can have the summary tried again", { skip }, async () => {
   const id = await shop.session({ compactionRetries: 0 })
   await shop.steps(id, 'Build it.', 4)
-  await host.run((ctx, kit) => void ctx.on('compaction/summary-error', ({ error }) => {
-    kit.state.seen = [error.name, error.failure?.status]
-    return error.failure?.status === 402
-  }))
+  await host.run(
+    (ctx, kit) =>
+      void ctx.on('compaction/summary-error', ({ error }) => {
+        kit.state.seen = [error.name, error.failure?.status]
+        return error.failure?.status === 402
+      }),
+  )
   model.queueSummary(id, { error: { status: 402, message: 'Top up your account.' } })
   const { kind } = await host.command(id, '/compact')
   assert.deepEqual(await host.run((_, kit) => kit.state.seen), ['LlmError', 402])

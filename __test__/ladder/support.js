@@ -11,27 +11,40 @@ const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QD
 const synthetic = new SyntheticText(3)
 
 /** About this many bytes of source code, never the same twice. */
-export const code = (bytes) => synthetic.code(Math.ceil(bytes / 55)).join('\n').slice(0, bytes)
+export const code = bytes =>
+  synthetic
+    .code(Math.ceil(bytes / 55))
+    .join('\n')
+    .slice(0, bytes)
 
 /** About this many bytes of a test log, never the same twice. */
-export const log = (bytes) => synthetic.testLog(Math.ceil(bytes / 36)).slice(0, bytes)
+export const log = bytes => synthetic.testLog(Math.ceil(bytes / 36)).slice(0, bytes)
 
 /** A call whose result is too short to spill and cannot be evicted. */
-export const bash = (result = code(7000)) => ({ name: 'bash', arguments: { command: `make ${synthetic.identifier()}` }, result })
+export const bash = (result = code(7000)) => ({
+  name: 'bash',
+  arguments: { command: `make ${synthetic.identifier()}` },
+  result,
+})
 
 export const read = (path, result = code(7000)) => ({ name: 'read', arguments: { file_path: path }, result })
 
 /** A patch that gives each model a window of its own, and lets all see images. */
 export function catalog(windows) {
-  const models = Object.entries(windows).map(([id, contextWindow]) => ({ id, contextWindow, inputModalities: ['text', 'image'] }))
+  const models = Object.entries(windows).map(([id, contextWindow]) => ({
+    id,
+    contextWindow,
+    inputModalities: ['text', 'image'],
+  }))
   return { id: 'llm-deepseek', config: { maxTokens: 4096, models } }
 }
 
-export const toolResults = (request) => request.body.messages.filter((message) => message.role === 'tool').map(messageText)
+export const toolResults = request => request.body.messages.filter(message => message.role === 'tool').map(messageText)
 
 /** The text of a session's first runtime context. */
 export async function runtimeContext(host, id) {
-  const isRuntime = ({ data: { source } }) => source.kind === 'runtime-context' || source.plugin?.endsWith('system-prompt')
+  const isRuntime = ({ data: { source } }) =>
+    source.kind === 'runtime-context' || source.plugin?.endsWith('system-prompt')
   return (await host.events(id, 'user/message')).find(isRuntime).data.content[0].text
 }
 
@@ -42,15 +55,16 @@ export const occurrences = (text, part) => text.split(part).length - 1
 
 /** The checkpoint that a request opens with, or an empty text. */
 export function checkpointOf(request) {
-  const first = messageText(request.body.messages.find((message) => message.role !== 'system'))
+  const first = messageText(request.body.messages.find(message => message.role !== 'system'))
   return first.includes('<new_context_window') ? first : ''
 }
 
 /** How many cuts came before a request. */
-export const windowOf = (request) => Number(/<new_context_window [^>]*index=(\d+)/.exec(checkpointOf(request))?.[1] ?? 0)
+export const windowOf = request => Number(/<new_context_window [^>]*index=(\d+)/.exec(checkpointOf(request))?.[1] ?? 0)
 
 /** The bodies of a checkpoint's frames with this tag. */
-export const framed = (text, tag) => [...text.matchAll(new RegExp(`<${tag}(?: [^>]*)?>\\n(.*?)\\n</${tag}>`, 'gs'))].map((match) => match[1])
+export const framed = (text, tag) =>
+  [...text.matchAll(new RegExp(`<${tag}(?: [^>]*)?>\\n(.*?)\\n</${tag}>`, 'gs'))].map(match => match[1])
 
 /** A parent's message as its subagent gets it. DSH 0.2 says who sent it. */
 export const asRelayed = (parent, text) => (LINE === '0.1' ? text : `Agent ${parent} sent a message: ${text}`)
@@ -64,7 +78,8 @@ export function briefIn(parent, carried) {
 }
 
 export function pointerIn(result) {
-  const [, path, sha256] = /\npath: (.+)\nsha256: ([0-9a-f]{16})$/.exec(result) ?? assert.fail(`no archive pointer in: ${result.slice(-300)}`)
+  const [, path, sha256] =
+    /\npath: (.+)\nsha256: ([0-9a-f]{16})$/.exec(result) ?? assert.fail(`no archive pointer in: ${result.slice(-300)}`)
   return { path, sha256 }
 }
 
@@ -80,14 +95,15 @@ export class Workshop {
 
   static async open(options) {
     const host = await startHost({ window: 40_000, fakeTools: ['bash', 'read'], patches: SMALL_HEADROOM, ...options })
-    afterEach((t) => t.passed || host.model.reset())
+    afterEach(t => t.passed || host.model.reset())
     after(() => host.close())
     return Object.assign(new Workshop(), { host, model: host.model })
   }
 
   /** A new session, with these settings in force. */
   async session(settings = {}, where = {}) {
-    if (this.host.options.plugin && JSON.stringify(settings) !== JSON.stringify(this.host.options.settings ?? {})) await this.configure(settings)
+    if (this.host.options.plugin && JSON.stringify(settings) !== JSON.stringify(this.host.options.settings ?? {}))
+      await this.configure(settings)
     return this.remember(await this.host.create(where))
   }
 
@@ -103,7 +119,7 @@ export class Workshop {
 
   /** The plugin registers its tools a moment after it has loaded. */
   registered() {
-    return this.host.until((ctx) => Boolean(ctx.tools.get('tiered_restore')))
+    return this.host.until(ctx => Boolean(ctx.tools.get('tiered_restore')))
   }
 
   turns(id) {
@@ -121,7 +137,7 @@ export class Workshop {
   /** A step that keeps making calls until `isDone` says so of a request. */
   labour(isDone, reply = () => ({ calls: [bash()] })) {
     let steps = 0
-    const step = async (request) => {
+    const step = async request => {
       if ((await isDone(request, steps)) || steps++ >= MOST_STEPS) return 'That is all.'
       this.model.queue(request.sessionId, step)
       return reply(request, steps)
@@ -154,12 +170,17 @@ export class Workshop {
     const isDone = (request, steps) => {
       if (steps === 0) return false
       const result = toolResults(request).at(-1)
-      const [, text, next] = /^(.*)\n\[bytes \d+ to \d+ of \d+; (?:next offset (\d+)|the end)\]$/s.exec(result) ?? [null, result]
+      const [, text, next] = /^(.*)\n\[bytes \d+ to \d+ of \d+; (?:next offset (\d+)|the end)\]$/s.exec(result) ?? [
+        null,
+        result,
+      ]
       pages.push(text)
       offset = Number(next)
       return next === undefined
     }
-    await this.work(id, 'Read it back.', isDone, () => ({ calls: [{ name: 'tiered_restore', arguments: { ...pointer, offset } }] }))
+    await this.work(id, 'Read it back.', isDone, () => ({
+      calls: [{ name: 'tiered_restore', arguments: { ...pointer, offset } }],
+    }))
     return pages.join('')
   }
 
@@ -191,7 +212,11 @@ export class Workshop {
   }
 
   assertNoOverflow(id) {
-    assert.equal(this.model.requestsOf(id).filter((request) => request.overflowed).length, 0, 'the provider refused a prompt')
+    assert.equal(
+      this.model.requestsOf(id).filter(request => request.overflowed).length,
+      0,
+      'the provider refused a prompt',
+    )
   }
 
   /** Every request was one that a provider accepts, and every log goes on with the plugin removed. */

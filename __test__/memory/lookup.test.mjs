@@ -6,25 +6,29 @@ import { briefIn } from '../ladder/support.js'
 import { lookUp } from './search-support.mjs'
 import { call, lines, nextPrompt, page, refuse, shareHost, step, succeed } from './support.mjs'
 
-const lookup = (input) => call('lookup_raw_history', input)
+const lookup = input => call('lookup_raw_history', input)
 /** The values that these calls give a program. */
-const valuesOf = (host, session, ...calls) => lookUp(host, session, ...calls.map((made) => made.arguments))
+const valuesOf = (host, session, ...calls) => lookUp(host, session, ...calls.map(made => made.arguments))
 const SPILLED = `${lines('spilled', 200)}\n深处的一行：端口已经换了\n${lines('溢出', 200)}`
 /** Has been rolled over, in a host that was then restarted. */
 let id
 
-const shared = shareHost({ settings: { maxHistoryEvents: 6 } }, async (host) => {
+const shared = shareHost({ settings: { maxHistoryEvents: 6 } }, async host => {
   id = await host.create()
   await host.prompt(id, 'Why does the ÉTÉ job fail? 请检查数据库迁移。', {
     replies: [
-      { text: 'I suspect the Scheduler.', reasoning: 'Perhaps a leap second.', calls: [page('exit (code 3) [a.*b]', { command: 'grep "quoted" C:\\logs' })] },
+      {
+        text: 'I suspect the Scheduler.',
+        reasoning: 'Perhaps a leap second.',
+        calls: [page('exit (code 3) [a.*b]', { command: 'grep "quoted" C:\\logs' })],
+      },
       step(page(SPILLED), ...Array.from({ length: 8 }, (_, index) => page(lines(`batch-${index}`, 20)))),
     ],
   })
   assert.doesNotMatch(host.model.lastPrompt(id), /深处的一行/)
   await succeed(host, id, '/ctx rollover')
   await host.restart()
-  await host.until((ctx) => Boolean(ctx.get('newWindows')))
+  await host.until(ctx => Boolean(ctx.get('newWindows')))
   assert.doesNotMatch(await nextPrompt(host, id), /Scheduler|batch-0/)
 })
 
@@ -38,10 +42,18 @@ test('a query finds removed text in any case and script, in messages, reasoning,
     ['(code 3) [a.*b]', 'tool', '[a.*b]'],
     ['端口已经换了', 'tool', '深处的一行'],
   ]
-  const [none, ...results] = await valuesOf(shared.host, id, lookup({ query: '"code.3"' }), ...cases.map(([query]) => lookup({ query })))
+  const [none, ...results] = await valuesOf(
+    shared.host,
+    id,
+    lookup({ query: '"code.3"' }),
+    ...cases.map(([query]) => lookup({ query })),
+  )
   assert.deepEqual([none.total_matching, none.events], [0, []])
   for (const [index, [query, role, snippet]] of cases.entries()) {
-    const { total_matching: total, events: [hit] } = results[index]
+    const {
+      total_matching: total,
+      events: [hit],
+    } = results[index]
     assert.deepEqual([total, hit.role], [1, role], query)
     assert.ok(hit.summary.includes(snippet), query)
   }
@@ -52,11 +64,15 @@ test('a query finds removed text in any case and script, in messages, reasoning,
 
 test('a hit’s position leads to the place, and to the whole event in pages', async () => {
   const { host } = shared
-  const [{ events: [hit] }] = await valuesOf(host, id, lookup({ query: '深处的一行' }))
-  const read = async (offset) => (await valuesOf(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq, offset })))[0]
+  const [
+    {
+      events: [hit],
+    },
+  ] = await valuesOf(host, id, lookup({ query: '深处的一行' }))
+  const read = async offset => (await valuesOf(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq, offset })))[0]
   assert.ok((await read(hit.offset)).events[0].summary.startsWith(hit.summary))
   const pages = []
-  for (let offset = 0; offset !== null; ) {
+  for (let offset = 0; offset !== null;) {
     const answer = await read(offset)
     pages.push(answer.events[0].summary)
     offset = answer.next_offset
@@ -67,7 +83,7 @@ test('a hit’s position leads to the place, and to the whole event in pages', a
 
 test('pages go by position and role, and are bounded', async () => {
   const { host } = shared
-  const results = (await host.events(id, 'tool/result')).slice(0, 10).map((event) => event.seq)
+  const results = (await host.events(id, 'tool/result')).slice(0, 10).map(event => event.seq)
   const tools = { filter_role: 'tool', end_seq: results.at(-1) }
   const [plain, most, rest, least, range] = await valuesOf(
     host,
@@ -78,8 +94,14 @@ test('pages go by position and role, and are bounded', async () => {
     lookup({ ...tools, limit: -1 }),
     lookup({ start_seq: results[2], end_seq: results[4], query: 'BATCH-1|batch-2|batch-0|batch-5' }),
   )
-  const seqs = ({ events }) => events.map((event) => event.seq)
-  assert.deepEqual([plain, most, rest, least, range].map(seqs), [results.slice(0, 5), results.slice(0, 6), results.slice(6), results.slice(0, 1), results.slice(2, 5).toReversed()])
+  const seqs = ({ events }) => events.map(event => event.seq)
+  assert.deepEqual([plain, most, rest, least, range].map(seqs), [
+    results.slice(0, 5),
+    results.slice(0, 6),
+    results.slice(6),
+    results.slice(0, 1),
+    results.slice(2, 5).toReversed(),
+  ])
   assert.deepEqual([most.total_matching, most.next_offset, rest.next_offset], [10, 6, null])
   for (const event of most.events) assert.ok(Buffer.byteLength(event.summary) <= 500)
 })
@@ -112,22 +134,35 @@ test('session_id reaches the caller’s direct subagents and nothing else', asyn
   spawned.resolve('Delegated.')
   await host.quiet()
 
-  const search = (session) => lookup({ query: 'a private', session_id: session })
+  const search = session => lookup({ query: 'a private', session_id: session })
   const logged = (await host.events(child)).length
-  const [found, ...refused] = await valuesOf(host, parent, ...[child, stranger, others, grandchild, 'session-none', '../..'].map(search))
+  const [found, ...refused] = await valuesOf(
+    host,
+    parent,
+    ...[child, stranger, others, grandchild, 'session-none', '../..'].map(search),
+  )
   assert.deepEqual([found.session_id, briefIn(parent, found.events[0].summary)], [child, 'A private brief.'])
   for (const { error } of refused) assert.match(error, /session_id takes a direct subagent/)
   assert.equal((await host.events(child)).length, logged, 'the child’s log is only read')
 
   await host.send(parent, child, 'Look around.', { replies: [step(search(parent), search(sibling))] })
-  const answers = (await host.events(child, 'tool/result')).map(({ data: { message } }) => message.isError ?? message.content[0].isError)
+  const answers = (await host.events(child, 'tool/result')).map(
+    ({ data: { message } }) => message.isError ?? message.content[0].isError,
+  )
   assert.deepEqual(answers, [true, true])
 })
 
 test('/ctx search gives the user the same hits', async () => {
   const { host } = shared
-  const [{ events: [hit] }] = await valuesOf(host, id, lookup({ query: '端口已经换了' }))
-  assert.match(await succeed(host, id, '/ctx search 端口已经换了'), new RegExp(`^Matches: 1\\.[^]*\\n${hit.pointer} ${hit.offset} \\| fetch_page \\| removed \\| .*深处的一行`))
+  const [
+    {
+      events: [hit],
+    },
+  ] = await valuesOf(host, id, lookup({ query: '端口已经换了' }))
+  assert.match(
+    await succeed(host, id, '/ctx search 端口已经换了'),
+    new RegExp(`^Matches: 1\\.[^]*\\n${hit.pointer} ${hit.offset} \\| fetch_page \\| removed \\| .*深处的一行`),
+  )
   assert.match(await succeed(host, id, '/ctx search zebra crossing'), /Nothing/)
   assert.match(await refuse(host, id, '/ctx search'), /Usage/)
 })
@@ -135,8 +170,16 @@ test('/ctx search gives the user the same hits', async () => {
 test('once its archive file is gone, a spilled result is read as far as the log holds it', async () => {
   const { host } = shared
   rmSync(join(host.home.dsh, 'tiered-archive'), { recursive: true })
-  const [{ events: [hit] }] = await valuesOf(host, id, lookup({ query: '"spilled line 0 holds"' }))
-  const [{ events: [event] }] = await valuesOf(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq }))
+  const [
+    {
+      events: [hit],
+    },
+  ] = await valuesOf(host, id, lookup({ query: '"spilled line 0 holds"' }))
+  const [
+    {
+      events: [event],
+    },
+  ] = await valuesOf(host, id, lookup({ start_seq: hit.seq, end_seq: hit.seq }))
   assert.match(event.shortened, /no longer in the archive/)
   assert.match(event.summary, /^spilled line 0 /)
 })

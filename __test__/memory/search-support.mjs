@@ -32,5 +32,5 @@ export async function handOff(host, id, line = '/handoff') {
 /** The texts of the session's messages that brought history back. */
 export async function recalls(host, id) {
   const texts = (await host.events(id, 'user/message')).map(({ data }) => data.content[0].text)
-  return texts.filter((text) => text?.startsWith('[context-keeper:recall'))
+  return texts.filter(text => text?.startsWith('[context-keeper:recall'))
 }

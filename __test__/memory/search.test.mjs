@@ -6,27 +6,51 @@ import { test } from 'node:test'
 import { execute, handOff, lookUp } from './search-support.mjs'
 import { call, callTools, lines, page, resultsIn, shareHost, step, succeed, workedSession } from './support.mjs'
 
-const TEST_RUN = ['FAILED test_rounding', lines('calm'), 'ValueError: bad cents', lines('quiet'), 'FAILED test_export'].join('\n')
+const TEST_RUN = [
+  'FAILED test_rounding',
+  lines('calm'),
+  'ValueError: bad cents',
+  lines('quiet'),
+  'FAILED test_export',
+].join('\n')
 const POOLS = ['alpha', 'beta', 'gamma', 'delta', 'kappa', 'sigma', 'omega']
-const MANY_MATCHES = POOLS.map((name) => `deadlock in ${name}\n${lines(name, 20)}`).join('\n')
+const MANY_MATCHES = POOLS.map(name => `deadlock in ${name}\n${lines(name, 20)}`).join('\n')
 const buried = (line, mark) => `${lines(mark, 700)}\n${line}\n${lines(`${mark}-end`, 700)}`
 let id
 
-const shared = shareHost({ profile: 'web', fakeTools: ['fetch_page', 'exit_plan_mode', 'ask_user_question'], settings: { spillBytes: 8192, autoRecall: false } }, async (host) => {
-  id = await host.create()
-  await host.prompt(id, 'MicroPython ships no module for csv, so write the parser by hand. 请先检查数据库的迁移脚本。', {
-    replies: [
-      step(page('function parseInvoiceTotal(row) {}'), page('retry limit\nreached'), page('the limit of a retry'), page(TEST_RUN), page(MANY_MATCHES)),
-      step({ ...call('exit_plan_mode', { plan: 'First line.\nThen say "hello" twice.' }), result: 'Approved.' }),
-      step({ ...call('exit_plan_mode', { plan: 'Another.' }), result: 'Approved.' }),
-    ],
-  })
-  await succeed(host, id, '/ctx compact keep the tariff figures')
-  await workedTurn(host, id)
-  await succeed(host, id, '/ctx rollover migrate the warehouse')
-})
+const shared = shareHost(
+  {
+    profile: 'web',
+    fakeTools: ['fetch_page', 'exit_plan_mode', 'ask_user_question'],
+    settings: { spillBytes: 8192, autoRecall: false },
+  },
+  async host => {
+    id = await host.create()
+    await host.prompt(
+      id,
+      'MicroPython ships no module for csv, so write the parser by hand. 请先检查数据库的迁移脚本。',
+      {
+        replies: [
+          step(
+            page('function parseInvoiceTotal(row) {}'),
+            page('retry limit\nreached'),
+            page('the limit of a retry'),
+            page(TEST_RUN),
+            page(MANY_MATCHES),
+          ),
+          step({ ...call('exit_plan_mode', { plan: 'First line.\nThen say "hello" twice.' }), result: 'Approved.' }),
+          step({ ...call('exit_plan_mode', { plan: 'Another.' }), result: 'Approved.' }),
+        ],
+      },
+    )
+    await succeed(host, id, '/ctx compact keep the tariff figures')
+    await workedTurn(host, id)
+    await succeed(host, id, '/ctx rollover migrate the warehouse')
+  },
+)
 
-const workedTurn = (host, session) => host.prompt(session, 'Go on.', { replies: [step(page(lines('more')), page(lines('still-more')))] })
+const workedTurn = (host, session) =>
+  host.prompt(session, 'Go on.', { replies: [step(page(lines('more')), page(lines('still-more')))] })
 const search = async (query, more) => (await lookUp(shared.host, id, { query, ...more }))[0]
 const summaries = ({ events }) => events.map(({ summary }) => summary)
 
@@ -51,8 +75,11 @@ test('an exact match comes first, a phrase must be whole, and a|b takes either',
 
 test('tiered_restore lists the lines that hold either word, or all words, and says what to try', async () => {
   const [{ pointer: path }] = (await search('test_rounding')).events
-  const list = async (query) => (await execute(shared.host, id, 'tiered_restore', { path, query })).value
-  assert.match(await list('FAILED|Error'), /^line 1,.*test_rounding\nline 102,.*bad cents\nline 203,.*test_export\n\[the end\]$/)
+  const list = async query => (await execute(shared.host, id, 'tiered_restore', { path, query })).value
+  assert.match(
+    await list('FAILED|Error'),
+    /^line 1,.*test_rounding\nline 102,.*bad cents\nline 203,.*test_export\n\[the end\]$/,
+  )
   assert.match(await list('cents bad'), /^line 102,/)
   assert.match(await list('cents rounding'), /No line holds.*try fewer/)
 })
@@ -66,7 +93,10 @@ test('no hit says which words are nowhere, and what to try', async () => {
 })
 
 test("the user's goal and focus are found as the user's words", async () => {
-  for (const [query, line] of [['warehouse migrate', '/ctx rollover migrate the warehouse'], ['tariff', '/ctx compact keep the tariff figures']]) {
+  for (const [query, line] of [
+    ['warehouse migrate', '/ctx rollover migrate the warehouse'],
+    ['tariff', '/ctx compact keep the tariff figures'],
+  ]) {
     const { events } = await search(query, { filter_role: 'user' })
     assert.deepEqual(summaries({ events }), [line])
     assert.ok((await execute(shared.host, id, 'tiered_restore', { path: events[0].pointer })).value.startsWith(line))
@@ -79,28 +109,42 @@ test("an answer to a question is found as the user's words", async () => {
   const result = JSON.stringify({ answers: [{ id: 'table', selected: [], custom: 'Keep the invoices table.' }] })
   const session = await workedSession(host, 'Tidy up.', { calls: [{ ...asking, result }] })
   const [{ events }] = await lookUp(host, session, { query: 'invoices keep', filter_role: 'user' })
-  assert.deepEqual(events.map(({ role, tool }) => [role, tool]), [['user', 'ask_user_question']])
+  assert.deepEqual(
+    events.map(({ role, tool }) => [role, tool]),
+    [['user', 'ask_user_question']],
+  )
 })
 
 test('further matches in one result are shown or counted, with their offsets', async () => {
   const [{ pointer, summary, other_lines: others, more_lines: more }] = (await search('deadlock')).events
   assert.match(summary, /^deadlock in alpha/)
-  assert.deepEqual([others.map(({ text }) => text), more], [POOLS.slice(1, -1).map((name) => `deadlock in ${name}`), 1])
-  assert.match((await execute(shared.host, id, 'tiered_restore', { path: pointer, offset: others[1].offset })).value, /^deadlock in gamma/)
+  assert.deepEqual([others.map(({ text }) => text), more], [POOLS.slice(1, -1).map(name => `deadlock in ${name}`), 1])
+  assert.match(
+    (await execute(shared.host, id, 'tiered_restore', { path: pointer, offset: others[1].offset })).value,
+    /^deadlock in gamma/,
+  )
 })
 
 test('the model, the command and the tab reach through handoffs, and each pointer works where it is shown', async () => {
   const { host } = shared
-  const first = await workedSession(host, 'Port it.', { calls: [page(buried('the walrus gate is on port 7001', 'first'))] })
+  const first = await workedSession(host, 'Port it.', {
+    calls: [page(buried('the walrus gate is on port 7001', 'first'))],
+  })
   const second = await handOff(host, first)
   await host.prompt(second, 'Go on.', { replies: [step(page(buried('the walrus gate moved to port 7002', 'second')))] })
   const third = await handOff(host, second)
 
   const [{ events }] = await lookUp(host, third, { query: 'gate walrus' })
-  assert.deepEqual(events.map(({ session_id: session }) => session), [second, first])
+  assert.deepEqual(
+    events.map(({ session_id: session }) => session),
+    [second, first],
+  )
   const printed = await succeed(host, third, '/ctx search gate walrus')
   const { hits } = await host.query('search', { sessionId: third, query: 'gate walrus' })
-  assert.deepEqual(hits.map(({ pointer }) => pointer), events.map(({ pointer }) => pointer))
+  assert.deepEqual(
+    hits.map(({ pointer }) => pointer),
+    events.map(({ pointer }) => pointer),
+  )
   for (const { pointer, offset, summary } of events) {
     assert.ok(printed.includes(`${pointer} ${offset} |`), printed)
     assert.ok((await execute(host, third, 'tiered_restore', { path: pointer, offset })).value.startsWith(summary))
@@ -123,16 +167,27 @@ test('the model reads hits as plain text', async () => {
   const [{ pointer }] = (await search('hello twice')).events
   await shared.host.prompt(id, 'Look it up.', { replies: [step(call('lookup_raw_history', { query: 'hello twice' }))] })
   const text = resultsIn(shared.host.model.requestsOf(id, 'turn').at(-1)).at(-1)
-  assert.match(text, new RegExp(`^Matches: 1 of 1\\..*\\n\\n--- ${pointer}, offset 0, assistant\\n.*First line\\.\\nThen say "hello" twice`))
+  assert.match(
+    text,
+    new RegExp(
+      `^Matches: 1 of 1\\..*\\n\\n--- ${pointer}, offset 0, assistant\\n.*First line\\.\\nThen say "hello" twice`,
+    ),
+  )
 })
 
 test('a note needs no title, and the schema says what it needs', async () => {
   const { host } = shared
   const session = await host.create()
-  const [{ note }] = await callTools(host, session, call('note_action', { action: 'create', content: 'Amounts are in cents.' }))
+  const [{ note }] = await callTools(
+    host,
+    session,
+    call('note_action', { action: 'create', content: 'Amounts are in cents.' }),
+  )
   assert.equal(note.title, 'Amounts are in cents.')
   assert.match(await succeed(host, session, '/ctx notes'), /Amounts are in cents/)
-  const { parameters } = host.model.requestsOf(session, 'turn')[0].body.tools.find((tool) => tool.function.name === 'note_action').function
+  const { parameters } = host.model
+    .requestsOf(session, 'turn')[0]
+    .body.tools.find(tool => tool.function.name === 'note_action').function
   assert.match(parameters.properties.content.description, /Required for create/)
 })
 
@@ -146,7 +201,13 @@ test('many searches at once all answer, beside a result that is spilled, and one
 
   const { isError } = await host.run(async (ctx, _, sessionId) => {
     const stop = new AbortController()
-    const running = ctx.tools.execute({ callId: 'call_stopped', name: 'lookup_raw_history', arguments: { query: 'line holds figure' }, agent: ctx.agents.get(sessionId), signal: stop.signal })
+    const running = ctx.tools.execute({
+      callId: 'call_stopped',
+      name: 'lookup_raw_history',
+      arguments: { query: 'line holds figure' },
+      agent: ctx.agents.get(sessionId),
+      signal: stop.signal,
+    })
     setImmediate(() => stop.abort())
     return running
   }, session)
@@ -159,9 +220,12 @@ test('a stock summary that begins with our window tag is searched', async () => 
   const session = await workedSession(host, 'Look.')
   await workedTurn(host, session)
   await host.disablePlugin()
-  host.model.queueSummary(session, '<new_context_window kind="rollover">\nQuoted.\n</new_context_window>\nThe cormorant job is done.')
+  host.model.queueSummary(
+    session,
+    '<new_context_window kind="rollover">\nQuoted.\n</new_context_window>\nThe cormorant job is done.',
+  )
   await succeed(host, session, '/compact').finally(() => host.enablePlugin())
-  await host.until((ctx) => Boolean(ctx.get('newWindows')))
+  await host.until(ctx => Boolean(ctx.get('newWindows')))
   assert.match((await lookUp(host, session, { query: 'cormorant' }))[0].events[0].summary, /^The cormorant job/)
 })
 

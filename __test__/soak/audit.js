@@ -21,7 +21,8 @@ import { basename, join } from 'node:path'
 export const DELIVERED = 'reached the history exactly once'
 const UNSTORED = 'lost by the host: killed before it had stored them'
 const DROPPED = "lost by the host: it emptied a stopped subagent's inbox"
-const STRANDED = 'lost by the host: out of the inbox at a kill or a stop, and the plugin was off or reloading at the next step'
+const STRANDED =
+  'lost by the host: out of the inbox at a kill or a stop, and the plugin was off or reloading at the next step'
 
 const RECEIPT = /^\S+: ([a-z ()-]+) — /gm
 
@@ -42,9 +43,10 @@ const MARKS = [
 export async function auditLogs(host, headers, record) {
   /** @type {Map<string, Trail>} */
   const trails = new Map()
-  const prompts = new Set(record.prompts.map((prompt) => prompt.text))
+  const prompts = new Set(record.prompts.map(prompt => prompt.text))
   /** @param {Span} span */
-  const isStockAt = (span) => !host.options.plugin || record.reloads.some(({ from, to }) => from <= span.to && span.from <= to)
+  const isStockAt = span =>
+    !host.options.plugin || record.reloads.some(({ from, to }) => from <= span.to && span.from <= to)
   for (const { id, parentSession } of headers) {
     try {
       const events = await host.events(id)
@@ -60,10 +62,11 @@ export async function auditLogs(host, headers, record) {
     const trail = trails.get(prompt.text)
     const fate = fateOf(prompt, trail, isStockAt)
     record.count('Prompts', fate)
-    if (fate === DELIVERED && trail?.meanwhile?.some((type) => type.startsWith('turn/end'))) {
+    if (fate === DELIVERED && trail?.meanwhile?.some(type => type.startsWith('turn/end'))) {
       record.count('Work done', 'prompts sent again after a kill or a stop had stranded them')
     }
-    if (![DELIVERED, UNSTORED, DROPPED, STRANDED].includes(fate)) record.problems.push(`"${prompt.text}" was ${fate}: ${JSON.stringify(trail)}`)
+    if (![DELIVERED, UNSTORED, DROPPED, STRANDED].includes(fate))
+      record.problems.push(`"${prompt.text}" was ${fate}: ${JSON.stringify(trail)}`)
   }
 }
 
@@ -90,8 +93,8 @@ function follow(session, events, prompts, trails) {
   let [tookTurn, preparingSince] = [false, 0]
   for (const { type, seq, time, data } of events) {
     /** DSH 0.2 puts blocks of its own around a message to a subagent. @param {{ content: { text: string }[] }} message */
-    const trailOf = (message) => {
-      const text = message.content.find((block) => prompts.has(block.text))?.text ?? textIn(message.content)
+    const trailOf = message => {
+      const text = message.content.find(block => prompts.has(block.text))?.text ?? textIn(message.content)
       const trail = trails.get(text) ?? { place: `${session} at ${seq}`, deliveries: 0 }
       trails.set(text, trail)
       return trail
@@ -99,7 +102,8 @@ function follow(session, events, prompts, trails) {
     if (type === 'session/end-seed' || type === 'turn/start') tookTurn = type === 'turn/start'
     if (type === 'user/message') trailOf(data).deliveries++
     if (type === 'turn/start' || type === 'step/end') preparingSince = time
-    if (type === 'step/start') for (const trail of claimed.splice(0)) trail.nextStep = { from: preparingSince, to: time }
+    if (type === 'step/start')
+      for (const trail of claimed.splice(0)) trail.nextStep = { from: preparingSince, to: time }
     for (const trail of claimed) trail.meanwhile?.push(type === 'turn/end' ? `${type} ${data.reason.kind}` : type)
     if (type !== 'agent/inbox/spliced') continue
     for (const trail of queues[data.target].splice(data.start, data.removedCount ?? 0, ...data.inserted.map(trailOf))) {
@@ -118,8 +122,10 @@ function checkTurns(session, events, isStockAt, record) {
   let stepBegan = 0
   for (const { type, seq, time, data } of events) {
     if (type === 'step/start') stepBegan = time
-    if (type !== 'turn/end' || data.reason.kind !== 'error' || data.reason.error.message.includes('Scripted fault')) continue
-    if (isStockAt({ from: stepBegan, to: time })) record.count('Work done', 'turns that failed while the plugin was off or reloading')
+    if (type !== 'turn/end' || data.reason.kind !== 'error' || data.reason.error.message.includes('Scripted fault'))
+      continue
+    if (isStockAt({ from: stepBegan, to: time }))
+      record.count('Work done', 'turns that failed while the plugin was off or reloading')
     else record.problems.push(`The turn of ${session} that ends at ${seq} failed: ${data.reason.error.message}`)
   }
 }
@@ -129,12 +135,17 @@ function countWork(events, isChild, record) {
   const ended = new Set(events.filter(({ type }) => type === 'compaction/end').map(({ data }) => data.compactionId))
   for (const { type, data } of events) {
     if (type === 'step/start') record.count('Work done', 'steps')
-    if (type === 'compaction/start' && !ended.has(data.compactionId)) record.count('Logs', 'cuts that a kill left unfinished')
+    if (type === 'compaction/start' && !ended.has(data.compactionId))
+      record.count('Logs', 'cuts that a kill left unfinished')
     if (type === 'compaction/summary' && isChild) record.count('Work done', 'cuts in subagents, of any kind')
-    if (type === 'command/done') for (const [, outcome] of data.text?.matchAll(RECEIPT) ?? []) record.count('Work done', `subagent receipts: ${outcome}`)
+    if (type === 'command/done')
+      for (const [, outcome] of data.text?.matchAll(RECEIPT) ?? [])
+        record.count('Work done', `subagent receipts: ${outcome}`)
     if (type !== 'user/message' && type !== 'tool/result') continue
     const text = textIn((data.message ?? data).content)
-    const mark = MARKS.find(([name, pattern]) => name.startsWith('results') === (type === 'tool/result') && pattern.test(text))
+    const mark = MARKS.find(
+      ([name, pattern]) => name.startsWith('results') === (type === 'tool/result') && pattern.test(text),
+    )
     if (mark) record.count('Work done', mark[0])
   }
 }
@@ -147,7 +158,9 @@ function textIn(blocks) {
 /** A file's name is the start of its digest, so a torn one shows. @param {Host} host @param {Record} record */
 export function auditArchive(host, record) {
   for (const name of globSync('tiered-archive/*.txt', { cwd: host.home.dsh })) {
-    const digest = createHash('sha256').update(readFileSync(join(host.home.dsh, name))).digest('hex')
+    const digest = createHash('sha256')
+      .update(readFileSync(join(host.home.dsh, name)))
+      .digest('hex')
     if (digest.startsWith(basename(name, '.txt'))) record.count('Logs', 'archive files left, all whole')
     else record.problems.push(`${name} does not match its digest.`)
   }

@@ -7,7 +7,9 @@ const USAGE = 'Usage: npm run soak -- [--sessions 20] [--kills 100] [--seed 1] [
 
 function readOptions() {
   const number = (/** @type {number} */ value) => ({ type: /** @type {const} */ ('string'), default: `${value}` })
-  const { values } = parseArgs({ options: { sessions: number(20), kills: number(100), seed: number(1), stock: { type: 'boolean', default: false } } })
+  const { values } = parseArgs({
+    options: { sessions: number(20), kills: number(100), seed: number(1), stock: { type: 'boolean', default: false } },
+  })
   /** @param {'sessions' | 'kills' | 'seed'} name */
   function whole(name) {
     if (/^[1-9]\d*$/.test(values[name])) return Number(values[name])
@@ -24,7 +26,10 @@ try {
   process.exit(2)
 }
 
-const { figures, problems } = await soak({ ...options, onKill: (count) => console.error(`Kill ${count} of ${options.kills}`) })
+const { figures, problems } = await soak({
+  ...options,
+  onKill: count => console.error(`Kill ${count} of ${options.kills}`),
+})
 console.log(`${options.stock ? 'Stock' : 'With the plugin on'} DSH ${LINE}, seed ${options.seed}`)
 for (const [group, counts] of Object.entries(figures)) {
   console.log(`\n${group}`)

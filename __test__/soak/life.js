@@ -12,7 +12,14 @@ import { User } from './user.js'
  * @typedef {typeof AIMS[number]} Aim
  */
 
-export const AIMS = /** @type {const} */ (['in mid-summary', 'in mid-cut', 'at a random moment', "in a subagent's summary", 'in mid-cut', 'in a reload'])
+export const AIMS = /** @type {const} */ ([
+  'in mid-summary',
+  'in mid-cut',
+  'at a random moment',
+  "in a subagent's summary",
+  'in mid-cut',
+  'in a reload',
+])
 
 /** In model requests: how long a life runs before the kill is aimed, and how long the aim is then waited for. */
 const WARM_UP = /** @type {const} */ ([15, 35])
@@ -48,15 +55,23 @@ export class Life {
     /** @type {Promise<void>[]} */
     const tasks = []
     /** @param {Promise<unknown>} task */
-    const start = (task) => void tasks.push(task.then(() => {}, (error) => this.#failed(error)))
+    const start = task =>
+      void tasks.push(
+        task.then(
+          () => {},
+          error => this.#failed(error),
+        ),
+      )
 
-    host.model.respond = (request) => answer(request, this.#dice, record)
-    host.model.onRequest = (request) => {
+    host.model.respond = request => answer(request, this.#dice, record)
+    host.model.onRequest = request => {
       stalled.refresh()
       const past = ++this.#requests - warmUp
-      const isAimedAt = aim === 'in mid-summary' || (aim === "in a subagent's summary" && !this.#sessions.includes(request.sessionId))
+      const isAimedAt =
+        aim === 'in mid-summary' || (aim === "in a subagent's summary" && !this.#sessions.includes(request.sessionId))
       if (past >= 0 && isAimedAt && request.kind === 'summary') this.#kill(aim)
-      else if (past === PATIENCE || (past === 0 && aim === 'at a random moment')) start(this.#killSoon('at a random moment'))
+      else if (past === PATIENCE || (past === 0 && aim === 'at a random moment'))
+        start(this.#killSoon('at a random moment'))
       else if (past === 0 && aim === 'in mid-cut') start(this.#killInNextCut())
       else if (past === 0 && aim === 'in a reload') start(this.#reload(true))
       else if (past < 0 && this.#dice.random() < RELOAD_RATE) start(this.#reload(false))
@@ -69,7 +84,9 @@ export class Life {
     await Promise.all(tasks)
     if (signal === 'SIGKILL' && (this.#killed || aim === 'in mid-cut')) record.count('Kills', this.#killed ?? aim)
     else record.problems.push(`The host exited by itself, with ${signal ?? `status ${code}`}:\n${host.output}`)
-    const failures = [host.output, ...host.logs.map((line) => line.text)].filter((text) => /panicked|The engine failed|context-keeper is off/.test(text))
+    const failures = [host.output, ...host.logs.map(line => line.text)].filter(text =>
+      /panicked|The engine failed|context-keeper is off/.test(text),
+    )
     record.problems.push(...failures)
   }
 
@@ -89,15 +106,19 @@ export class Life {
   #killInNextCut() {
     const type = this.#dice.pick(['compaction/start', 'compaction/summary', 'compaction/end'])
     const when = this.#dice.pick(['at once', 'while writing', 'once written'])
-    return this.#host.run((ctx, _, wanted, moment) => {
-      const kill = () => process.kill(process.pid, 'SIGKILL')
-      ctx.on('session/event', (/** @type {unknown} */ session, /** @type {{ type: string }} */ event) => {
-        if (event.type !== wanted) return
-        if (moment === 'at once') kill()
-        ctx.sessions.flush(session).then(kill, kill)
-        if (moment === 'while writing') setTimeout(kill, 1)
-      })
-    }, type, when)
+    return this.#host.run(
+      (ctx, _, wanted, moment) => {
+        const kill = () => process.kill(process.pid, 'SIGKILL')
+        ctx.on('session/event', (/** @type {unknown} */ session, /** @type {{ type: string }} */ event) => {
+          if (event.type !== wanted) return
+          if (moment === 'at once') kill()
+          ctx.sessions.flush(session).then(kill, kill)
+          if (moment === 'while writing') setTimeout(kill, 1)
+        })
+      },
+      type,
+      when,
+    )
   }
 
   /** @param {boolean} fatal Whether the kill comes as the plugin is unloaded. */

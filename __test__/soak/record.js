@@ -31,6 +31,6 @@ export class Record {
 
   /** Takes back one that the host refused to send. @param {Prompt} prompt */
   withdraw(prompt) {
-    this.prompts = this.prompts.filter((other) => other !== prompt)
+    this.prompts = this.prompts.filter(other => other !== prompt)
   }
 }

@@ -29,7 +29,15 @@ export class User {
   async work() {
     await this.#host.load(this.#session)
     /** @type {(() => Promise<unknown>)[]} */
-    const actions = [this.#prompt, this.#promptTwice, this.#stopTurn, this.#delegate, this.#delegate, this.#compactChildren, this.#compact]
+    const actions = [
+      this.#prompt,
+      this.#promptTwice,
+      this.#stopTurn,
+      this.#delegate,
+      this.#delegate,
+      this.#compactChildren,
+      this.#compact,
+    ]
     for (;;) {
       await this.#dice.pick(actions).call(this)
       await this.#host.run((ctx, _, id) => ctx.agents.get(id).whenIdle(), this.#session)
@@ -97,7 +105,9 @@ export class User {
   }
 
   #compact() {
-    return this.#command(this.#dice.pick(['/compact', '/ctx compact', '/ctx rollover', `/ctx pin Keep the ${this.#dice.word()}.`]))
+    return this.#command(
+      this.#dice.pick(['/compact', '/ctx compact', '/ctx rollover', `/ctx pin Keep the ${this.#dice.word()}.`]),
+    )
   }
 
   /** A command may be missing, in a reload or on stock DSH, and one in five is cancelled. @param {string} line */
@@ -124,7 +134,7 @@ export class User {
     return this.#host.run(async (ctx, kit, id) => {
       /** On DSH 0.1 a row of another kind stands for a log that it cannot read. @type {{ id: string, kind?: string }[]} */
       const rows = await ctx.subagents.listChildren(id, kit.signal)
-      return rows.filter(({ kind = 'child' }) => kind === 'child').map((row) => row.id)
+      return rows.filter(({ kind = 'child' }) => kind === 'child').map(row => row.id)
     }, this.#session)
   }
 

@@ -30,7 +30,7 @@ async function restore(id, path, offset = 0) {
 }
 
 const lookUp = (id, input) => callTool(id, 'lookup_raw_history', input)
-const fork = async (sessionId) => (await host.api('session.fork', { sessionId })).sessionId
+const fork = async sessionId => (await host.api('session.fork', { sessionId })).sessionId
 const afar = (id, seq) => `log:${seq}@${id.slice(-6)}`
 
 describe('in a log that the host has renumbered', { skip: LINE === '0.1' && 'only 0.2 renumbers' }, () => {
@@ -48,7 +48,7 @@ describe('in a log that the host has renumbered', { skip: LINE === '0.1' && 'onl
   test('every other old position is stale, and so is a range of them', async () => {
     const id = await fork(evicted.id)
     const taken = (await host.events(id, 'tool/result')).map(({ seq }) => seq)
-    for (const seq of taken.filter((each) => !(`log:${each}` in evicted.pointers))) {
+    for (const seq of taken.filter(each => !(`log:${each}` in evicted.pointers))) {
       assert.match((await restore(id, `log:${seq}`)).error, STALE)
       assert.match((await lookUp(id, { start_seq: seq, end_seq: seq })).error, STALE)
     }
@@ -76,7 +76,8 @@ describe('in a log that the host has renumbered', { skip: LINE === '0.1' && 'onl
 })
 
 describe('a pointer that names a session', () => {
-  const firstMessage = async (id) => (await host.events(id, 'user/message')).find(({ data }) => /Secret/.test(data.content[0].text)).seq
+  const firstMessage = async id =>
+    (await host.events(id, 'user/message')).find(({ data }) => /Secret/.test(data.content[0].text)).seq
   const handOff = async (id, line = '/handoff') => {
     assert.equal((await host.command(id, line)).kind, 'success')
     await host.quiet()
@@ -96,15 +97,22 @@ describe('a pointer that names a session', () => {
     assert.equal((await read(third, first)).text, 'Secret of the first.')
     assert.equal((await read(first, first)).text, 'Secret of the first.')
     assert.match((await read(third, child)).text, /Secret of the child/)
-    for (const [caller, id] of [[third, stranger], [third, others], [first, third]]) {
+    for (const [caller, id] of [
+      [third, stranger],
+      [third, others],
+      [first, third],
+    ]) {
       assert.match((await read(caller, id)).error, /is not this session/)
     }
-    for (const path of ['log:3@', 'log:@abc', 'log:x']) assert.match((await restore(third, path)).error, /A log address is/)
+    for (const path of ['log:3@', 'log:@abc', 'log:x'])
+      assert.match((await restore(third, path)).error, /A log address is/)
   })
 
   test("a bare pointer that came with a handoff document never gives the successor's event", async () => {
     const source = await host.create()
-    await host.prompt(source, 'Secret of the source.', { replies: Array.from({ length: 12 }, (_, step) => ({ calls: [{ name: 'bash', result: `output ${step}` }] })) })
+    await host.prompt(source, 'Secret of the source.', {
+      replies: Array.from({ length: 12 }, (_, step) => ({ calls: [{ name: 'bash', result: `output ${step}` }] })),
+    })
     const last = (await host.events(source, 'tool/result')).at(-1).seq
     const early = Array.from({ length: 40 }, (_, seq) => `log:${seq}`)
     const id = await handOff(source, `/handoff --document See log:${last} and ${early.join(' ')}.`)

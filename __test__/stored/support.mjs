@@ -5,10 +5,10 @@ import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib'
 
 const LOG_FILES = { 0.1: 'session.jsonl.zstd', 0.2: 'session.v4.jsonl.zstd' }
 
-export const storedFolder = (line) => join(import.meta.dirname, 'v1', `dsh-${line}`)
+export const storedFolder = line => join(import.meta.dirname, 'v1', `dsh-${line}`)
 
 /** What the release said of each session, by the session's name. */
-export const storedFacts = (line) => JSON.parse(readFileSync(join(storedFolder(line), 'facts.json'), 'utf8'))
+export const storedFacts = line => JSON.parse(readFileSync(join(storedFolder(line), 'facts.json'), 'utf8'))
 
 export function storedLog(line, name) {
   const packed = readFileSync(join(storedFolder(line), 'logs', `${name}.jsonl.zst`))

@@ -33,11 +33,15 @@ before(async () => {
 })
 after(() => host?.close())
 
-const view = (sessionId) => host.query('watch', { sessionId, detail: true })
-const wordsOf = (notes) => notes.map(({ id, title, content, tags }) => ({ id, title, content, tags }))
+const view = sessionId => host.query('watch', { sessionId, detail: true })
+const wordsOf = notes => notes.map(({ id, title, content, tags }) => ({ id, title, content, tags }))
 
 function assertHolds(text, parts) {
-  assert.deepEqual(parts.filter((part) => !text.includes(part)), [], text)
+  assert.deepEqual(
+    parts.filter(part => !text.includes(part)),
+    [],
+    text,
+  )
 }
 
 async function succeed(id, line) {
@@ -72,11 +76,11 @@ async function noticesDuring(id, tag, action) {
   await action()
   const all = await host.events(id, 'user/message')
   const texts = all.slice(earlier.length).map(({ data }) => data.content[0].text)
-  return texts.filter((text) => text.startsWith(`[context-keeper:${tag}`))
+  return texts.filter(text => text.startsWith(`[context-keeper:${tag}`))
 }
 
 async function withSettings(t, changes) {
-  const resets = Object.fromEntries(Object.keys(changes).map((key) => [key, null]))
+  const resets = Object.fromEntries(Object.keys(changes).map(key => [key, null]))
   t.after(() => host.query('saveSettings', { changes: resets }))
   const { errors } = await host.query('saveSettings', { changes })
   assert.deepEqual(errors, {})
@@ -93,8 +97,14 @@ for (const [name, facts] of Object.entries(sessions)) {
   test(`${name} has the counts, checkpoints, pins and notes that it had`, async () => {
     const { status, detail } = await view(facts.id)
     for (const [tier, runs] of Object.entries(facts.runs)) assert.equal(status.tiers[tier].runs, runs, tier)
-    assert.deepEqual(detail.checkpoints.map(({ id, kind }) => ({ id, kind })), facts.checkpoints)
-    assert.deepEqual(detail.pins.map(({ number, text }) => ({ number, text })), facts.pins)
+    assert.deepEqual(
+      detail.checkpoints.map(({ id, kind }) => ({ id, kind })),
+      facts.checkpoints,
+    )
+    assert.deepEqual(
+      detail.pins.map(({ number, text }) => ({ number, text })),
+      facts.pins,
+    )
     assert.deepEqual(wordsOf(detail.notes), facts.notes)
   })
 }
@@ -117,7 +127,7 @@ test('the subagents and the handoffs are known', async () => {
 
 test('every log pointer restores the text that it did', async () => {
   // A subagent has no agent to call a tool while it is settled, so its pointers have a test of their own.
-  const topLevel = Object.values(sessions).filter((facts) => facts !== compacted)
+  const topLevel = Object.values(sessions).filter(facts => facts !== compacted)
   for (const { id, pointers } of topLevel) {
     for (const [path, digest] of Object.entries(pointers)) {
       const text = await restoreWhole(id, { path })
@@ -130,8 +140,9 @@ test('every archive pointer restores its file, although the home has moved', asy
   const archive = join(storedFolder(LINE), 'home', 'tiered-archive')
   const logs = storedLog(LINE, 'work') + storedLog(LINE, 'compacted')
   const restored = new Set()
-  for (const [, path, sha256] of logs.matchAll(ARCHIVE_POINTER)) restored.add(await restoreWhole(work.id, { path, sha256 }))
-  const files = readdirSync(archive).map((file) => readFileSync(join(archive, file), 'utf8'))
+  for (const [, path, sha256] of logs.matchAll(ARCHIVE_POINTER))
+    restored.add(await restoreWhole(work.id, { path, sha256 }))
+  const files = readdirSync(archive).map(file => readFileSync(join(archive, file), 'utf8'))
   assert.deepEqual(restored, new Set(files))
 })
 
@@ -149,7 +160,10 @@ test('the saved settings are in force', async () => {
   const { values, stored, findings } = await host.query('settings', {})
   for (const [key, value] of Object.entries(settings)) assert.deepEqual(values[key], value, key)
   assert.deepEqual(new Set(stored), new Set(Object.keys(settings)))
-  assert.deepEqual(findings.filter(({ level, kind }) => kind === 'setting' && level !== 'ok'), [])
+  assert.deepEqual(
+    findings.filter(({ level, kind }) => kind === 'setting' && level !== 'ok'),
+    [],
+  )
 
   const id = await host.create()
   await doSomeWork(id, 'Run the checks.')
@@ -166,16 +180,16 @@ test('the model is told of the one pin that it had not heard of', async () => {
   assert.doesNotMatch(notices[0], /CSV export|Commit after every module/)
 })
 
-test('a window that had its reminder gets no second one', async (t) => {
+test('a window that had its reminder gets no second one', async t => {
   await withSettings(t, { reminderThresholdRatio: 0.1 })
-  const reminders = (id) => noticesDuring(id, 'reminder', () => host.prompt(id, 'Go on.'))
+  const reminders = id => noticesDuring(id, 'reminder', () => host.prompt(id, 'Go on.'))
   assert.equal((await reminders(work.id)).length, 0)
   assert.equal((await reminders(successor.id)).length, 1)
 })
 
-test('a session that was told that cuts are paused is not told again', async (t) => {
+test('a session that was told that cuts are paused is not told again', async t => {
   await withSettings(t, { budgetTokens: 4000 })
-  const warnings = (id) => noticesDuring(id, 'stuck', () => host.prompt(id, 'Go on.'))
+  const warnings = id => noticesDuring(id, 'stuck', () => host.prompt(id, 'Go on.'))
   assert.equal((await warnings(strained.id)).length, 0)
   assert.equal((await warnings(chinese.id)).length, 1)
 })
@@ -193,16 +207,19 @@ test("a subagent's pointers restore its own text", async () => {
 })
 
 test('the watchdog resumes no subagent twice, and repeats nothing to the parent', async () => {
-  const cutOff = (id) => host.send(work.id, id, 'Say more.', { replies: [{ text: 'Half of', finish: 'length' }] })
-  const resumes = (id) => noticesDuring(id, 'watchdog', () => cutOff(id))
+  const cutOff = id => host.send(work.id, id, 'Say more.', { replies: [{ text: 'Half of', finish: 'length' }] })
+  const resumes = id => noticesDuring(id, 'watchdog', () => cutOff(id))
   assert.equal((await resumes(compacted.id)).length, 1)
 
   const told = await noticesDuring(work.id, '', async () => {
     assert.equal((await resumes(resumed.id)).length, 0)
     assert.equal((await resumes(failed.id)).length, 0)
   })
-  const tags = told.map((text) => text.split('\n')[0])
-  assert.deepEqual(tags.filter((tag) => /first-part|gave-up/.test(tag)), [`[context-keeper:gave-up ${resumed.id}]`])
+  const tags = told.map(text => text.split('\n')[0])
+  assert.deepEqual(
+    tags.filter(tag => /first-part|gave-up/.test(tag)),
+    [`[context-keeper:gave-up ${resumed.id}]`],
+  )
 })
 
 test('a further cut carries the requests, pins, notes, todos, files and subagents', async () => {
@@ -219,7 +236,12 @@ test('a further cut carries the requests, pins, notes, todos, files and subagent
 
 test('a further cut and handoff of the successor carry what it inherited and what it added', async () => {
   const requests = [...REQUESTS, 'Finish the tax module', 'Add a changelog entry.']
-  const pinsAndNotes = ['Never change the CSV export format.', 'Release on a Monday.', 'Halves round to even.', 'The tax table has 27 rows.']
+  const pinsAndNotes = [
+    'Never change the CSV export format.',
+    'Release on a Monday.',
+    'Halves round to even.',
+    'The tax table has 27 rows.',
+  ]
   await doSomeWork(successor.id, 'Run the checks.')
   await succeed(successor.id, '/ctx compact')
   await host.prompt(successor.id, 'Go on.')
@@ -230,7 +252,10 @@ test('a further cut and handoff of the successor carry what it inherited and wha
   const { sessionId: third } = await host.query('successor', { sessionId: successor.id })
   assertHolds(host.model.lastPrompt(third), [...requests, ...pinsAndNotes])
   const { detail } = await view(third)
-  assert.deepEqual(detail.pins.map(({ number, text }) => ({ number, text })), successor.pins)
+  assert.deepEqual(
+    detail.pins.map(({ number, text }) => ({ number, text })),
+    successor.pins,
+  )
   assert.deepEqual(wordsOf(detail.notes), successor.notes)
   assertHolds(await callTool(third, 'lookup_raw_history', { query: 'INV-20417' }), [work.id, 'is off by one cent'])
 })
@@ -238,5 +263,9 @@ test('a further cut and handoff of the successor carry what it inherited and wha
 test('a further handoff carries the requests of a document in Chinese', async () => {
   await succeed(chinese.id, '/handoff')
   const { sessionId } = await host.query('successor', { sessionId: chinese.id })
-  assertHolds(host.model.lastPrompt(sessionId), ['Find the leak, and never push.', '先写一个计划，再动手。', '修好缓存'])
+  assertHolds(host.model.lastPrompt(sessionId), [
+    'Find the leak, and never push.',
+    '先写一个计划，再动手。',
+    '修好缓存',
+  ])
 })

@@ -3,22 +3,41 @@ import { appendFileSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { zstdCompressSync } from 'node:zlib'
 import { FLASH, PRO, byLine, countTokens, messageText } from '../harness/index.js'
-import { ONCE, callTool, cutsOf, delegateOnce, family, holdSummary, sharedHost, unloaded, withRequests, work, working } from './support.js'
+import {
+  ONCE,
+  callTool,
+  cutsOf,
+  delegateOnce,
+  family,
+  holdSummary,
+  sharedHost,
+  unloaded,
+  withRequests,
+  work,
+  working,
+} from './support.js'
 
 const shared = sharedHost({ window: 100_000 })
 const ESTIMATE_ERROR = 0.05
-const number = (text) => Number(text.replaceAll(',', ''))
+const number = text => Number(text.replaceAll(',', ''))
 
 /** The cells of a listing's rows. */
 function rowsOf(listing) {
-  return listing.split('\n\n')[0].split('\n').slice(2).map((line) => line.split(' | '))
+  return listing
+    .split('\n\n')[0]
+    .split('\n')
+    .slice(2)
+    .map(line => line.split(' | '))
 }
 
 describe('the listing', () => {
   test('says so when there is no subagent, and compacting all is then an error', async () => {
     const { host } = shared
     const parent = await host.create()
-    assert.deepEqual(await host.command(parent, '/subagent-compact'), { kind: 'success', text: 'This session has no subagents.' })
+    assert.deepEqual(await host.command(parent, '/subagent-compact'), {
+      kind: 'success',
+      text: 'This session has no subagents.',
+    })
     const { kind, text } = await host.command(parent, '/subagent-compact all')
     assert.equal(kind, 'error')
     assert.match(text, /no subagents\.\nSummary \(nothing-compacted\) — total 0:/)
@@ -26,7 +45,10 @@ describe('the listing', () => {
 
   test("shows each child's label, state, last stop reason and fullness, with no request", async () => {
     const { host } = shared
-    const { parent, children: [settled] } = await family(host, ['a | b\nc'])
+    const {
+      parent,
+      children: [settled],
+    } = await family(host, ['a | b\nc'])
     const failed = await host.spawn(parent, { label: '审查', replies: [{ error: { status: 400, message: 'No.' } }] })
     await delegateOnce(host, parent, ['Once.'])
     const { child: running, step } = await working(host, parent, { label: 'busy' })
@@ -34,12 +56,20 @@ describe('the listing', () => {
     const sent = host.model.requests.length
     const rows = rowsOf((await host.command(parent, '/subagent-compact')).text)
     assert.equal(host.model.requests.length, sent)
-    assert.deepEqual(rows.map((row) => row.slice(0, 4)), [
-      [settled, 'a \\| b c', 'persisted (not loaded)', 'completed'],
-      [failed, '审查', 'persisted (not loaded)', 'error'],
-      [rows[2][0], ONCE, byLine({ 0.1: 'persisted (not loaded), one-shot', 0.2: 'persisted (not loaded)' }), 'completed'],
-      [running, 'busy', 'live (running)', '-'],
-    ])
+    assert.deepEqual(
+      rows.map(row => row.slice(0, 4)),
+      [
+        [settled, 'a \\| b c', 'persisted (not loaded)', 'completed'],
+        [failed, '审查', 'persisted (not loaded)', 'error'],
+        [
+          rows[2][0],
+          ONCE,
+          byLine({ 0.1: 'persisted (not loaded), one-shot', 0.2: 'persisted (not loaded)' }),
+          'completed',
+        ],
+        [running, 'busy', 'live (running)', '-'],
+      ],
+    )
     const { hit, miss, output } = host.model.requestsOf(settled).at(-1).usage
     const tokens = hit + miss + output
     assert.equal(rows[0][4], `${Math.round(tokens / 1000)}% (${tokens.toLocaleString('en')} of 100,000)`)
@@ -49,10 +79,15 @@ describe('the listing', () => {
 
   test('follows a compaction and a later turn', async () => {
     const { host } = shared
-    const { parent, children: [child] } = await family(host, ['one'])
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['one'])
     const listed = async () => number(/\(([\d,]+) of/.exec((await host.command(parent, '/subagent-compact')).text)[1])
     const before = await listed()
-    const [, from, to] = /([\d,]+) → ([\d,]+) tokens/.exec((await host.command(parent, `/subagent-compact ${child}`)).text)
+    const [, from, to] = /([\d,]+) → ([\d,]+) tokens/.exec(
+      (await host.command(parent, `/subagent-compact ${child}`)).text,
+    )
     assert.deepEqual([number(from), number(to)], [before, await listed()])
     await host.send(parent, child, 'More.', { replies: work() })
     assert.ok((await listed()) > number(to) + 2000)
@@ -65,7 +100,9 @@ describe('naming a child', () => {
     const { parent, children } = await family(host, ['first', 'second', 'Fix the  parser', 'all'])
     const names = [children[0], children[1].slice(0, 8), 'fix the parser', '"all"']
     for (const [index, name] of names.entries()) {
-      const { kind, text, requests } = await withRequests(host, () => host.command(parent, `/subagent-compact  ${name} `))
+      const { kind, text, requests } = await withRequests(host, () =>
+        host.command(parent, `/subagent-compact  ${name} `),
+      )
       assert.equal(kind, 'success', text)
       assert.ok(text.startsWith(`${children[index]}: resumed from settled state and compacted — replaced `), text)
       assert.deepEqual(requests, [`summary ${children[index]}`])
@@ -74,7 +111,10 @@ describe('naming a child', () => {
 
   test("a label wins over the start of another child's id", async () => {
     const { host } = shared
-    const { parent, children: [other] } = await family(host, ['other'])
+    const {
+      parent,
+      children: [other],
+    } = await family(host, ['other'])
     const labelled = await host.spawn(parent, { label: other.slice(0, 2), replies: work() })
     const { requests } = await withRequests(host, () => host.command(parent, `/subagent-compact ${other.slice(0, 2)}`))
     assert.deepEqual(requests, [`summary ${labelled}`])
@@ -83,7 +123,10 @@ describe('naming a child', () => {
   test('anything but a direct child is refused with the reason, and nothing is touched', async () => {
     const { host } = shared
     const { parent, children: twins } = await family(host, ['twin', 'twin'])
-    const { parent: stranger, children: [nephew] } = await family(host, ['nephew'])
+    const {
+      parent: stranger,
+      children: [nephew],
+    } = await family(host, ['nephew'])
     const { child, step } = await working(host, parent)
     const grandchild = await host.spawn(child, { replies: work(), wait: false })
     step.release()
@@ -113,8 +156,15 @@ describe('naming a child', () => {
 describe('compact_subagent', () => {
   test("gives the receipt's fields, as the child's log has them", async () => {
     const { host } = shared
-    const { parent, children: [child] } = await family(host, ['worker'])
-    const { tokens_before: before, tokens_after: after, ...result } = JSON.parse(await callTool(host, parent, 'compact_subagent', { session_id: 'worker' }))
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['worker'])
+    const {
+      tokens_before: before,
+      tokens_after: after,
+      ...result
+    } = JSON.parse(await callTool(host, parent, 'compact_subagent', { session_id: 'worker' }))
     const [{ seq, data }] = await host.events(child, 'compaction/summary')
     assert.deepEqual(result, {
       outcome: 'compacted',
@@ -127,7 +177,10 @@ describe('compact_subagent', () => {
     assert.ok(after < before - 2000, `${before} → ${after}`)
 
     await host.send(parent, child, 'Go on.')
-    const { usage, body: { messages } } = host.model.requestsOf(child).at(-1)
+    const {
+      usage,
+      body: { messages },
+    } = host.model.requestsOf(child).at(-1)
     const added = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)
     const kept = usage.hit + usage.miss - countTokens(added.map(messageText).join(''))
     assert.ok(Math.abs(kept - after) < after * ESTIMATE_ERROR, `it said ${after}, and the next prompt kept ${kept}`)
@@ -156,18 +209,27 @@ describe('compact_subagent', () => {
 describe('compacting', () => {
   test('a child too short to shrink, or just compacted, costs no request and keeps its log', async () => {
     const { host } = shared
-    const { parent, children: [long] } = await family(host, ['long'])
+    const {
+      parent,
+      children: [long],
+    } = await family(host, ['long'])
     const short = await host.spawn(parent)
     await host.command(parent, `/subagent-compact ${long}`)
     const logs = [await host.events(long), await host.events(short)]
 
     const all = await withRequests(host, () => host.command(parent, '/subagent-compact --all'))
     assert.deepEqual([all.kind, all.requests], ['error', []])
-    assert.match(all.text, /Summary \(nothing-compacted\) — total 2: compacted 0 \(0 after resume\), nothing-to-compact 2, skipped 0,/)
+    assert.match(
+      all.text,
+      /Summary \(nothing-compacted\) — total 2: compacted 0 \(0 after resume\), nothing-to-compact 2, skipped 0,/,
+    )
     const one = await host.command(parent, `/subagent-compact ${short}`)
     assert.equal(one.kind, 'error')
     assert.match(one.text, /: nothing-to-compact — /)
-    assert.equal(JSON.parse(await callTool(host, parent, 'compact_subagent', { session_id: short })).outcome, 'nothing-to-compact')
+    assert.equal(
+      JSON.parse(await callTool(host, parent, 'compact_subagent', { session_id: short })).outcome,
+      'nothing-to-compact',
+    )
     assert.deepEqual([await host.events(long), await host.events(short)], logs)
   })
 
@@ -186,13 +248,17 @@ describe('compacting', () => {
 
   test("one child's failure hides no other result, and leaves that child as it was", async () => {
     const { host } = shared
-    const { parent, children: [refused, good, damaged] } = await family(host, ['refused', 'good', 'damaged'])
+    const {
+      parent,
+      children: [refused, good, damaged],
+    } = await family(host, ['refused', 'good', 'damaged'])
     const short = await host.spawn(parent)
     await delegateOnce(host, parent, [...work(), 'Once.'])
     const log = host.logToDamage(damaged)
     const unknownEvent = { seq: (await host.events(damaged)).length, time: Date.now(), type: 'unheard/of', data: {} }
     appendFileSync(log, zstdCompressSync(`${JSON.stringify(unknownEvent)}\n`))
-    host.model.respond = ({ sessionId }) => (sessionId === refused ? { error: { status: 400, message: 'Out of credit.' } } : undefined)
+    host.model.respond = ({ sessionId }) =>
+      sessionId === refused ? { error: { status: 400, message: 'Out of credit.' } } : undefined
 
     const { kind, text } = await host.command(parent, '/subagent-compact-all')
     host.model.respond = () => undefined
@@ -201,10 +267,16 @@ describe('compacting', () => {
     assert.match(lines[0], new RegExp(`^${refused}: failed \\(summary\\) — .*Out of credit`))
     assert.match(lines[1], new RegExp(`^${good}: resumed from settled state and compacted`))
     // Only the list of 0.1 says that a child cannot be read. On 0.2 that shows when it is opened.
-    const unreadable = byLine({ 0.1: 'skipped \\(not-resumable\\) — The host cannot read it', 0.2: 'failed — .*"unheard/of"' })
+    const unreadable = byLine({
+      0.1: 'skipped \\(not-resumable\\) — The host cannot read it',
+      0.2: 'failed — .*"unheard/of"',
+    })
     assert.match(lines[2], new RegExp(`^${damaged}: ${unreadable}`))
     assert.match(lines[3], new RegExp(`^${short}: nothing-to-compact`))
-    assert.match(lines[4], byLine({ 0.1: /: skipped \(not-resumable\) — .*one-shot/, 0.2: /: resumed from settled state and compacted/ }))
+    assert.match(
+      lines[4],
+      byLine({ 0.1: /: skipped \(not-resumable\) — .*one-shot/, 0.2: /: resumed from settled state and compacted/ }),
+    )
     const counts = byLine({
       0.1: 'compacted 1 (1 after resume), nothing-to-compact 1, skipped 2, failed 1',
       0.2: 'compacted 2 (2 after resume), nothing-to-compact 1, skipped 0, failed 2',
@@ -217,7 +289,10 @@ describe('compacting', () => {
 
   test('a batch keeps to its snapshot, and a second request for the same child is refused as busy', async () => {
     const { host } = shared
-    const { parent, children: [child] } = await family(host, ['early'])
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['early'])
     const summary = holdSummary(host, child)
     const batch = host.command(parent, '/subagent-compact all')
     await summary.requested
@@ -233,7 +308,7 @@ describe('compacting', () => {
     const { host } = shared
     const parent = await host.create()
     const commands = await host.run((ctx, _, id) => ctx.commands.list(ctx.agents.get(id)), parent)
-    const takesInput = (wanted) => 'input' in commands.find(({ name }) => name === wanted)
+    const takesInput = wanted => 'input' in commands.find(({ name }) => name === wanted)
     assert.deepEqual([takesInput('subagent-compact'), takesInput('subagent-compact-all')], [true, false])
   })
 })
@@ -255,7 +330,10 @@ describe('settings', () => {
   test('resumeMode wake costs the child and its parent a turn each', async () => {
     const { host } = shared
     await host.configure({ resumeMode: 'wake' })
-    const { parent, children: [child] } = await family(host, ['settled'])
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['settled'])
     const { kind, requests } = await withRequests(host, () => host.command(parent, '/subagent-compact all'))
     assert.deepEqual([kind, requests], ['success', [`summary ${child}`, `turn ${child}`, `turn ${parent}`]])
   })
@@ -263,7 +341,10 @@ describe('settings', () => {
   test('with the ladder off, a child is still compacted', async () => {
     const { host } = shared
     await host.configure({ enabled: false })
-    const { parent, children: [child] } = await family(host, ['settled'])
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['settled'])
     const { kind, requests } = await withRequests(host, () => host.command(parent, '/subagent-compact all'))
     assert.deepEqual([kind, requests], ['success', [`summary ${child}`]])
   })

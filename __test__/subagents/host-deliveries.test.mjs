@@ -8,20 +8,40 @@ describe("the host's own way of delivering a prompt", { skip: LINE === '0.1' && 
   const shared = sharedHost({ settings: { resumeMode: 'quiet' } })
 
   const isOverridden = () =>
-    shared.host.run((ctx) => Object.hasOwn(ctx.subagents[Symbol.for('cordis.original')], Symbol.for('dsh.subagent.deliverPrompt')))
+    shared.host.run(ctx =>
+      Object.hasOwn(ctx.subagents[Symbol.for('cordis.original')], Symbol.for('dsh.subagent.deliverPrompt')),
+    )
 
   for (const delivery of ['steer', 'queue']) {
     test(`a ${delivery} message waits for the compaction, and arrives once`, async () => {
       const { host } = shared
-      const { parent, children: [child] } = await family(host, ['mate'])
+      const {
+        parent,
+        children: [child],
+      } = await family(host, ['mate'])
       const summary = holdSummary(host, child)
       const compaction = host.command(parent, '/subagent-compact mate')
       await summary.requested
-      await host.run((ctx, kit, from, to, how) => {
-        const deliver = Symbol.for('dsh.subagent.deliverPrompt')
-        const sent = ctx.subagents[deliver](ctx.agents.get(from), to, kit.blocks('A word from the team.'), { kind: 'team-message' }, kit.signal, how)
-        kit.state.outcome = sent.then(() => 'delivered', (error) => error.code)
-      }, parent, child, delivery)
+      await host.run(
+        (ctx, kit, from, to, how) => {
+          const deliver = Symbol.for('dsh.subagent.deliverPrompt')
+          const sent = ctx.subagents[deliver](
+            ctx.agents.get(from),
+            to,
+            kit.blocks('A word from the team.'),
+            { kind: 'team-message' },
+            kit.signal,
+            how,
+          )
+          kit.state.outcome = sent.then(
+            () => 'delivered',
+            error => error.code,
+          )
+        },
+        parent,
+        child,
+        delivery,
+      )
       summary.release()
 
       assert.match((await compaction).text, /compacted — replaced/)

@@ -1,7 +1,19 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertContinuesWithoutPlugin } from '../harness/index.js'
-import { OLD_OUTPUT, SEND_METHOD, assertOnCheckpoint, cutsOf, family, holdSummary, messagesWith, sharedHost, startCommand, watchForMessage, working } from './support.js'
+import {
+  OLD_OUTPUT,
+  SEND_METHOD,
+  assertOnCheckpoint,
+  cutsOf,
+  family,
+  holdSummary,
+  messagesWith,
+  sharedHost,
+  startCommand,
+  watchForMessage,
+  working,
+} from './support.js'
 
 const shared = sharedHost()
 /** Every session of this file, for the last test. */
@@ -11,10 +23,13 @@ const sessions = []
 async function midSummary(host) {
   const { parent, children } = await family(host, ['done', 'first', 'second'])
   const [done, ...open] = children
-  const summaries = open.map((child) => holdSummary(host, child))
+  const summaries = open.map(child => holdSummary(host, child))
   const command = await startCommand(host, parent, '/subagent-compact all')
-  const requests = await Promise.all(summaries.map((summary) => summary.requested))
-  await host.until(async (ctx, kit, id) => !ctx.agents.get(id) && (await kit.log(id)).events.at(-1).type === 'compaction/end', done)
+  const requests = await Promise.all(summaries.map(summary => summary.requested))
+  await host.until(
+    async (ctx, kit, id) => !ctx.agents.get(id) && (await kit.log(id)).events.at(-1).type === 'compaction/end',
+    done,
+  )
   sessions.push(parent, ...children)
   return { parent, done, open, requests, command }
 }
@@ -32,7 +47,10 @@ async function assertNothingHeld(host, { parent, done, open: [messaged, compacte
 
 /** The plugin registers its commands a moment after it loads. */
 function commandsReady(host, parent) {
-  return host.until(async (ctx, kit, id) => ctx.commands.list(await kit.agent(id)).some(({ name }) => name === 'subagent-compact'), parent)
+  return host.until(
+    async (ctx, kit, id) => ctx.commands.list(await kit.agent(id)).some(({ name }) => name === 'subagent-compact'),
+    parent,
+  )
 }
 
 test('cancelling in mid-summary aborts the requests, and a compaction straight after it succeeds', async () => {
@@ -44,9 +62,15 @@ test('cancelling in mid-summary aborts the requests, and a compaction straight a
 
 test("stopping the parent's turn cancels its compact_subagent call", async () => {
   const { host } = shared
-  const { parent, children: [child] } = await family(host, ['worker'])
+  const {
+    parent,
+    children: [child],
+  } = await family(host, ['worker'])
   const summary = holdSummary(host, child)
-  await host.prompt(parent, 'Compact it.', { replies: [{ calls: [{ name: 'compact_subagent', arguments: { session_id: child } }] }], wait: false })
+  await host.prompt(parent, 'Compact it.', {
+    replies: [{ calls: [{ name: 'compact_subagent', arguments: { session_id: child } }] }],
+    wait: false,
+  })
   const request = await summary.requested
   await host.run((ctx, _, id) => ctx.agents.get(id).cancel({ kind: 'user' }), parent)
   await host.quiet()
@@ -65,18 +89,29 @@ test('unloading in mid-summary closes each child, delivers the message that wait
   await host.quiet()
 
   assert.equal((await messagesWith(host, batch.open[0], 'A note meanwhile.')).length, 1)
-  for (const child of batch.open) assert.ok((await host.events(child, 'compaction/end'))[0].data.error, 'the bracket was left open')
-  assert.equal(await host.run((ctx, _, method) => Object.hasOwn(ctx.subagents[Symbol.for('cordis.original')], method), SEND_METHOD), false)
+  for (const child of batch.open)
+    assert.ok((await host.events(child, 'compaction/end'))[0].data.error, 'the bracket was left open')
+  assert.equal(
+    await host.run(
+      (ctx, _, method) => Object.hasOwn(ctx.subagents[Symbol.for('cordis.original')], method),
+      SEND_METHOD,
+    ),
+    false,
+  )
   await host.enablePlugin()
   await commandsReady(host, batch.parent)
   await assertNothingHeld(host, batch)
 })
 
-for (const [signal, exit] of [['SIGTERM', { code: 0, signal: null }], ['SIGKILL', { code: null, signal: 'SIGKILL' }]]) {
+for (const [signal, exit] of [
+  ['SIGTERM', { code: 0, signal: null }],
+  ['SIGKILL', { code: null, signal: 'SIGKILL' }],
+]) {
   test(`${signal} in mid-summary ends the host, and leaves every log loadable and no lock held`, async () => {
     const { host } = shared
     const batch = await midSummary(host)
-    for (const child of batch.open) await host.run((ctx, _, id) => ctx.sessions.flush(ctx.agents.get(id).session), child)
+    for (const child of batch.open)
+      await host.run((ctx, _, id) => ctx.sessions.flush(ctx.agents.get(id).session), child)
     assert.deepEqual(await host.stop(signal), exit)
     await host.start()
     for (const child of batch.open) assert.equal((await host.events(child, 'compaction/start')).length, 1)
@@ -96,7 +131,10 @@ test('a child that a crash left with an unread message is skipped, and keeps the
   await host.start()
   await commandsReady(host, parent)
 
-  assert.match((await host.command(parent, '/subagent-compact all')).text, /skipped \(busy\) — It has a message that it has not read/)
+  assert.match(
+    (await host.command(parent, '/subagent-compact all')).text,
+    /skipped \(busy\) — It has a message that it has not read/,
+  )
   await host.send(parent, child, 'Go on.')
   assert.equal((await messagesWith(host, child, 'An unread note.')).length, 1)
   assert.equal((await host.command(parent, '/subagent-compact all')).kind, 'success')

@@ -2,7 +2,21 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { CODE_PRESET, byLine, hold } from '../harness/index.js'
 import {
-  GRANDCHILDREN, ONCE, assertOnCheckpoint, callTool, cutsOf, delegateOnce, holdSummary, messagesWith, reaches, sharedHost, startCommand, unloaded, withRequests, work, working,
+  GRANDCHILDREN,
+  ONCE,
+  assertOnCheckpoint,
+  callTool,
+  cutsOf,
+  delegateOnce,
+  holdSummary,
+  messagesWith,
+  reaches,
+  sharedHost,
+  startCommand,
+  unloaded,
+  withRequests,
+  work,
+  working,
 } from './support.js'
 
 const shared = sharedHost({ profile: 'web', patches: GRANDCHILDREN })
@@ -10,7 +24,10 @@ const shared = sharedHost({ profile: 'web', patches: GRANDCHILDREN })
 test('a working child is compacted between two steps and works on', async () => {
   const { host } = shared
   const parent = await host.create()
-  const { child, step } = await working(host, parent, { answer: { calls: [{ name: 'bash', result: 'unseen result' }] }, afterwards: ['All done.'] })
+  const { child, step } = await working(host, parent, {
+    answer: { calls: [{ name: 'bash', result: 'unseen result' }] },
+    afterwards: ['All done.'],
+  })
   const compacting = host.command(parent, `/subagent-compact ${child}`)
   await reaches(host, parent, child, 'waiting-step')
   const { text, requests } = await withRequests(host, () => (step.release(), compacting))
@@ -41,7 +58,13 @@ test('a child that fails before its next step is still compacted, and its parent
   await reaches(host, parent, child, 'waiting-step')
   step.release()
   // DSH 0.2 keeps it loaded for a moment, which may be long enough to begin.
-  assert.match((await compacting).text, byLine({ 0.1: /: resumed from settled state and compacted/, 0.2: /: (resumed from settled state and )?compacted — / }))
+  assert.match(
+    (await compacting).text,
+    byLine({
+      0.1: /: resumed from settled state and compacted/,
+      0.2: /: (resumed from settled state and )?compacted — /,
+    }),
+  )
   await host.quiet()
   assert.deepEqual([await cutsOf(host, child), host.model.requestsOf(child, 'summary').length], [1, 1])
   assert.match(host.model.lastPrompt(parent), /failed/)
@@ -97,7 +120,7 @@ for (const agentPreset of ['standard', 'cordis', CODE_PRESET, 'minimal']) {
     const { host } = shared
     const parent = await host.create({ agentPreset })
     // Long replies, because the presets have no tool in common.
-    const essay = (topic) => Array.from({ length: 400 }, (_, line) => `Point ${line} about ${topic}.`).join('\n')
+    const essay = topic => Array.from({ length: 400 }, (_, line) => `Point ${line} about ${topic}.`).join('\n')
     const settled = await host.spawn(parent, { prompt: 'Write an essay.', replies: [essay('parsers')] })
     await host.send(parent, settled, 'Thanks.')
     const { tools } = host.model.requestsOf(settled).at(-1).body
@@ -135,7 +158,10 @@ test('a cancelled compaction leaves a working child to its work, whether the sum
   const { host } = shared
   for (const begun of [false, true]) {
     const parent = await host.create()
-    const { child, step } = await working(host, parent, { answer: { calls: [{ name: 'bash', result: 'ok' }] }, afterwards: ['All done.'] })
+    const { child, step } = await working(host, parent, {
+      answer: { calls: [{ name: 'bash', result: 'ok' }] },
+      afterwards: ['All done.'],
+    })
     const summary = holdSummary(host, child)
     const command = await startCommand(host, parent, '/subagent-compact all')
     await reaches(host, parent, child, 'waiting-step')
@@ -147,7 +173,10 @@ test('a cancelled compaction leaves a working child to its work, whether the sum
     await reaches(host, parent, child, null)
     step.release()
     await host.quiet()
-    assert.deepEqual(await Promise.all(host.model.requestsOf(child, 'summary').map(({ ended }) => ended)), begun ? ['aborted'] : [])
+    assert.deepEqual(
+      await Promise.all(host.model.requestsOf(child, 'summary').map(({ ended }) => ended)),
+      begun ? ['aborted'] : [],
+    )
     assert.equal(await cutsOf(host, child), 0)
     assert.match(host.model.lastPrompt(parent), /finished.*All done\./s)
   }
@@ -167,7 +196,10 @@ test('a child that is interrupted in mid-summary stays stopped, and starts no se
   assert.equal(kind, 'error')
   assert.match(text, /: cancelled — /)
   await host.quiet()
-  assert.deepEqual(['turn', 'summary'].map((request) => host.model.requestsOf(child, request).length), [3, 1])
+  assert.deepEqual(
+    ['turn', 'summary'].map(request => host.model.requestsOf(child, request).length),
+    [3, 1],
+  )
   assert.match(host.model.lastPrompt(parent), /was stopped before it finished/)
 })
 

@@ -10,21 +10,21 @@ const CAPACITY_TIMEOUT_MS = 200
 const WAKE = { resumeMode: 'wake', resumeCapacityTimeoutMs: CAPACITY_TIMEOUT_MS }
 
 const skip = LINE === '0.1' && 'this host has no pool'
-const labels = (count) => Array.from({ length: count }, (_, index) => `part ${index}`)
+const labels = count => Array.from({ length: count }, (_, index) => `part ${index}`)
 
 describe('a batch of settled children', { skip }, () => {
   const shared = sharedHost({ plugin: 'git' })
 
   async function configure(settings) {
     await shared.host.configure(settings)
-    await shared.host.until((ctx) => Boolean(ctx.tools.get('compact_subagent')))
+    await shared.host.until(ctx => Boolean(ctx.tools.get('compact_subagent')))
   }
 
   /** Records the most children that were loaded at once from now on, and gives a function that reads it. */
   async function watchLoaded(children) {
     await shared.host.run((ctx, kit, ids) => {
       const peak = (kit.state.peak = { count: 0 })
-      const count = () => void (peak.count = Math.max(peak.count, ids.filter((id) => ctx.agents.get(id)).length))
+      const count = () => void (peak.count = Math.max(peak.count, ids.filter(id => ctx.agents.get(id)).length))
       ctx.on('subagent/start', count, { global: true })
     }, children)
     return () => shared.host.run((_, kit) => kit.state.peak.count)
@@ -35,15 +35,15 @@ describe('a batch of settled children', { skip }, () => {
     const { parent, children } = await family(host, labels(16))
     const { text, requests } = await withRequests(host, () => host.command(parent, '/subagent-compact all'))
     assert.match(text, /total 16: compacted 16/)
-    assert.deepEqual(requests.toSorted(), children.map((child) => `summary ${child}`).toSorted())
+    assert.deepEqual(requests.toSorted(), children.map(child => `summary ${child}`).toSorted())
 
     await host.send(parent, children[0], 'One more thing.')
     assertOnCheckpoint(host, children[0], 'Task of part 0.')
 
     const second = await family(host, labels(PLACES))
-    const summaries = second.children.map((child) => holdSummary(host, child))
+    const summaries = second.children.map(child => holdSummary(host, child))
     const batch = host.command(second.parent, '/subagent-compact all')
-    await Promise.all(summaries.map((summary) => summary.requested))
+    await Promise.all(summaries.map(summary => summary.requested))
     await host.spawn(second.parent, { wait: false })
     for (const summary of summaries) summary.release()
     assert.match((await batch).text, /total 8: compacted 8/)
@@ -92,7 +92,11 @@ describe('a batch of settled children', { skip }, () => {
     const { text } = await host.command(parent, '/subagent-compact all')
     for (const { step } of busy) step.release()
     await host.quiet()
-    assert.equal(text.match(/capacity-timeout.*7 of the host's 8 places are taken, and the rest is left to the parent/g)?.length, 2, text)
+    assert.equal(
+      text.match(/capacity-timeout.*7 of the host's 8 places are taken, and the rest is left to the parent/g)?.length,
+      2,
+      text,
+    )
     for (const child of children) assert.equal(await cutsOf(host, child), 0)
   })
 
@@ -100,8 +104,9 @@ describe('a batch of settled children', { skip }, () => {
     const { host } = shared
     await configure(WAKE)
     const { parent, children } = await family(host, labels(PLACES + 2))
-    for (const child of children) host.model.queueSummary(child, { text: 'It was done.', delayMs: 5 * CAPACITY_TIMEOUT_MS })
-    const calls = children.map((child) => ({ name: 'compact_subagent', arguments: { session_id: child } }))
+    for (const child of children)
+      host.model.queueSummary(child, { text: 'It was done.', delayMs: 5 * CAPACITY_TIMEOUT_MS })
+    const calls = children.map(child => ({ name: 'compact_subagent', arguments: { session_id: child } }))
     await host.prompt(parent, 'Compact them.', { replies: [{ calls }] })
     for (const child of children) assert.equal(await cutsOf(host, child), 1)
     await assertContinuesWithoutPlugin(host, parent, children[0])

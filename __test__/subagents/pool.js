@@ -17,7 +17,10 @@ export function setPlaces(host, places) {
 
 /** A settled child labelled `target`, in a pool of one place that a working sibling holds until `finish`. */
 export async function crowded(host) {
-  const { parent, children: [target] } = await family(host, ['target'])
+  const {
+    parent,
+    children: [target],
+  } = await family(host, ['target'])
   await setPlaces(host, 1)
   const { step } = await working(host, parent, { done: [] })
   async function finish() {

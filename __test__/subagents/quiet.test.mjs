@@ -2,14 +2,30 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertContinuesWithoutPlugin, byLine, hold } from '../harness/index.js'
 import {
-  BROWSER_METHOD, assertOnCheckpoint, callTool, cutsOf, family, holdSummary, lastToolResult, messagesWith, promptFromBrowser, sharedHost, unloaded, watchForMessage, withRequests, work,
+  BROWSER_METHOD,
+  assertOnCheckpoint,
+  callTool,
+  cutsOf,
+  family,
+  holdSummary,
+  lastToolResult,
+  messagesWith,
+  promptFromBrowser,
+  sharedHost,
+  unloaded,
+  watchForMessage,
+  withRequests,
+  work,
 } from './support.js'
 
 const shared = sharedHost({ profile: 'web' })
 
 test("the model's message in mid-summary is delivered once, after the cut", async () => {
   const { host } = shared
-  const { parent, children: [child] } = await family(host, ['worker'])
+  const {
+    parent,
+    children: [child],
+  } = await family(host, ['worker'])
   const summary = holdSummary(host, child)
   const compacting = host.command(parent, '/subagent-compact worker')
   await summary.requested
@@ -30,7 +46,10 @@ test("the model's message in mid-summary is delivered once, after the cut", asyn
 test('messages from the web UI in mid-summary are delivered once each, even when the summary fails', async () => {
   const { host } = shared
   for (const answer of ['All is well.', { error: { status: 400, message: 'No.' } }]) {
-    const { parent, children: [child] } = await family(host, ['worker'])
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['worker'])
     const summary = holdSummary(host, child, answer)
     host.model.queueSummary(child, answer, answer)
     const compacting = host.command(parent, '/subagent-compact worker')
@@ -52,7 +71,10 @@ test('messages from the web UI in mid-summary are delivered once each, even when
 
 test('a summary that would outlast the browser gives way to its message, and the child is compacted live', async () => {
   const { host } = shared
-  const { parent, children: [child] } = await family(host, ['worker'])
+  const {
+    parent,
+    children: [child],
+  } = await family(host, ['worker'])
   const summary = holdSummary(host, child)
   const compacting = host.command(parent, '/subagent-compact worker')
   const request = await summary.requested
@@ -110,11 +132,11 @@ test('16 settled children take 16 requests at once, and go on after a restart, a
   const labels = Array.from({ length: 16 }, (_, index) => `worker ${index}`)
   const { parent, children } = await family(host, labels)
   const parentTurns = (await host.events(parent, 'turn/start')).length
-  const summaries = children.map((child) => holdSummary(host, child, `Summary of ${child}.`))
+  const summaries = children.map(child => holdSummary(host, child, `Summary of ${child}.`))
 
   const { kind, text, requests } = await withRequests(host, async () => {
     const compacting = host.command(parent, '/subagent-compact all')
-    await Promise.all(summaries.map((summary) => summary.requested))
+    await Promise.all(summaries.map(summary => summary.requested))
     for (const [index, summary] of [...summaries.entries()].toReversed()) {
       summary.release()
       await unloaded(host, children[index])
@@ -122,16 +144,23 @@ test('16 settled children take 16 requests at once, and go on after a restart, a
     return compacting
   })
   assert.equal(kind, 'success')
-  assert.deepEqual(requests.toSorted(), children.map((child) => `summary ${child}`).toSorted())
+  assert.deepEqual(requests.toSorted(), children.map(child => `summary ${child}`).toSorted())
   const lines = text.split('\n')
-  assert.equal(lines.pop(), 'Summary (completed) — total 16: compacted 16 (16 after resume), nothing-to-compact 0, skipped 0, failed 0, cancelled 0, not-started: 0.')
-  assert.deepEqual(lines.map((line) => /^(.+?): resumed .* \[(.+)\]$/.exec(line).slice(1)), children.map((child, index) => [child, labels[index]]))
+  assert.equal(
+    lines.pop(),
+    'Summary (completed) — total 16: compacted 16 (16 after resume), nothing-to-compact 0, skipped 0, failed 0, cancelled 0, not-started: 0.',
+  )
+  assert.deepEqual(
+    lines.map(line => /^(.+?): resumed .* \[(.+)\]$/.exec(line).slice(1)),
+    children.map((child, index) => [child, labels[index]]),
+  )
   assert.equal((await host.events(parent, 'turn/start')).length, parentTurns)
 
-  const assertAllOnCheckpoints = () => children.forEach((child, index) => {
-    assertOnCheckpoint(host, child, `Task of ${labels[index]}.`)
-    assert.ok(host.model.lastPrompt(child).includes(`Summary of ${child}.`))
-  })
+  const assertAllOnCheckpoints = () =>
+    children.forEach((child, index) => {
+      assertOnCheckpoint(host, child, `Task of ${labels[index]}.`)
+      assert.ok(host.model.lastPrompt(child).includes(`Summary of ${child}.`))
+    })
   await host.restart()
   for (const child of children) await host.send(parent, child, 'Go on.')
   assertAllOnCheckpoints()

@@ -9,7 +9,10 @@ test('a steer that is answered after a cut-off in the same turn keeps its answer
   const { host } = shared
   const parent = await host.create()
   const cutOff = hold({ text: 'The first half of the rep', finish: 'length' })
-  const child = await host.spawn(parent, { replies: [cutOff, 'Use tabs.', 'A reply that nobody asked for.'], wait: false })
+  const child = await host.spawn(parent, {
+    replies: [cutOff, 'Use tabs.', 'A reply that nobody asked for.'],
+    wait: false,
+  })
   await cutOff.requested
   await host.send(parent, child, 'Tabs or spaces?', { wait: false })
   cutOff.release()

@@ -16,7 +16,7 @@ export const GRANDCHILDREN = byLine({ 0.1: [], 0.2: [{ id: 'subagent', config: {
 export function sharedHost(options) {
   const shared = {}
   before(async () => (shared.host = await startHost({ fakeTools: ['bash'], ...options })))
-  afterEach((t) => t.passed || shared.host?.model.reset())
+  afterEach(t => t.passed || shared.host?.model.reset())
   after(() => shared.host?.close())
   return shared
 }
@@ -24,7 +24,7 @@ export function sharedHost(options) {
 /** Two steps with enough output for a summary to shrink. */
 export function work() {
   const text = new SyntheticText(7)
-  const step = (result) => ({ calls: [{ name: 'bash', arguments: { command: 'npm test' }, result }] })
+  const step = result => ({ calls: [{ name: 'bash', arguments: { command: 'npm test' }, result }] })
   return [step(`${text.testLog(105)}\n${OLD_OUTPUT}\n${text.testLog(15)}`), step(text.testLog(120))]
 }
 
@@ -32,7 +32,9 @@ export function work() {
 export async function family(host, labels) {
   const [parent, children] = [await host.create(), []]
   for (const label of labels) {
-    children.push(await host.spawn(parent, { label, prompt: `Task of ${label}.`, replies: [...work(), 'Finished.'], wait: false }))
+    children.push(
+      await host.spawn(parent, { label, prompt: `Task of ${label}.`, replies: [...work(), 'Finished.'], wait: false }),
+    )
     if (children.length % 8 === 0 || children.length === labels.length) await host.quiet()
   }
   return { parent, children }
@@ -88,13 +90,18 @@ export async function delegateOnce(host, parent, replies) {
 }
 
 export function lastToolResult(host, session) {
-  return messageText(host.model.requestsOf(session, 'turn').at(-1).body.messages.findLast(({ role }) => role === 'tool'))
+  return messageText(
+    host.model
+      .requestsOf(session, 'turn')
+      .at(-1)
+      .body.messages.findLast(({ role }) => role === 'tool'),
+  )
 }
 
 /** The texts of the messages in a session's log that hold `words`. */
 export async function messagesWith(host, session, words) {
-  const messages = (await host.events(session, 'user/message')).filter((event) => event.surfaceOp === 'append')
-  return messages.map(({ data }) => data.content.map((block) => block.text).join('')).filter((text) => text.includes(words))
+  const messages = (await host.events(session, 'user/message')).filter(event => event.surfaceOp === 'append')
+  return messages.map(({ data }) => data.content.map(block => block.text).join('')).filter(text => text.includes(words))
 }
 
 export async function cutsOf(host, session) {
@@ -108,7 +115,7 @@ export function unloaded(host, session) {
 /** Waits until the parent's Context tab shows the child's compaction at one of these stages; `null` is none. Web profile only. */
 export async function reaches(host, parent, child, ...stages) {
   const late = delay(host.options.timeoutMs, undefined, { ref: false })
-  for (let view = {}; !stages.includes(view.detail?.subagents.find(({ id }) => id === child)?.progress); ) {
+  for (let view = {}; !stages.includes(view.detail?.subagents.find(({ id }) => id === child)?.progress);) {
     view = await Promise.race([host.query('watch', { sessionId: parent, detail: true, version: view.version }), late])
     assert.ok(view, `the compaction of ${child} never came to ${stages}`)
   }
@@ -119,7 +126,12 @@ export const SEND_METHOD = byLine({ 0.1: 'followup', 0.2: 'sendMessage' })
 export const BROWSER_METHOD = byLine({ 0.1: 'followup', 0.2: 'prompt' })
 
 export function promptFromBrowser(host, parent, child, text) {
-  return host.api('subagent.prompt', { parentSessionId: parent, childSessionId: child, mode: 'continuable', content: [{ type: 'text', text }] })
+  return host.api('subagent.prompt', {
+    parentSessionId: parent,
+    childSessionId: child,
+    mode: 'continuable',
+    content: [{ type: 'text', text }],
+  })
 }
 
 /** Gives a function that waits until the next message to a child has reached the subagent service, where it may be held. */
@@ -141,14 +153,22 @@ export async function watchForMessage(host, method = SEND_METHOD) {
 
 /** Starts a command that `cancel` aborts, as closing its request does. */
 export async function startCommand(host, session, line) {
-  await host.run(async (ctx, kit, id, input) => {
-    const controller = new AbortController()
-    kit.state.command = { controller, ended: ctx.commands.execute(await kit.agent(id), input, [], controller.signal).catch(() => {}) }
-  }, session, line)
-  const cancel = () => host.run(async (_, { state: { command } }) => {
-    command.controller.abort()
-    await command.ended
-  })
+  await host.run(
+    async (ctx, kit, id, input) => {
+      const controller = new AbortController()
+      kit.state.command = {
+        controller,
+        ended: ctx.commands.execute(await kit.agent(id), input, [], controller.signal).catch(() => {}),
+      }
+    },
+    session,
+    line,
+  )
+  const cancel = () =>
+    host.run(async (_, { state: { command } }) => {
+      command.controller.abort()
+      await command.ended
+    })
   return { cancel }
 }
 

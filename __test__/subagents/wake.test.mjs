@@ -3,7 +3,17 @@ import { describe, test } from 'node:test'
 import { assertContinuesWithoutPlugin, hold } from '../harness/index.js'
 import { NEEDS_POOL, PLACES, crowded, setPlaces } from './pool.js'
 import {
-  assertOnCheckpoint, cutsOf, family, holdSummary, messagesWith, promptFromBrowser, reaches, sharedHost, startCommand, withRequests, work,
+  assertOnCheckpoint,
+  cutsOf,
+  family,
+  holdSummary,
+  messagesWith,
+  promptFromBrowser,
+  reaches,
+  sharedHost,
+  startCommand,
+  withRequests,
+  work,
 } from './support.js'
 
 const WAKE = '[context-keeper:wake]'
@@ -20,9 +30,15 @@ test('16 settled children are woken, each with one summary and one wake', async 
 
   const lines = text.split('\n')
   assert.match(lines.pop(), /^Summary \(completed\) — total 16: compacted 16 \(16 after resume\)/)
-  assert.deepEqual(lines.map((line) => line.split(':')[0]), children)
+  assert.deepEqual(
+    lines.map(line => line.split(':')[0]),
+    children,
+  )
   for (const [index, child] of children.entries()) {
-    assert.deepEqual(requests.filter((request) => request.endsWith(child)), [`summary ${child}`, `turn ${child}`])
+    assert.deepEqual(
+      requests.filter(request => request.endsWith(child)),
+      [`summary ${child}`, `turn ${child}`],
+    )
     assert.equal((await messagesWith(host, child, WAKE)).length, 1)
     assertOnCheckpoint(host, child, `Task of ${labels[index]}.`)
   }
@@ -37,13 +53,17 @@ describe('when the pool is full', NEEDS_POOL, () => {
     const step = hold()
     host.model.queue(target, step)
     // This delivery alone is given a second place, so that the compaction cannot take it first.
-    await host.run(async (ctx, kit, from, to) => {
-      const { manager } = ctx.subagents[Symbol.for('cordis.original')]
-      const { maxActiveSubagents } = manager
-      manager.maxActiveSubagents = () => 2
-      await ctx.subagents.sendMessage(ctx.agents.get(from), to, kit.blocks('Real work.'), { signal: kit.signal })
-      manager.maxActiveSubagents = maxActiveSubagents
-    }, parent, target)
+    await host.run(
+      async (ctx, kit, from, to) => {
+        const { manager } = ctx.subagents[Symbol.for('cordis.original')]
+        const { maxActiveSubagents } = manager
+        manager.maxActiveSubagents = () => 2
+        await ctx.subagents.sendMessage(ctx.agents.get(from), to, kit.blocks('Real work.'), { signal: kit.signal })
+        manager.maxActiveSubagents = maxActiveSubagents
+      },
+      parent,
+      target,
+    )
     await step.requested
     await reaches(host, parent, target, 'waiting-step', null)
     step.release()
@@ -51,10 +71,13 @@ describe('when the pool is full', NEEDS_POOL, () => {
     const { text } = await compacting
     await finish()
     assert.ok(text.startsWith(`${target}: compacted — `), text)
-    assert.deepEqual([await messagesWith(host, target, WAKE), (await messagesWith(host, target, 'Real work.')).length], [[], 1])
+    assert.deepEqual(
+      [await messagesWith(host, target, WAKE), (await messagesWith(host, target, 'Real work.')).length],
+      [[], 1],
+    )
   })
 
-  test('the wait ends in capacity-timeout, with no wake sent and no request made', async (t) => {
+  test('the wait ends in capacity-timeout, with no wake sent and no request made', async t => {
     const { host } = shared
     await host.configure({ ...WAKING, resumeCapacityTimeoutMs: SHORT_TIMEOUT_MS })
     t.after(() => host.configure(WAKING))
@@ -81,10 +104,10 @@ describe('when the pool is full', NEEDS_POOL, () => {
     assert.equal(kind, 'success', text)
   })
 
-  test('cancelling or unloading ends the wait, and no wake follows when a place comes free', async (t) => {
+  test('cancelling or unloading ends the wait, and no wake follows when a place comes free', async t => {
     const { host } = shared
     t.after(() => host.enablePlugin())
-    for (const stop of [(command) => command.cancel(), () => host.disablePlugin()]) {
+    for (const stop of [command => command.cancel(), () => host.disablePlugin()]) {
       const { parent, target, finish } = await crowded(host)
       const command = await startCommand(host, parent, '/subagent-compact target')
       await reaches(host, parent, target, 'waiting-capacity')
@@ -95,9 +118,12 @@ describe('when the pool is full', NEEDS_POOL, () => {
     }
   })
 
-  test('cancelling in mid-summary lets the woken child answer and give its place back', async (t) => {
+  test('cancelling in mid-summary lets the woken child answer and give its place back', async t => {
     const { host } = shared
-    const { parent, children: [child] } = await family(host, ['target'])
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['target'])
     await setPlaces(host, 1)
     t.after(() => setPlaces(host, PLACES))
     const summary = holdSummary(host, child)
@@ -105,12 +131,15 @@ describe('when the pool is full', NEEDS_POOL, () => {
     const request = await summary.requested
     await command.cancel()
     await host.quiet()
-    assert.deepEqual([await request.ended, await cutsOf(host, child), (await messagesWith(host, child, WAKE)).length], ['aborted', 0, 1])
+    assert.deepEqual(
+      [await request.ended, await cutsOf(host, child), (await messagesWith(host, child, WAKE)).length],
+      ['aborted', 0, 1],
+    )
     assert.equal((await host.command(parent, '/subagent-compact target')).kind, 'success')
     await host.quiet()
   })
 
-  test('resumeMode quiet needs no place', async (t) => {
+  test('resumeMode quiet needs no place', async t => {
     const { host } = shared
     await host.configure({ resumeMode: 'quiet' })
     t.after(() => host.configure(WAKING))
@@ -123,7 +152,10 @@ describe('when the pool is full', NEEDS_POOL, () => {
 
   test('a restoration from the browser that is still queued in the host wins, and no wake follows it', async () => {
     const { host } = shared
-    const { parent, children: [child] } = await family(host, ['target'])
+    const {
+      parent,
+      children: [child],
+    } = await family(host, ['target'])
     // The host delivers to a child under a lock of that child's. This takes it first, and sees who comes next.
     await host.run((ctx, { state }, id) => {
       const { locks } = ctx.subagents[Symbol.for('cordis.original')].manager
@@ -149,14 +181,21 @@ describe('when the pool is full', NEEDS_POOL, () => {
 
     assert.equal((await compacting).kind, 'success')
     await host.quiet()
-    assert.deepEqual([await messagesWith(host, child, WAKE), await messagesWith(host, child, 'Real work.')], [[], ['Real work.']])
+    assert.deepEqual(
+      [await messagesWith(host, child, WAKE), await messagesWith(host, child, 'Real work.')],
+      [[], ['Real work.']],
+    )
   })
 })
 
 test('a failed summary is not taken for a full pool, and its receipt says that the wake went out', async () => {
   const { host } = shared
-  const { parent, children: [child] } = await family(host, ['target'])
-  host.model.respond = ({ kind }) => (kind === 'summary' ? { error: { status: 429, message: 'Slow down.' } } : undefined)
+  const {
+    parent,
+    children: [child],
+  } = await family(host, ['target'])
+  host.model.respond = ({ kind }) =>
+    kind === 'summary' ? { error: { status: 429, message: 'Slow down.' } } : undefined
   const { text } = await host.command(parent, '/subagent-compact target')
   host.model.respond = () => undefined
   assert.match(text, /failed \(summary\) — .*The wake message was delivered/)
@@ -175,7 +214,10 @@ test('a short child is not woken', async () => {
 
 test("a message sent during a woken child's summary is delivered once, and the next checkpoint keeps it and not the wake", async () => {
   const { host } = shared
-  const { parent, children: [child] } = await family(host, ['target'])
+  const {
+    parent,
+    children: [child],
+  } = await family(host, ['target'])
   const summary = holdSummary(host, child)
   const compacting = host.command(parent, '/subagent-compact target')
   await summary.requested
@@ -195,7 +237,10 @@ test("a message sent during a woken child's summary is delivered once, and the n
 test('the timeout does not limit a summary, and the woken child goes on without the plugin', async () => {
   const { host } = shared
   await host.configure({ ...WAKING, resumeCapacityTimeoutMs: SHORT_TIMEOUT_MS })
-  const { parent, children: [child] } = await family(host, ['slow'])
+  const {
+    parent,
+    children: [child],
+  } = await family(host, ['slow'])
   host.model.queueSummary(child, { text: 'All is well.', delayMs: 3 * SHORT_TIMEOUT_MS })
   assert.equal((await host.command(parent, '/subagent-compact slow')).kind, 'success')
   await host.quiet()

@@ -29,7 +29,10 @@ describe("a workflow's agent", { skip: LINE === '0.1' && 'its children are one-s
   })
 
   test('that is cut off while it thinks is resumed, since its next reply is the whole answer', async () => {
-    assert.match(await answerOf([{ reasoning: 'Let me think', finish: 'length' }, 'The whole report.']), /got \W+The whole report/)
+    assert.match(
+      await answerOf([{ reasoning: 'Let me think', finish: 'length' }, 'The whole report.']),
+      /got \W+The whole report/,
+    )
   })
 })
 
@@ -41,7 +44,7 @@ describe('a parent', () => {
     const parent = await host.create()
     await host.prompt(parent, 'Build it.', { replies: [...work(), ...work(), ...work(), ...work()] })
     await host.configure({ budgetTokens: 16_000, summariseAhead: false })
-    await host.until((ctx) => Boolean(ctx.tools.get('compact_subagent')))
+    await host.until(ctx => Boolean(ctx.tools.get('compact_subagent')))
     const summary = hold()
     host.model.queueSummary(parent, summary)
     const child = await host.spawn(parent, { replies: [FIRST_HALF, SECOND_HALF], wait: false })

@@ -23,7 +23,14 @@ const ROSTER = join('.dsh-bus', 'names.json')
 moveTempFolder()
 // The harness's own reopening of logs needs a link to the plugin, so these tests reopen each one themselves.
 const unlinked = { plugin: false, checks: false }
-const shop = await Workshop.open({ ...unlinked, line: '0.2', profile: 'web', window: 60_000, fakeTools: ['fetch_page'], patches: [] })
+const shop = await Workshop.open({
+  ...unlinked,
+  line: '0.2',
+  profile: 'web',
+  window: 60_000,
+  fakeTools: ['fetch_page'],
+  patches: [],
+})
 const { host } = shop
 await installCopy(host)
 const cwd = createAwkwardProject(host)
@@ -33,8 +40,11 @@ const id = await shop.session({}, { cwd })
 const left = {}
 
 const filler = () => ({ calls: [page(code(7000))] })
-const evictedPointer = (request) => toolResults(request).map((result) => EVICTED.exec(result)?.[1]).find(Boolean)
-const complaints = () => host.pluginLogs.filter((line) => line.level === 'warn' || line.level === 'error')
+const evictedPointer = request =>
+  toolResults(request)
+    .map(result => EVICTED.exec(result)?.[1])
+    .find(Boolean)
+const complaints = () => host.pluginLogs.filter(line => line.level === 'warn' || line.level === 'error')
 
 function writeInProject(name, content) {
   const file = join(cwd, name)
@@ -47,15 +57,20 @@ function assertCarriesTheWork(text) {
   for (const fact of [TASK, PIN, NOTE, '发票 new.js']) assert.ok(text.includes(fact), `"${fact}" was not carried`)
 }
 
-test("the plugin loads this platform's engine, and offers its tools", async (t) => {
-  const loaded = await host.run(() => ({ platform: process.platform, libraries: process.report.getReport().sharedObjects }))
-  const engine = loaded.libraries.find((path) => path.endsWith('context-keeper.node'))
+test("the plugin loads this platform's engine, and offers its tools", async t => {
+  const loaded = await host.run(() => ({
+    platform: process.platform,
+    libraries: process.report.getReport().sharedObjects,
+  }))
+  const engine = loaded.libraries.find(path => path.endsWith('context-keeper.node'))
   t.diagnostic(`DSH on ${loaded.platform}, with ${engine}, in ${cwd}`)
   assert.match(engine, new RegExp(`用户 name.*${process.platform}-${process.arch}`))
 
-  await host.prompt(id, TASK, { replies: [{ calls: [note('Schema', NOTE), call('write', { file_path: WRITTEN_FILE, content: '// 发票' })] }] })
+  await host.prompt(id, TASK, {
+    replies: [{ calls: [note('Schema', NOTE), call('write', { file_path: WRITTEN_FILE, content: '// 发票' })] }],
+  })
   await shop.report(id, `/ctx pin ${PIN}`)
-  assert.ok(shop.last(id).body.tools.some((tool) => tool.function.name === 'tiered_restore'))
+  assert.ok(shop.last(id).body.tools.some(tool => tool.function.name === 'tiered_restore'))
   assert.equal(readFileSync(join(cwd, WRITTEN_FILE), 'utf8'), '// 发票')
 })
 
@@ -80,7 +95,9 @@ test('a full window is cut with a summary, and the next one knows the work', asy
 
 test("old reads by the host's own tool are evicted, and their pointer leads back to them", async () => {
   const reader = await shop.session({}, { cwd })
-  const readFile = (_, step) => ({ calls: [call('read', { file_path: writeInProject(join('源 码', `文件 ${step}.js`), code(7000)) })] })
+  const readFile = (_, step) => ({
+    calls: [call('read', { file_path: writeInProject(join('源 码', `文件 ${step}.js`), code(7000)) })],
+  })
   await shop.work(reader, 'Read the sources.', evictedPointer, readFile)
   const [original] = toolResults(shop.turns(reader)[1])
   assert.match(original, /文件 1\.js/)
@@ -92,7 +109,9 @@ test("old reads by the host's own tool are evicted, and their pointer leads back
 
 test('a rollover asks no model, and carries the same', async () => {
   const summaries = shop.summaries(id).length
-  await host.prompt(id, 'Start afresh.', { replies: [filler(), filler(), filler(), { calls: [newContext('移植退款')] }] })
+  await host.prompt(id, 'Start afresh.', {
+    replies: [filler(), filler(), filler(), { calls: [newContext('移植退款')] }],
+  })
   const checkpoint = checkpointOf(shop.last(id))
   assert.match(checkpoint, /kind="rollover".*移植退款/s)
   assertCarriesTheWork(checkpoint)
@@ -107,7 +126,12 @@ test('settings saved from the page are applied', async () => {
 test('settled subagents are compacted with one summary each', async () => {
   left.children = []
   for (const label of LABELS) {
-    const replies = [{ calls: [page(`${code(5000)}\n${CHILD_OUTPUT}\n${code(2000)}`)] }, filler(), filler(), 'Finished.']
+    const replies = [
+      { calls: [page(`${code(5000)}\n${CHILD_OUTPUT}\n${code(2000)}`)] },
+      filler(),
+      filler(),
+      'Finished.',
+    ]
     left.children.push(shop.remember(await host.spawn(id, { label, prompt: `Task of ${label}.`, replies })))
   }
   assert.match(await shop.report(id, '/subagent-compact all'), new RegExp(`compacted ${LABELS.length}`))
@@ -129,7 +153,7 @@ test('a handoff opens a session on the work, and renames over the roster of the 
 
 test('after a kill in mid-summary and a restart, every log is as it was', async () => {
   const sessions = [id, left.eviction.reader, left.successor, ...left.children]
-  const logs = await Promise.all(sessions.map((session) => host.events(session)))
+  const logs = await Promise.all(sessions.map(session => host.events(session)))
   left.checkpoint = checkpointOf(shop.last(id))
   const summary = hold()
   host.model.queueSummary(left.eviction.reader, summary)
@@ -144,7 +168,7 @@ test('after a kill in mid-summary and a restart, every log is as it was', async 
     const reopened = await host.events(session)
     assert.deepEqual(reopened.slice(0, logs[index].length), logs[index])
   }
-  assert.deepEqual(await Promise.all([id, ...left.children].map((session) => shop.cuts(session))), [2, 1, 1])
+  assert.deepEqual(await Promise.all([id, ...left.children].map(session => shop.cuts(session))), [2, 1, 1])
 })
 
 test('each session goes on from its checkpoint, with its notes and settings', async () => {
@@ -157,7 +181,9 @@ test('each session goes on from its checkpoint, with its notes and settings', as
     assert.ok(!shop.last(child).text.includes(CHILD_OUTPUT))
   }
 
-  await host.prompt(left.successor, 'Start afresh.', { replies: [filler(), filler(), filler(), { calls: [newContext('Go on')] }] })
+  await host.prompt(left.successor, 'Start afresh.', {
+    replies: [filler(), filler(), filler(), { calls: [newContext('Go on')] }],
+  })
   const checkpoint = checkpointOf(shop.last(left.successor))
   assert.deepEqual([framed(checkpoint, 'ck-pin'), framed(checkpoint, 'ck-note')], [[PIN], [NOTE]])
   assert.equal(count(checkpoint, '周五之前完成'), 1)
@@ -175,8 +201,8 @@ test('what left the window before the restart is found and restored', async () =
 })
 
 test('no request overflowed, the plugin had no complaint, and every session goes on without it', async () => {
-  assert.equal(host.model.requests.filter((request) => request.overflowed).length, 0)
+  assert.equal(host.model.requests.filter(request => request.overflowed).length, 0)
   assert.deepEqual(complaints(), [])
   await shop.assertAllSound({ rows: [] })
-  assert.ok(!shop.last(id).body.tools.some((tool) => tool.function.name === 'tiered_restore'))
+  assert.ok(!shop.last(id).body.tools.some(tool => tool.function.name === 'tiered_restore'))
 })

@@ -39,7 +39,7 @@ export function useDraft<Draft>(key: string): DraftState<Draft> {
     },
     settle(sent) {
       if (readDraft(key) === sent) writeDraft(key, undefined)
-      show((now) => (now === sent ? undefined : now))
+      show(now => (now === sent ? undefined : now))
     },
   }
 }

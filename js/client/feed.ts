@@ -71,10 +71,10 @@ export class Feed {
   #reconcile(): void {
     const interests = [...this.#listeners.keys()]
     for (const id of this.#views.keys()) {
-      if (!interests.some((each) => each.sessionId === id)) this.#views.delete(id)
+      if (!interests.some(each => each.sessionId === id)) this.#views.delete(id)
     }
     const sessionId = document.hidden ? undefined : interests.at(-1)?.sessionId
-    const detail = interests.some((each) => each.sessionId === sessionId && each.detail)
+    const detail = interests.some(each => each.sessionId === sessionId && each.detail)
     if (this.#held && this.#held.sessionId === sessionId && this.#held.detail === detail) return
     this.#drop()
     if (sessionId === undefined) return
@@ -112,5 +112,5 @@ export class Feed {
 }
 
 function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms))
+  return new Promise(resolve => setTimeout(resolve, ms))
 }

@@ -11,7 +11,13 @@ export function formatBytes(bytes: number): string {
 
 export function formatTime(time: number): string {
   const language = document.documentElement.lang || undefined
-  return new Date(time).toLocaleString(language, { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })
+  return new Date(time).toLocaleString(language, {
+    month: 'short',
+    day: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+  })
 }
 
 /** A CSS length for `part` of `whole`, at most all of it. */

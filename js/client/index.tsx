@@ -25,7 +25,7 @@ const COMMANDS = ['ctx', 'handoff', 'subagent-compact', 'subagent-compact-all']
 
 /** A missing service in an exported `inject`, or a throw from here, would replace the whole app with an error page. */
 export function apply(root: Host): void {
-  root.inject(['slots', 'locale', 'sessions', 'connection', 'remote', 'remote.commands'], (host) => {
+  root.inject(['slots', 'locale', 'sessions', 'connection', 'remote', 'remote.commands'], host => {
     try {
       fillSlots(host, start(host))
     } catch (error) {
@@ -42,8 +42,8 @@ function start(host: Host): Services {
   const locale = () => (t('locale') === 'zh' ? 'zh' : 'en')
   const ask = createAsk(host, { locale, outOfReach: () => t('offline') })
   const feed = new Feed(ask)
-  const run = createRun(host, ask, (command) => t('command.missing', { command }))
-  const services: Services = { t, ask, run, feed, editing: new Editing(), open: (id) => openSession(host, id) }
+  const run = createRun(host, ask, command => t('command.missing', { command }))
+  const services: Services = { t, ask, run, feed, editing: new Editing(), open: id => openSession(host, id) }
 
   const restart = () => feed.restart()
   host.on('connection/reset', restart)
@@ -59,7 +59,7 @@ function start(host: Host): Services {
   host.on('command/executed', (sessionId, name, result) => {
     if (COMMANDS.includes(name)) feed.revive()
     if (name !== 'handoff' || result.kind !== 'success') return
-    followTypedHandoff(services, sessionId, result.text ?? '').catch((error) => console.warn('context-keeper:', error))
+    followTypedHandoff(services, sessionId, result.text ?? '').catch(error => console.warn('context-keeper:', error))
   })
   return services
 }

@@ -31,12 +31,18 @@ export function useServices(): Services {
 /** The engine's live view of a session. */
 export function useView(sessionId: string, { detail }: { detail: boolean }): View {
   const { feed } = useServices()
-  const subscribe = useCallback((listener: () => void) => feed.subscribe({ sessionId, detail }, listener), [feed, sessionId, detail])
+  const subscribe = useCallback(
+    (listener: () => void) => feed.subscribe({ sessionId, detail }, listener),
+    [feed, sessionId, detail],
+  )
   return useSyncExternalStore(subscribe, () => feed.view(sessionId))
 }
 
 /** One answer of the engine's, asked for again when the payload changes. With no payload nothing is asked. */
-export function useAnswer<E extends keyof Queries>(endpoint: E, payload: Queries[E][0] | undefined): { answer?: Queries[E][1]; error?: string } {
+export function useAnswer<E extends keyof Queries>(
+  endpoint: E,
+  payload: Queries[E][0] | undefined,
+): { answer?: Queries[E][1]; error?: string } {
   const { ask } = useServices()
   const [state, setState] = useState<{ answer?: Queries[E][1]; error?: string }>({})
   const question = payload && JSON.stringify(payload)
@@ -44,8 +50,8 @@ export function useAnswer<E extends keyof Queries>(endpoint: E, payload: Queries
     if (question === undefined) return undefined
     const stop = new AbortController()
     ask(endpoint, JSON.parse(question), stop.signal).then(
-      (answer) => setState({ answer }),
-      (error) => stop.signal.aborted || setState({ error: messageOf(error) }),
+      answer => setState({ answer }),
+      error => stop.signal.aborted || setState({ error: messageOf(error) }),
     )
     return () => stop.abort()
   }, [ask, endpoint, question])

@@ -34,7 +34,11 @@ export class Compaction {
     this.#ctx = ctx
     this.#bridge = bridge
     this.#failures = failures
-    this.#grip = new EngineGrip(ctx, (input, agent, signal) => this.#checkpoint(input, agent, signal), agent => this.governed.has(agent.session))
+    this.#grip = new EngineGrip(
+      ctx,
+      (input, agent, signal) => this.#checkpoint(input, agent, signal),
+      agent => this.governed.has(agent.session),
+    )
   }
 
   /**
@@ -92,7 +96,14 @@ export class Compaction {
         signal.throwIfAborted()
         const [first, second] = agent.session.surface.nodes
         const start = eventAt(agent.session, first).type === 'system/message' ? second : first
-        return receipt(await this.#engineWith(agent, async () => summaryResult(checkpoint)).compactRegion(start, through, agent, signal))
+        return receipt(
+          await this.#engineWith(agent, async () => summaryResult(checkpoint)).compactRegion(
+            start,
+            through,
+            agent,
+            signal,
+          ),
+        )
       },
 
       cutIdle: async ({ session, intent, commandId }, signal) => {
@@ -114,11 +125,14 @@ export class Compaction {
 
       rewrite: async ({ session, results }, signal) => {
         const agent = loadedAgent(this.#ctx, session)
-        const pruner = serviceFor(this.#ctx, agent, 'toolResultPruner') ?? required((await this.#borrow()).get('toolResultPruner'))
+        const pruner =
+          serviceFor(this.#ctx, agent, 'toolResultPruner') ?? required((await this.#borrow()).get('toolResultPruner'))
         // The host does not check this, and on format 4 a result replaced outside a turn spoils the log.
         signal.throwIfAborted()
         if (agent.status !== 'running') throw new KeeperError('changed', 'The turn has ended.')
-        const texts = new Map(results.map(({ seq, text }) => [resultOf(required(messageAt(agent.session, seq))).content, text]))
+        const texts = new Map(
+          results.map(({ seq, text }) => [resultOf(required(messageAt(agent.session, seq))).content, text]),
+        )
         /** @type {Pruner['pruneContent']} */
         const pruneContent = blocks => (texts.has(blocks) ? textBlocks(String(texts.get(blocks))) : null)
         Object.create(unwrapped(pruner), { pruneContent: { value: pruneContent } }).pruneSession(agent.session)
@@ -177,7 +191,10 @@ export class Compaction {
  */
 function isStock(engine) {
   const ownsMethod = (/** @type {string} */ name) => Object.hasOwn(Object.getPrototypeOf(engine), name)
-  return ['summarize', 'compactIfNeeded', 'compactRegion', 'compactNow'].every(ownsMethod) && 'summarizationProvider' in (engine.config ?? {})
+  return (
+    ['summarize', 'compactIfNeeded', 'compactRegion', 'compactNow'].every(ownsMethod) &&
+    'summarizationProvider' in (engine.config ?? {})
+  )
 }
 
 /**
@@ -185,7 +202,8 @@ function isStock(engine) {
  * @param {Value | null | undefined} value
  */
 function required(value) {
-  if (value === null || value === undefined) throw new KeeperError('unsupported', "The host's compaction does not work as expected.")
+  if (value === null || value === undefined)
+    throw new KeeperError('unsupported', "The host's compaction does not work as expected.")
   return value
 }
 
@@ -194,7 +212,9 @@ function required(value) {
  * @returns {SummaryResult}
  */
 function summaryResult({ text, route, usage }) {
-  const counted = usage && { usage: { inputTokens: usage.input, outputTokens: usage.output, cacheReadTokens: usage.cached } }
+  const counted = usage && {
+    usage: { inputTokens: usage.input, outputTokens: usage.output, cacheReadTokens: usage.cached },
+  }
   return { summary: textBlocks(text), ...route, ...counted }
 }
 

@@ -38,7 +38,10 @@ export function neutralQuestions(questions) {
   return asList(questions).map(({ id, question, options }) => ({
     id: asText(id),
     text: asText(question),
-    options: asList(options).map(({ label, description }) => ({ label: asText(label), description: asText(description) })),
+    options: asList(options).map(({ label, description }) => ({
+      label: asText(label),
+      description: asText(description),
+    })),
   }))
 }
 

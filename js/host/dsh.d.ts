@@ -19,12 +19,26 @@ export interface Message {
   id: string
   role: string
   content: Block[]
-  source: { kind: string; plugin?: string; senderSessionId?: string; form?: string; summary?: string; name?: string; baseline?: boolean; changes?: unknown }
+  source: {
+    kind: string
+    plugin?: string
+    senderSessionId?: string
+    form?: string
+    summary?: string
+    name?: string
+    baseline?: boolean
+    changes?: unknown
+  }
   toolCallId?: string
   isError?: boolean
 }
 
-export interface TokenUsage { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
+export interface TokenUsage {
+  inputTokens: number
+  outputTokens: number
+  cacheReadTokens?: number
+  cacheWriteTokens?: number
+}
 
 export interface Chunk {
   type: string
@@ -34,7 +48,12 @@ export interface Chunk {
   reason?: { kind: string; failure?: Failure }
 }
 
-export interface Failure { code: string; message: string; status?: number; offloadImages?: number }
+export interface Failure {
+  code: string
+  message: string
+  status?: number
+  offloadImages?: number
+}
 
 export type LlmErrorClass = new (message: string, code: string, facts: Failure & { cause?: Error }) => Error
 
@@ -56,7 +75,12 @@ export interface SessionHeader {
   seedLength?: number
 }
 
-export interface CallConfig { provider: string; model: string; reasoningEffort?: string; maxTokens?: number }
+export interface CallConfig {
+  provider: string
+  model: string
+  reasoningEffort?: string
+  maxTokens?: number
+}
 
 export interface Session {
   id: string
@@ -84,13 +108,25 @@ export interface Agent {
   model?: { current(): CallConfig | undefined; select(selection: CallConfig): void }
 }
 
-export interface AgentHandle { agent: Agent; dispose(): Promise<void> }
+export interface AgentHandle {
+  agent: Agent
+  dispose(): Promise<void>
+}
 
 type Setup = (agentCtx: Context, agent?: Agent) => unknown
 
-export interface CompactionResult { summarySeq: number; shadowedSeqs: number[]; shadowedTokenCount: number }
+export interface CompactionResult {
+  summarySeq: number
+  shadowedSeqs: number[]
+  shadowedTokenCount: number
+}
 
-export interface SummaryResult { summary: Block[]; provider: string; model: string; usage?: TokenUsage }
+export interface SummaryResult {
+  summary: Block[]
+  provider: string
+  model: string
+  usage?: TokenUsage
+}
 
 export type Summarize = (input: { messages: Message[] }, agent: Agent, signal?: AbortSignal) => Promise<SummaryResult>
 
@@ -103,7 +139,10 @@ export interface CompactionEngine {
   compactNow(agent: Agent, signal: AbortSignal, sourceCommandId?: string): Promise<CompactionResult | null>
 }
 
-export interface Pruner { pruneContent(blocks: Block[]): Block[] | null; pruneSession(session: Session): unknown }
+export interface Pruner {
+  pruneContent(blocks: Block[]): Block[] | null
+  pruneSession(session: Session): unknown
+}
 
 export type Deliver = (
   sender: Agent,
@@ -112,10 +151,20 @@ export type Deliver = (
   options: { signal: AbortSignal; source?: Message['source'] },
 ) => Promise<unknown>
 
-export interface CatalogRow { id: string; kind?: string; mode?: string; label?: string; name?: string; reason?: string }
+export interface CatalogRow {
+  id: string
+  kind?: string
+  mode?: string
+  label?: string
+  name?: string
+  reason?: string
+}
 
 /** A subagent that holds a place in a pool. */
-export interface Activation { pool: object; delivery: 'parent' | 'caller' }
+export interface Activation {
+  pool: object
+  delivery: 'parent' | 'caller'
+}
 
 export interface Subagents {
   [name: symbol]: ((...args: any[]) => Promise<unknown>) | undefined
@@ -138,7 +187,12 @@ export interface Observation {
   [Symbol.dispose](): void
 }
 
-export interface ToolExecution { name: string; agent?: Agent; parent?: unknown; signal: AbortSignal }
+export interface ToolExecution {
+  name: string
+  agent?: Agent
+  parent?: unknown
+  signal: AbortSignal
+}
 
 export interface FileService {
   resolve(path: string, options: { signal: AbortSignal }): Promise<object>
@@ -148,7 +202,14 @@ export interface FileService {
   processPathFromHostPath?(path: string): string | undefined
 }
 
-export interface Goal { id: string; revision: number; objective: string; activation: string; maxGoalRounds: number; roundsStarted: number }
+export interface Goal {
+  id: string
+  revision: number
+  objective: string
+  activation: string
+  maxGoalRounds: number
+  roundsStarted: number
+}
 
 /** The services that are looked up when they are needed. */
 export interface Services {
@@ -159,9 +220,19 @@ export interface Services {
     composedPreset(agentCtx: Context): string | undefined
   }
   /** The older line's web API. */
-  apiProxy: { sessions: { models(request: { rpcId: string; payload: { sessionId: string } }): Promise<{ result: { value?: { current: CallConfig } } }> } }
+  apiProxy: {
+    sessions: {
+      models(request: {
+        rpcId: string
+        payload: { sessionId: string }
+      }): Promise<{ result: { value?: { current: CallConfig } } }>
+    }
+  }
   approval: { overrideOf(session: Session): string | undefined }
-  attachments: { imageHostPath?(reference: unknown): string | undefined; fileHostPath?(reference: unknown): string | undefined }
+  attachments: {
+    imageHostPath?(reference: unknown): string | undefined
+    fileHostPath?(reference: unknown): string | undefined
+  }
   commands: { register(definition: object): unknown }
   compaction: CompactionEngine
   connection: object
@@ -183,9 +254,13 @@ export interface Services {
   planMode: { get(agent: Agent): { active: boolean; pending?: boolean }; set(agent: Agent, active: boolean): unknown }
   sandboxPolicy: { resolve(request: { session: Session }): { mode: string; workspaceRoot: string } }
   schedule: { list?(request: { sessionId: string }): Promise<{ id: string; prompt: string }[]> }
-  sessionPersistence: { inspect?(id: string, signal?: AbortSignal): Promise<{ meta: SessionHeader; events: readonly Event[] }> }
+  sessionPersistence: {
+    inspect?(id: string, signal?: AbortSignal): Promise<{ meta: SessionHeader; events: readonly Event[] }>
+  }
   sessionProjections: { stateOf?(session: Session, key: 'modelSelection'): { pending: CallConfig | null } | undefined }
-  sessionQuery: { observeSession?(id: string, options: { signal: AbortSignal; projectionMode?: 'none' }): Promise<Observation> }
+  sessionQuery: {
+    observeSession?(id: string, options: { signal: AbortSignal; projectionMode?: 'none' }): Promise<Observation>
+  }
   sessionTitle: { rename(session: Session, title: string): unknown }
   subagents: Subagents
   toolResultPruner: Pruner
@@ -204,19 +279,36 @@ export interface Events {
   'agent/status'(payload: { agent: Agent }): void
   'tools/change'(): void
   'agent/pre-step'(
-    payload: { agent: Agent; messages: Message[]; step: number; signal: AbortSignal; modelSelection?: Partial<CallConfig> },
+    payload: {
+      agent: Agent
+      messages: Message[]
+      step: number
+      signal: AbortSignal
+      modelSelection?: Partial<CallConfig>
+    },
     next: () => Promise<StepDecision>,
   ): Promise<StepDecision>
   'agent/request'(payload: { turn: number; step: number }, next: () => Promise<CallConfig>): Promise<CallConfig>
-  'agent/request-error'(payload: { agent: Agent; failure: Failure; signal: AbortSignal }, next: () => Promise<unknown>): Promise<unknown>
+  'agent/request-error'(
+    payload: { agent: Agent; failure: Failure; signal: AbortSignal },
+    next: () => Promise<unknown>,
+  ): Promise<unknown>
   'agent/turn-stopping'(payload: { agent: Agent; signal: AbortSignal }): Promise<void>
   'internal/status'(fiber: Fiber): void
   'session/event'(session: Session, event: Event): void
   'session/disposed'(session: Session): void
   'subagent/start'(payload: { id: string }): void
   'subagent/end'(payload: { id: string }): void
-  'system-prompt/assemble'(assembly: Assembly, context: { agent?: Agent }, next: () => Promise<Assembly>): Promise<Assembly>
-  'tools/post-execute'(exec: ToolExecution, result: { content: Block[] }, next: () => Promise<ToolDecision>): Promise<ToolDecision>
+  'system-prompt/assemble'(
+    assembly: Assembly,
+    context: { agent?: Agent },
+    next: () => Promise<Assembly>,
+  ): Promise<Assembly>
+  'tools/post-execute'(
+    exec: ToolExecution,
+    result: { content: Block[] },
+    next: () => Promise<ToolDecision>,
+  ): Promise<ToolDecision>
 }
 
 export interface Context {
@@ -224,20 +316,37 @@ export interface Context {
   agents: {
     get(id: string): Agent | undefined
     list(): Agent[]
-    resume(options: { resumeSessionId: string; parentAgent: Agent; signal: AbortSignal; setup: Setup }): Promise<AgentHandle>
+    resume(options: {
+      resumeSessionId: string
+      parentAgent: Agent
+      signal: AbortSignal
+      setup: Setup
+    }): Promise<AgentHandle>
     create(options: { sessionId: string; meta: object; agentOptions: object; setup: Setup }): Promise<AgentHandle>
   }
   sessions: { flush(session: Session): Promise<unknown> }
-  tools: { register(definition: object): unknown; schemas(agent: Agent): { name: string }[]; get(name: string, agent: Agent): object | undefined }
+  tools: {
+    register(definition: object): unknown
+    schemas(agent: Agent): { name: string }[]
+    get(name: string, agent: Agent): object | undefined
+  }
   llm: {
     listProviders?(): { id: string }[]
     listModels?(provider: string): Promise<{ provider: string; id: string }[]>
     stream(options: object): AsyncIterable<Chunk>
-    resolveModelInfo(provider: string, model: string, signal: AbortSignal): Promise<{ context?: { contextWindow: number }; defaultMaxTokens?: number }>
+    resolveModelInfo(
+      provider: string,
+      model: string,
+      signal: AbortSignal,
+    ): Promise<{ context?: { contextWindow: number }; defaultMaxTokens?: number }>
   }
   fiber?: Fiber
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
-  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend?: boolean; global?: boolean }): () => void
+  on<Name extends keyof Events>(
+    name: Name,
+    listener: Events[Name],
+    options?: { prepend?: boolean; global?: boolean },
+  ): () => void
   waterfall(
     name: 'compaction/summary-error',
     payload: { session: Session; sourceEventSeqs: readonly number[]; error: Error; signal: AbortSignal },

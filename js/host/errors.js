@@ -34,5 +34,8 @@ export function explain(error) {
   for (let link = error; link instanceof Error && !chain.includes(link); link = link.cause) chain.push(link)
   const ours = chain.find(link => link instanceof KeeperError)
   if (ours) return { code: ours.code, message: ours.message }
-  return { code: CODES[chain[0]?.code ?? ''] ?? 'failed', message: chain.map(link => link.message).join(': ') || String(error) }
+  return {
+    code: CODES[chain[0]?.code ?? ''] ?? 'failed',
+    message: chain.map(link => link.message).join(': ') || String(error),
+  }
 }

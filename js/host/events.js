@@ -26,7 +26,15 @@ const STOPPERS = ['user', 'parent']
 export function neutralHeader({ version, createdAt, cwd, parentSession, origin, seedLength }, inherited) {
   const format = Number.isInteger(version) ? version : -1
   return {
- format, knownFormat: KNOWN_FORMATS.includes(format), charsPerToken: CHARS_PER_TOKEN, createdAt: count(createdAt), cwd, parent: parentSession, subagent: origin === 'subagent', inherited: count(inherited ?? seedLength) }
+    format,
+    knownFormat: KNOWN_FORMATS.includes(format),
+    charsPerToken: CHARS_PER_TOKEN,
+    createdAt: count(createdAt),
+    cwd,
+    parent: parentSession,
+    subagent: origin === 'subagent',
+    inherited: count(inherited ?? seedLength),
+  }
 }
 
 /**
@@ -39,8 +47,11 @@ export function neutralHeader({ version, createdAt, cwd, parentSession, origin, 
 export function entriesOf(event, header, locate) {
   const op = event.surfaceOp
   /** @type {[number, number] | undefined} */
-  const replaces = op && typeof op === 'object' ? [count(op.startSeq ?? op.start), count(op.endSeq ?? op.end)] : undefined
-  return readableFacts(event, header, locate).map(fact => Object.assign(fact, { seq: event.seq, time: count(event.time), replaces }))
+  const replaces =
+    op && typeof op === 'object' ? [count(op.startSeq ?? op.start), count(op.endSeq ?? op.end)] : undefined
+  return readableFacts(event, header, locate).map(fact =>
+    Object.assign(fact, { seq: event.seq, time: count(event.time), replaces }),
+  )
 }
 
 /**
@@ -70,7 +81,10 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
     case 'assistant/chunk':
       return chunkFacts(data.chunk)
     case 'assistant/message':
-      return [...(data.stream ?? []).flatMap((/** @type {{ chunk?: Chunk }} */ record) => chunkFacts(record.chunk)), reply(data)]
+      return [
+        ...(data.stream ?? []).flatMap((/** @type {{ chunk?: Chunk }} */ record) => chunkFacts(record.chunk)),
+        reply(data),
+      ]
     case 'user/message':
       return [{ kind: 'message', ...neutralMessage(data, header, locate) }]
     case 'tool/result':
@@ -83,14 +97,16 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
     }
     case 'request/header': {
       const { config, system, tools } = data.header
-      return [{
-        kind: 'request',
-        route: { provider: asText(config.provider), model: asText(config.model) },
-        maxTokens: count(config.maxTokens) || undefined,
-        reasoningEffort: asText(config.reasoningEffort) || undefined,
-        systemBytes: Buffer.byteLength(asText(system)),
-        schemaBytes: tools ? Buffer.byteLength(JSON.stringify(tools)) : 0,
-      }]
+      return [
+        {
+          kind: 'request',
+          route: { provider: asText(config.provider), model: asText(config.model) },
+          maxTokens: count(config.maxTokens) || undefined,
+          reasoningEffort: asText(config.reasoningEffort) || undefined,
+          systemBytes: Buffer.byteLength(asText(system)),
+          schemaBytes: tools ? Buffer.byteLength(JSON.stringify(tools)) : 0,
+        },
+      ]
     }
     case 'request/context':
       return [{ kind: 'window', tokens: count(data.contextWindow) }]
@@ -98,17 +114,35 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
       return [{ kind: 'turnStart' }]
     case 'turn/end': {
       const { kind, reason: cause, error } = data.reason ?? {}
-      return [{ kind: 'turnEnd', reason: asText(kind), stopped: STOPPERS.includes(cause?.kind), error: error ? turnError(error) : undefined }]
+      return [
+        {
+          kind: 'turnEnd',
+          reason: asText(kind),
+          stopped: STOPPERS.includes(cause?.kind),
+          error: error ? turnError(error) : undefined,
+        },
+      ]
     }
     case 'agent/inbox/spliced': {
       if (data.target !== 'next-turn' && data.target !== 'next-step') return []
       const inserted = (data.inserted ?? []).map((/** @type {Message} */ message) => neutralMessage(message, header))
-      return [{ kind: 'inbox', queue: data.target, start: count(data.start), removed: count(data.removedCount), inserted, cancelled: 'outcome' in data }]
+      return [
+        {
+          kind: 'inbox',
+          queue: data.target,
+          start: count(data.start),
+          removed: count(data.removedCount),
+          inserted,
+          cancelled: 'outcome' in data,
+        },
+      ]
     }
     case 'command/run':
       return [{ kind: 'commandRun', id: asText(data.commandId), name: asText(data.name), args: asText(data.args) }]
     case 'command/done':
-      return [{ kind: 'commandDone', id: asText(data.commandId), success: data.kind === 'success', text: asText(data.text) }]
+      return [
+        { kind: 'commandDone', id: asText(data.commandId), success: data.kind === 'success', text: asText(data.text) },
+      ]
     case 'subagent/descriptor':
       return [{ kind: 'descriptor', continuable: data.mode === 'continuable' }]
     case 'system/message': {
@@ -133,7 +167,10 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
 function settingOf(type, data) {
   switch (type) {
     case 'todo/write':
-      return { kind: 'todos', todos: asList(data.todos).map(todo => ({ content: asText(todo.content), status: asText(todo.status) })) }
+      return {
+        kind: 'todos',
+        todos: asList(data.todos).map(todo => ({ content: asText(todo.content), status: asText(todo.status) })),
+      }
     case 'goal/change': {
       const status = /** @type {ObjectiveStatus} */ (asText(data.goal?.phase))
       return { kind: 'objective', objective: data.goal ? { text: asText(data.goal.objective), status } : null }
@@ -173,7 +210,9 @@ function result({ message, meta }) {
     media,
     exact: media === 0 && text.isWellFormed(),
     verdict: verdictIn(text),
-    file: isOfAFile ? { realPath: asText(meta.path) || undefined, totalLines: count(meta.totalLines) || undefined } : undefined,
+    file: isOfAFile
+      ? { realPath: asText(meta.path) || undefined, totalLines: count(meta.totalLines) || undefined }
+      : undefined,
   }
 }
 
@@ -182,7 +221,12 @@ function result({ message, meta }) {
  * @returns {TurnError}
  */
 function turnError({ message, code, status, requestId }) {
-  return { message: asText(message), code: asText(code), status: count(status) || undefined, requestId: asText(requestId) || undefined }
+  return {
+    message: asText(message),
+    code: asText(code),
+    status: count(status) || undefined,
+    requestId: asText(requestId) || undefined,
+  }
 }
 
 /**
@@ -199,7 +243,14 @@ function chunkFacts(chunk) {
  * @returns {Fact}
  */
 function reply({ message: { content }, usage }) {
-  const call = (/** @type {Block} */ block) => neutralCall(asText(block.id), asText(block.name), asText(block.arguments))
+  const call = (/** @type {Block} */ block) =>
+    neutralCall(asText(block.id), asText(block.name), asText(block.arguments))
   const calls = content.filter(block => block.type === 'tool-call').map(call)
-  return { kind: 'reply', text: textOf(content), reasoning: textOf(content, 'reasoning'), calls, usage: usage ? neutralUsage(usage) : undefined }
+  return {
+    kind: 'reply',
+    text: textOf(content),
+    reasoning: textOf(content, 'reasoning'),
+    calls,
+    usage: usage ? neutralUsage(usage) : undefined,
+  }
 }

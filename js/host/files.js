@@ -38,7 +38,11 @@ async function lookAt(fs, { path, mostBytes }, signal) {
   }
   if (info.type !== 'file') return { kind: 'unreadable' }
   const isWanted = mostBytes !== null && info.size !== undefined && info.size <= mostBytes
-  return { kind: 'present', realPath: fs.processPath(target), text: isWanted ? await fs.readText(target, signal) : null }
+  return {
+    kind: 'present',
+    realPath: fs.processPath(target),
+    text: isWanted ? await fs.readText(target, signal) : null,
+  }
 }
 
 /**

@@ -22,11 +22,23 @@ export function handoffOperations(ctx) {
     async commitments({ session }) {
       const goal = ctx.get('goals')?.get(loadedAgent(ctx, session))
       const schedules = (await ctx.get('schedule')?.list?.({ sessionId: session })) ?? []
-      return { isGoalArmed: goal?.activation === 'armed', schedules: schedules.map(({ id, prompt }) => ({ id, prompt })) }
+      return {
+        isGoalArmed: goal?.activation === 'armed',
+        schedules: schedules.map(({ id, prompt }) => ({ id, prompt })),
+      }
     },
 
     // This takes no signal: once begun, it is finished or undone.
-    async startSuccessor({ source: sourceId, session: sessionId, profile, route, reasoningEffort, title, document, takesGoal }) {
+    async startSuccessor({
+      source: sourceId,
+      session: sessionId,
+      profile,
+      route,
+      reasoningEffort,
+      title,
+      document,
+      takesGoal,
+    }) {
       const source = loadedAgent(ctx, sourceId)
       const { cwd } = source.session.header
       const selection = (await selectionOf(ctx, source)) ?? { ...route, ...(reasoningEffort && { reasoningEffort }) }
@@ -51,11 +63,17 @@ export function handoffOperations(ctx) {
       const steps = [
         async () => takesGoal && moveGoal(ctx, source, agent),
         async () => ctx.get('sessionTitle')?.rename(agent.session, title),
-        async () => ctx.get('workspaceRegistry')?.list().find(workspace => workspace.sessionIds.includes(sourceId))?.attachSession(sessionId),
+        async () =>
+          ctx
+            .get('workspaceRegistry')
+            ?.list()
+            .find(workspace => workspace.sessionIds.includes(sourceId))
+            ?.attachSession(sessionId),
         async () => ctx.sessions.flush(agent.session),
       ]
       // The session is at work by now, so none of these failing makes the handoff a failure.
-      for (const step of steps) await step().catch(error => ctx.logger.warn('%s', `After the handoff: ${explain(error).message}`))
+      for (const step of steps)
+        await step().catch(error => ctx.logger.warn('%s', `After the handoff: ${explain(error).message}`))
       return null
     },
   }
@@ -86,7 +104,10 @@ function moveGoal(ctx, source, successor) {
   const goal = goals?.get(source)
   if (!goals || !goal) return
   goals.pause(source, { id: goal.id, revision: goal.revision })
-  goals.create(successor, { objective: goal.objective, maxGoalRounds: Math.max(1, goal.maxGoalRounds - goal.roundsStarted) })
+  goals.create(successor, {
+    objective: goal.objective,
+    maxGoalRounds: Math.max(1, goal.maxGoalRounds - goal.roundsStarted),
+  })
 }
 
 /**
@@ -96,7 +117,12 @@ function moveGoal(ctx, source, successor) {
  */
 function limitsOf(ctx, agent) {
   const { mode, workspaceRoot } = serviceFor(ctx, agent, 'sandboxPolicy')?.resolve({ session: agent.session }) ?? {}
-  return { ...profileOf(ctx, agent), mode, workspaceRoot, approval: serviceFor(ctx, agent, 'approval')?.overrideOf(agent.session) }
+  return {
+    ...profileOf(ctx, agent),
+    mode,
+    workspaceRoot,
+    approval: serviceFor(ctx, agent, 'approval')?.overrideOf(agent.session),
+  }
 }
 
 /**
@@ -109,17 +135,28 @@ function limitsOf(ctx, agent) {
 async function match(ctx, agent, source, { permissionPreset, planMode }) {
   // The newer line can move a session, and where it may write moves with it.
   const directories = ctx.get('workingDirectory')
-  if (directories && directories.get(agent.session) !== directories.get(source.session)) await directories.set(agent, directories.get(source.session))
+  if (directories && directories.get(agent.session) !== directories.get(source.session))
+    await directories.set(agent, directories.get(source.session))
   if (permissionPreset) ctx.get('permissionPresets')?.set(agent.session, permissionPreset)
   if (planMode) serviceFor(ctx, agent, 'planMode')?.set(agent, true)
 
   if (!isDeepStrictEqual(limitsOf(ctx, agent), limitsOf(ctx, source))) {
-    throw new KeeperError('refused', 'the new session did not get the same preset, permissions and mode, so it was not started.')
+    throw new KeeperError(
+      'refused',
+      'the new session did not get the same preset, permissions and mode, so it was not started.',
+    )
   }
   // Another plugin can take tools from one agent alone, and the host offers no way to copy that.
   const held = new Set(ctx.tools.schemas(source).map(tool => tool.name))
-  const extra = ctx.tools.schemas(agent).map(tool => tool.name).filter(name => !held.has(name))
-  if (extra.length > 0) throw new KeeperError('refused', `the new session would have tools that this one lacks (${extra.join(', ')}), so it was not started.`)
+  const extra = ctx.tools
+    .schemas(agent)
+    .map(tool => tool.name)
+    .filter(name => !held.has(name))
+  if (extra.length > 0)
+    throw new KeeperError(
+      'refused',
+      `the new session would have tools that this one lacks (${extra.join(', ')}), so it was not started.`,
+    )
 }
 
 /**
@@ -144,13 +181,17 @@ function selectModel(agent, selection) {
   if (agent.model) return agent.model.select(selection)
   /** @type {string | undefined} */
   let first
-  const stop = agent.ctx.on('agent/request', async ({ turn, step }, next) => {
-    first ??= `${turn}/${step}`
-    if (first !== `${turn}/${step}`) {
-      stop()
-      return next()
-    }
-    const { reasoningEffort: _default, ...config } = await next()
-    return { ...config, ...selection }
-  }, { prepend: true })
+  const stop = agent.ctx.on(
+    'agent/request',
+    async ({ turn, step }, next) => {
+      first ??= `${turn}/${step}`
+      if (first !== `${turn}/${step}`) {
+        stop()
+        return next()
+      }
+      const { reasoningEffort: _default, ...config } = await next()
+      return { ...config, ...selection }
+    },
+    { prepend: true },
+  )
 }

@@ -28,7 +28,8 @@ export function installHooks(ctx, bridge, compaction, reader) {
     try {
       return await work()
     } catch (error) {
-      if (!signal?.aborted && !bridge.closed) ctx.logger.warn('%s', `context-keeper skipped a step: ${explain(error).message}`)
+      if (!signal?.aborted && !bridge.closed)
+        ctx.logger.warn('%s', `context-keeper skipped a step: ${explain(error).message}`)
       return undefined
     }
   }
@@ -43,36 +44,58 @@ export function installHooks(ctx, bridge, compaction, reader) {
    * @type {WeakMap<Agent, { provider?: string, model?: string } | undefined>}
    */
   const selections = new WeakMap()
-  ctx.on('system-prompt/assemble', async (_assembly, context, next) => {
-    const assembly = await next()
-    if (context?.agent) selections.set(context.agent, assembly?.variables)
-    return assembly
-  }, { prepend: true })
+  ctx.on(
+    'system-prompt/assemble',
+    async (_assembly, context, next) => {
+      const assembly = await next()
+      if (context?.agent) selections.set(context.agent, assembly?.variables)
+      return assembly
+    },
+    { prepend: true },
+  )
 
   // Prepended, to act before the stock engine.
-  ctx.on('agent/pre-step', async ({ agent, messages, step, signal, modelSelection }, next) => {
-    const { session } = agent
-    const reply = await contained(signal, () => {
-      const { provider, model } = modelSelection ?? selections.get(agent) ?? {}
-      const incoming = messages.map(message => neutralMessage(message, session.header))
-      const route = provider && model ? { provider, model } : undefined
-      return bridge.call('beforeStep', { session: session.id, incoming, route, news: reader.news(agent) }, signal)
-    })
-    compaction.governed[reply?.governed ? 'add' : 'delete'](session)
-    const decision = await next()
-    // A turn that opens with no message makes no request, and ours must not be the reason for one.
-    if (!reply || decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
-    return (await contained(signal, () => ({ ...decision, messages: withAdditions(session, decision.messages, reply) }))) ?? decision
-  }, { prepend: true })
+  ctx.on(
+    'agent/pre-step',
+    async ({ agent, messages, step, signal, modelSelection }, next) => {
+      const { session } = agent
+      const reply = await contained(signal, () => {
+        const { provider, model } = modelSelection ?? selections.get(agent) ?? {}
+        const incoming = messages.map(message => neutralMessage(message, session.header))
+        const route = provider && model ? { provider, model } : undefined
+        return bridge.call('beforeStep', { session: session.id, incoming, route, news: reader.news(agent) }, signal)
+      })
+      compaction.governed[reply?.governed ? 'add' : 'delete'](session)
+      const decision = await next()
+      // A turn that opens with no message makes no request, and ours must not be the reason for one.
+      if (!reply || decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
+      return (
+        (await contained(signal, () => ({
+          ...decision,
+          messages: withAdditions(session, decision.messages, reply),
+        }))) ?? decision
+      )
+    },
+    { prepend: true },
+  )
 
   ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
-    await contained(signal, () => bridge.call('turnStopping', { session: agent.id, awaited: isAwaited(ctx, agent) }, signal))
+    await contained(signal, () =>
+      bridge.call('turnStopping', { session: agent.id, awaited: isAwaited(ctx, agent) }, signal),
+    )
   })
 
-  ctx.on('agent/request-error', async ({ agent, failure, signal }, next) => {
-    const shrunk = await contained(signal, () => isOverflow(failure) && bridge.call('overflow', { session: agent.id }, signal))
-    return shrunk ? { kind: 'retry' } : next()
-  }, { prepend: true })
+  ctx.on(
+    'agent/request-error',
+    async ({ agent, failure, signal }, next) => {
+      const shrunk = await contained(
+        signal,
+        () => isOverflow(failure) && bridge.call('overflow', { session: agent.id }, signal),
+      )
+      return shrunk ? { kind: 'retry' } : next()
+    },
+    { prepend: true },
+  )
 
   // Not prepended: the stock spill policy is, and we need the text before it has cut it.
   ctx.on('tools/post-execute', async (exec, result, next) => {
@@ -89,7 +112,8 @@ export function installHooks(ctx, bridge, compaction, reader) {
    * @param {Change} change
    * @param {Session} session
    */
-  const notify = (change, { id, header }) => bridge.notify(change, id, header.origin === 'subagent' ? header.parentSession : undefined)
+  const notify = (change, { id, header }) =>
+    bridge.notify(change, id, header.origin === 'subagent' ? header.parentSession : undefined)
   ctx.on('session/event', (session, event) => {
     if (event.type !== 'assistant/chunk') notify('changed', session)
   })
@@ -106,7 +130,9 @@ export function installHooks(ctx, bridge, compaction, reader) {
 function withAdditions(session, messages, { resend, restate, notices }) {
   const again = resend
     .filter(({ id }) => messages.every(message => message.id !== id))
-    .flatMap(({ seq, id }) => eventAt(session, seq).data.inserted.filter((/** @type {Message} */ message) => message.id === id))
+    .flatMap(({ seq, id }) =>
+      eventAt(session, seq).data.inserted.filter((/** @type {Message} */ message) => message.id === id),
+    )
   const hasContext = messages.some(message => authorOf(message, session.header) === 'runtime')
   const context = restate === null || hasContext ? [] : [{ ...eventAt(session, restate).data, id: randomUUID() }]
   return [...again, ...messages, ...context, ...notices.map(notice => noticeMessage(notice, session.header))]

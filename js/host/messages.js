@@ -37,7 +37,9 @@ const AUTHORS = {
 export function authorOf({ source }, header) {
   // On format 4 any agent of the tree may send this kind, and only the parent's words set the task.
   if (source?.kind === 'agent-message') {
-    return header.origin === 'subagent' && (source.senderSessionId ?? header.parentSession) === header.parentSession ? 'parent' : 'other'
+    return header.origin === 'subagent' && (source.senderSessionId ?? header.parentSession) === header.parentSession
+      ? 'parent'
+      : 'other'
   }
   const kind = source?.kind === 'plugin' ? `plugin:${source.plugin}` : source?.kind
   return Object.hasOwn(AUTHORS, kind) ? AUTHORS[kind] : 'other'
@@ -99,7 +101,11 @@ function detailOf(source, text) {
 function folderRules(changes) {
   const set = changes.filter(change => change.action !== 'remove')
   const removed = changes.filter(change => change.action === 'remove')
-  return { kind: 'folderRules', files: set.map(({ path }) => asText(path)), withdrawn: removed.map(({ path }) => asText(path)) }
+  return {
+    kind: 'folderRules',
+    files: set.map(({ path }) => asText(path)),
+    withdrawn: removed.map(({ path }) => asText(path)),
+  }
 }
 
 /**
@@ -144,7 +150,12 @@ export function pluginSource(header) {
  * @returns {Message}
  */
 export function noticeMessage({ text, summary }, header) {
-  return { id: randomUUID(), role: 'user', content: textBlocks(text), source: { ...pluginSource(header), form: 'notice', summary } }
+  return {
+    id: randomUUID(),
+    role: 'user',
+    content: textBlocks(text),
+    source: { ...pluginSource(header), form: 'notice', summary },
+  }
 }
 
 /**
@@ -152,5 +163,9 @@ export function noticeMessage({ text, summary }, header) {
  * @returns {Usage}
  */
 export function neutralUsage({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }) {
-  return { input: count(inputTokens) + count(cacheWriteTokens), cached: count(cacheReadTokens), output: count(outputTokens) }
+  return {
+    input: count(inputTokens) + count(cacheWriteTokens),
+    cached: count(cacheReadTokens),
+    output: count(outputTokens),
+  }
 }

@@ -36,8 +36,21 @@ export function modelOperations(ctx, failures) {
       const { session } = loadedAgent(ctx, id)
       const span = through === null ? [] : spanThrough(session, through)
       const { messages, ...envelope } = through === null ? { messages: [] } : ownPrompt(session, span)
-      const closing = { id: randomUUID(), role: 'user', content: textBlocks(prompt), source: pluginSource(session.header) }
-      const request = { ...envelope, ...route, messages: [...messages, closing], maxTokens, sessionId: id, purpose: 'compaction', signal }
+      const closing = {
+        id: randomUUID(),
+        role: 'user',
+        content: textBlocks(prompt),
+        source: pluginSource(session.header),
+      }
+      const request = {
+        ...envelope,
+        ...route,
+        messages: [...messages, closing],
+        maxTokens,
+        sessionId: id,
+        purpose: 'compaction',
+        signal,
+      }
 
       /** @type {Block[]} */
       const blocks = []
@@ -74,7 +87,12 @@ function spanThrough(session, through) {
  */
 function ownPrompt(session, span) {
   const header = session.requestHeader()
-  const envelope = { system: header?.system, tools: header?.tools, reasoningEffort: header?.config.reasoningEffort, toolHistory: session.toolHistory?.() }
+  const envelope = {
+    system: header?.system,
+    tools: header?.tools,
+    reasoningEffort: header?.config.reasoningEffort,
+    toolHistory: session.toolHistory?.(),
+  }
   return {
     ...Object.fromEntries(Object.entries(envelope).filter(([, value]) => value !== undefined)),
     messages: span.flatMap(seq => messageAt(session, seq) ?? []),

@@ -7,7 +7,8 @@ export function newWindowsService(bridge) {
   return {
     notesStore: {
       list: notes,
-      get: async (/** @type {string} */ session, /** @type {string} */ id) => (await notes(session)).find(note => note.id === id),
+      get: async (/** @type {string} */ session, /** @type {string} */ id) =>
+        (await notes(session)).find(note => note.id === id),
     },
     windowChain: {
       list: windows,

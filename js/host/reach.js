@@ -72,21 +72,30 @@ export class EngineGrip {
     const known = this.#engines.get(engine)
     if (known || this.#released) return known?.held ?? false
     const [summarize, isGoverned] = [this.#summarize, this.#isGoverned]
-    const hook = override(engine, 'summarize', stock =>
-      /** @this {CompactionEngine} */
-      async function (...args) {
-        return (await summarize(...args)) ?? stock.apply(this, args)
-      })
+    const hook = override(
+      engine,
+      'summarize',
+      stock =>
+        /** @this {CompactionEngine} */
+        async function (...args) {
+          return (await summarize(...args)) ?? stock.apply(this, args)
+        },
+    )
     // The newer line has a third trigger, which calls `compactPressure` when the user switches models.
     const [trigger, onSwitch] = /** @type {const} */ (['compactIfNeeded', 'compactPressure']).map(name =>
-      override(engine, name, stock =>
-        /**
-         * @this {CompactionEngine}
-         * @param {[Agent, ...any[]]} args
-         */
-        async function (...args) {
-          return isGoverned(args[0]) ? null : Reflect.apply(stock, this, args)
-        }))
+      override(
+        engine,
+        name,
+        stock =>
+          /**
+           * @this {CompactionEngine}
+           * @param {[Agent, ...any[]]} args
+           */
+          async function (...args) {
+            return isGoverned(args[0]) ? null : Reflect.apply(stock, this, args)
+          },
+      ),
+    )
     this.#engines.set(engine, { held: trigger !== undefined, undo: [hook, trigger, onSwitch] })
     return trigger !== undefined
   }
@@ -101,7 +110,8 @@ export class EngineGrip {
 export function repeatMessages({ session, status }, seqs) {
   if (status !== 'running') throw new KeeperError('changed', 'The turn has ended.')
   const events = seqs.map(seq => eventAt(session, seq))
-  if (events.some(event => event.type !== 'user/message')) throw new KeeperError('changed', 'Only a message can be repeated.')
+  if (events.some(event => event.type !== 'user/message'))
+    throw new KeeperError('changed', 'Only a message can be repeated.')
   for (const { data } of events) session.append('user/message', { ...data, id: randomUUID() }, { surfaceOp: 'append' })
 }
 
@@ -135,7 +145,9 @@ export function poolOf(ctx, parent) {
   const { config, manager } = subagentsOf(ctx)
   const size = config?.maxActiveSubagents?.get?.() ?? null
   if (!manager?.resident || !manager.rootPools) {
-    const children = ctx.agents.list().filter(({ session: { header } }) => header.origin === 'subagent' && header.parentSession === parent.id)
+    const children = ctx.agents
+      .list()
+      .filter(({ session: { header } }) => header.origin === 'subagent' && header.parentSession === parent.id)
     return { size, holders: children.map(child => child.id) }
   }
   const pool = manager.resident.get(parent.id)?.pool ?? manager.rootPools.get(parent)
@@ -146,13 +158,21 @@ export function poolOf(ctx, parent) {
 /** @typedef {{ childId: string, signal?: AbortSignal, fromBrowser: boolean }} Addressed */
 
 /** @type {(...args: Parameters<Deliver>) => Addressed} */
-const addressOfMessage = (_sender, childId, _content, options) => ({ childId, signal: options?.signal, fromBrowser: options?.source?.kind === 'user' })
+const addressOfMessage = (_sender, childId, _content, options) => ({
+  childId,
+  signal: options?.signal,
+  fromBrowser: options?.source?.kind === 'user',
+})
 
 /** @type {(request: { childSessionId: string }, signal: AbortSignal) => Addressed} */
 const addressOfRequest = (request, signal) => ({ childId: request?.childSessionId, signal, fromBrowser: true })
 
 /** @type {(parent: Agent, childId: string, content: unknown, source: { kind: string }, signal: AbortSignal) => Addressed} */
-const addressOfPrompt = (_parent, childId, _content, source, signal) => ({ childId, signal, fromBrowser: source?.kind === 'user' })
+const addressOfPrompt = (_parent, childId, _content, source, signal) => ({
+  childId,
+  signal,
+  fromBrowser: source?.kind === 'user',
+})
 
 /** The host's own plugins, such as Agent Teams, deliver through the method of this name. */
 const DELIVER_PROMPT = Symbol.for('dsh.subagent.deliverPrompt')
@@ -188,9 +208,14 @@ export class ChildGate {
     ctx.inject(['subagents'], scope => {
       const subagents = subagentsOf(scope)
       scope.effect(() => {
-        const undo = entrancesOf(subagents).map(([name, address]) => override(subagents, name, deliver => this.#gated(deliver, address)))
+        const undo = entrancesOf(subagents).map(([name, address]) =>
+          override(subagents, name, deliver => this.#gated(deliver, address)),
+        )
         // A child that is open at unload takes a moment to close, and the host would refuse a message in that moment.
-        return () => void Promise.all([...this.#held.values()].map(hold => hold.released)).then(() => undo.forEach(step => step?.()))
+        return () =>
+          void Promise.all([...this.#held.values()].map(hold => hold.released)).then(() =>
+            undo.forEach(step => step?.()),
+          )
       })
     })
   }
@@ -205,10 +230,14 @@ export class ChildGate {
    */
   async hold(childId, patienceMs, signal, work) {
     // A compaction that was cancelled may still be closing the child.
-    for (let earlier; (earlier = this.#held.get(childId)); ) await unlessAborted(earlier.released, signal)
+    for (let earlier; (earlier = this.#held.get(childId));) await unlessAborted(earlier.released, signal)
     const { promise: released, resolve } = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers())
     const yielding = new AbortController()
-    const hold = { released, patienceMs, giveWay: () => yielding.abort(new KeeperError('resident', 'It gave way to a message from the user.')) }
+    const hold = {
+      released,
+      patienceMs,
+      giveWay: () => yielding.abort(new KeeperError('resident', 'It gave way to a message from the user.')),
+    }
     const letGo = () => {
       if (this.#held.get(childId) === hold) this.#held.delete(childId)
       resolve()
@@ -217,7 +246,12 @@ export class ChildGate {
     this.#ours.add(ours)
     this.#held.set(childId, hold)
     try {
-      await unlessAborted(Promise.allSettled([...this.#deliveries].filter(delivery => delivery.childId === childId).map(({ done }) => done)), ours)
+      await unlessAborted(
+        Promise.allSettled(
+          [...this.#deliveries].filter(delivery => delivery.childId === childId).map(({ done }) => done),
+        ),
+        ours,
+      )
       return await work(ours, letGo)
     } finally {
       letGo()
@@ -237,7 +271,7 @@ export class ChildGate {
     return async function (...args) {
       const { childId, signal, fromBrowser } = address(...args)
       if (signal && ours.has(signal)) return deliver.apply(this, args)
-      for (let hold; (hold = held.get(childId)); ) {
+      for (let hold; (hold = held.get(childId));) {
         const patience = fromBrowser ? setTimeout(hold.giveWay, hold.patienceMs) : undefined
         await unlessAborted(hold.released, signal).finally(() => clearTimeout(patience))
       }

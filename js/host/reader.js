@@ -46,10 +46,14 @@ export class LogReader {
    * @returns {Promise<LogPage>}
    */
   async read({ session: id, from }, signal) {
-    const stored = this.#ctx.agents.get(id) ? undefined : ((from > 0 && this.#stored.get(id)?.deref()) || (await this.#load(id, signal)))
+    const stored = this.#ctx.agents.get(id)
+      ? undefined
+      : (from > 0 && this.#stored.get(id)?.deref()) || (await this.#load(id, signal))
     // It may have been loaded while the store was read.
     const agent = this.#ctx.agents.get(id)
-    const page = agent ? this.#livePage(agent, from) : { ...pageOf(this.#ctx, /** @type {Log} */ (stored), from), live: null }
+    const page = agent
+      ? this.#livePage(agent, from)
+      : { ...pageOf(this.#ctx, /** @type {Log} */ (stored), from), live: null }
     if (page.more && stored) this.#stored.set(id, new WeakRef(stored))
     else this.#stored.delete(id)
     return page
@@ -74,7 +78,11 @@ export class LogReader {
     const { session } = agent
     const recent = this.#recent.get(session)?.events ?? []
     const at = (/** @type {number} */ seq) => recent[seq - (recent[0]?.seq ?? 0)] ?? eventAt(session, seq)
-    const page = pageOf(this.#ctx, { header: session.header, inherited: session.inheritedEventCount, length: session.seq, at }, from)
+    const page = pageOf(
+      this.#ctx,
+      { header: session.header, inherited: session.inheritedEventCount, length: session.seq, at },
+      from,
+    )
     if (!page.more) this.#recent.set(session, { from: page.next, events: [] })
     return { ...page, live: { running: agent.status === 'running', engine: this.#engineOf(agent) } }
   }
@@ -120,5 +128,7 @@ function pageOf(ctx, log, from) {
 /** @param {Entry} entry */
 function sizeOf(entry) {
   const text = 'text' in entry ? entry.text.length : 0
-  return entry.kind === 'reply' ? entry.calls.reduce((sum, call) => sum + call.arguments.length, text + entry.reasoning.length) : text
+  return entry.kind === 'reply'
+    ? entry.calls.reduce((sum, call) => sum + call.arguments.length, text + entry.reasoning.length)
+    : text
 }

@@ -42,10 +42,14 @@ export class Registrations {
   /** Fetches the names while the host still loads, so that they are in place before a one-shot run's first request. */
   async begin() {
     await this.#tell({ ...this.#survey, plugins: pluginsOf(this.#ctx) })
-    this.#ctx.on('internal/status', fiber => {
-      const isRow = fiber.entry && fiber.parent.fiber?.entry !== fiber.entry
-      if (isRow) void this.#follow()
-    }, { global: true })
+    this.#ctx.on(
+      'internal/status',
+      fiber => {
+        const isRow = fiber.entry && fiber.parent.fiber?.entry !== fiber.entry
+        if (isRow) void this.#follow()
+      },
+      { global: true },
+    )
     void this.#follow()
   }
 
@@ -55,8 +59,11 @@ export class Registrations {
    * @returns {EngineState | undefined}
    */
   rivalOf(agent) {
-    const isHidden = (/** @type {string} */ name) => ![undefined, this.#held.get(name)?.value].includes(this.#ctx.tools.get(name, agent))
-    const tool = this.#rivals.has(agent) ? this.#rivals.get(agent) : this.#catalog.rivalTools.find(name => this.#held.has(name) && isHidden(name))
+    const isHidden = (/** @type {string} */ name) =>
+      ![undefined, this.#held.get(name)?.value].includes(this.#ctx.tools.get(name, agent))
+    const tool = this.#rivals.has(agent)
+      ? this.#rivals.get(agent)
+      : this.#catalog.rivalTools.find(name => this.#held.has(name) && isHidden(name))
     if (agent.status === 'running') this.#rivals.set(agent, tool)
     return tool === undefined ? undefined : { kind: 'foreign', name: tool }
   }
@@ -68,14 +75,22 @@ export class Registrations {
     this.#following = true
     try {
       while (this.#stale) {
-        await this.#ctx.get('loader')?.await().catch(() => {})
+        await this.#ctx
+          .get('loader')
+          ?.await()
+          .catch(() => {})
         if (this.#bridge.closed) return
         this.#stale = false
         const plugins = pluginsOf(this.#ctx)
         // Only when a plugin has gone. One that restarts lets go of its names for a moment, and needs them back.
         if (this.#survey.plugins.some(plugin => !plugins.includes(plugin))) this.#taken.clear()
         this.#claimAll()
-        const survey = { capabilities: capabilitiesOf(this.#ctx), plugins, taken: [...this.#taken], rowKeys: Object.keys(this.#ctx.fiber?.entry?.options ?? {}) }
+        const survey = {
+          capabilities: capabilitiesOf(this.#ctx),
+          plugins,
+          taken: [...this.#taken],
+          rowKeys: Object.keys(this.#ctx.fiber?.entry?.options ?? {}),
+        }
         if (isDeepStrictEqual(survey, this.#survey)) continue
         await this.#tell(survey)
         this.#stale = true
@@ -96,10 +111,14 @@ export class Registrations {
   #claimAll() {
     const [ctx, bridge, registry] = [this.#ctx, this.#bridge, this.#ctx.get('commands')]
     const { commands, tools, services } = this.#catalog
-    for (const tool of tools) this.#claim(tool.name, ctx, toolDefinition(bridge, tool), value => ctx.tools.register(value))
+    for (const tool of tools)
+      this.#claim(tool.name, ctx, toolDefinition(bridge, tool), value => ctx.tools.register(value))
     for (const name of services) this.#claim(name, ctx, newWindowsService(bridge), value => ctx.provide(name, value))
     if (!registry) return
-    for (const command of commands) this.#claim(command.name, unwrapped(registry), commandDefinition(bridge, command), value => registry.register(value))
+    for (const command of commands)
+      this.#claim(command.name, unwrapped(registry), commandDefinition(bridge, command), value =>
+        registry.register(value),
+      )
   }
 
   /**
@@ -124,7 +143,8 @@ export class Registrations {
    * @param {unknown} error
    */
   #complain(what, error) {
-    if (!this.#bridge.closed) this.#ctx.logger.error('%s', `context-keeper could not register ${what}: ${explain(error).message}`)
+    if (!this.#bridge.closed)
+      this.#ctx.logger.error('%s', `context-keeper could not register ${what}: ${explain(error).message}`)
   }
 }
 
@@ -146,7 +166,9 @@ function capabilitiesOf(ctx) {
 
 /** @param {Context} ctx */
 function pluginsOf(ctx) {
-  return [...(ctx.get('loader')?.entries() ?? [])].filter(entry => !entry.disabled).map(entry => String(entry.options.name))
+  return [...(ctx.get('loader')?.entries() ?? [])]
+    .filter(entry => !entry.disabled)
+    .map(entry => String(entry.options.name))
 }
 
 /**
@@ -185,7 +207,11 @@ function commandDefinition(bridge, { name, description, hint }) {
     ...(hint && { input: { hint } }),
     /** @param {{ agent: Agent, rawInput: string, commandId?: string, signal: AbortSignal }} invocation */
     async handler({ agent, rawInput, commandId, signal }) {
-      const answer = await bridge.answer('command', { session: agent.id, name, input: rawInput, commandId: commandId ?? null }, signal)
+      const answer = await bridge.answer(
+        'command',
+        { session: agent.id, name, input: rawInput, commandId: commandId ?? null },
+        signal,
+      )
       return 'ok' in answer ? answer.ok : { kind: 'error', text: answer.error.message }
     },
   }

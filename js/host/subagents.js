@@ -31,7 +31,15 @@ export function subagentOperations(ctx, bridge, compaction) {
         const agent = ctx.agents.get(row.id)
         const unreadable = row.kind === 'diagnostic' ? String(row.reason) : undefined
         const { id, name, label = name ?? '', mode } = row
-        return { id, name, label, continuable: mode === 'continuable', loaded: Boolean(agent), running: agent?.status === 'running', unreadable }
+        return {
+          id,
+          name,
+          label,
+          continuable: mode === 'continuable',
+          loaded: Boolean(agent),
+          running: agent?.status === 'running',
+          unreadable,
+        }
       })
     },
 
@@ -53,44 +61,61 @@ export function subagentOperations(ctx, bridge, compaction) {
       return null
     },
 
-    cutSettled: ({ parent: parentId, session, intent, patienceMs }, outer) => gate.hold(session, patienceMs, outer, async signal => {
-      const parent = loadedAgent(ctx, parentId)
-      requireSettled(session)
-      const setup = (/** @type {Context} */ agentCtx) => void ctx.get('agentPresets')?.composeFrom(agentCtx, parent.ctx)
-      const handle = await ctx.agents.resume({ resumeSessionId: session, parentAgent: parent, signal, setup })
-      try {
-        await compaction.prepare(handle.agent)
-        const cut = await compaction.cutIdle(handle.agent, intent, signal)
-        await bridge.answer('catchUp', { session }, signal)
-        return cut
-      } finally {
-        await handle.dispose()
-      }
-    }),
+    cutSettled: ({ parent: parentId, session, intent, patienceMs }, outer) =>
+      gate.hold(session, patienceMs, outer, async signal => {
+        const parent = loadedAgent(ctx, parentId)
+        requireSettled(session)
+        const setup = (/** @type {Context} */ agentCtx) =>
+          void ctx.get('agentPresets')?.composeFrom(agentCtx, parent.ctx)
+        const handle = await ctx.agents.resume({ resumeSessionId: session, parentAgent: parent, signal, setup })
+        try {
+          await compaction.prepare(handle.agent)
+          const cut = await compaction.cutIdle(handle.agent, intent, signal)
+          await bridge.answer('catchUp', { session }, signal)
+          return cut
+        } finally {
+          await handle.dispose()
+        }
+      }),
 
-    cutWaking: ({ parent: parentId, session, intent, notice, patienceMs }, outer) => gate.hold(session, patienceMs, outer, async (signal, letGo) => {
-      const [parent, subagents] = [loadedAgent(ctx, parentId), ctx.get('subagents')]
-      const deliver = subagents?.sendMessage ?? subagents?.followup
-      if (!deliver) throw new KeeperError('unsupported', 'This host cannot message a subagent.')
-      await compaction.prepare(parent)
-      requireSettled(session)
+    cutWaking: ({ parent: parentId, session, intent, notice, patienceMs }, outer) =>
+      gate.hold(session, patienceMs, outer, async (signal, letGo) => {
+        const [parent, subagents] = [loadedAgent(ctx, parentId), ctx.get('subagents')]
+        const deliver = subagents?.sendMessage ?? subagents?.followup
+        if (!deliver) throw new KeeperError('unsupported', 'This host cannot message a subagent.')
+        await compaction.prepare(parent)
+        requireSettled(session)
 
-      /** @type {Promise<Operations['cutWaking'][1]> | undefined} */
-      let cut
-      // The child is idle only between this event and the delivery, with no turn of the event loop in between.
-      const stopListening = ctx.on('subagent/start', ({ id }) => {
-        const child = id === session ? ctx.agents.get(id) : undefined
-        if (child) cut ??= compaction.cutIdle(child, intent, signal).then(ok => ({ ok }), error => ({ error: explain(error) }))
-      }, { global: true })
-      const { content, source } = noticeMessage(notice, parent.session.header)
-      try {
-        await deliver.call(subagents, parent, session, content, subagents?.sendMessage ? { signal } : { signal, source })
-      } finally {
-        stopListening()
-        letGo()
-      }
-      return (await cut) ?? { error: { code: 'busy', message: 'It was at work before the cut could begin.' } }
-    }),
+        /** @type {Promise<Operations['cutWaking'][1]> | undefined} */
+        let cut
+        // The child is idle only between this event and the delivery, with no turn of the event loop in between.
+        const stopListening = ctx.on(
+          'subagent/start',
+          ({ id }) => {
+            const child = id === session ? ctx.agents.get(id) : undefined
+            if (child)
+              cut ??= compaction.cutIdle(child, intent, signal).then(
+                ok => ({ ok }),
+                error => ({ error: explain(error) }),
+              )
+          },
+          { global: true },
+        )
+        const { content, source } = noticeMessage(notice, parent.session.header)
+        try {
+          await deliver.call(
+            subagents,
+            parent,
+            session,
+            content,
+            subagents?.sendMessage ? { signal } : { signal, source },
+          )
+        } finally {
+          stopListening()
+          letGo()
+        }
+        return (await cut) ?? { error: { code: 'busy', message: 'It was at work before the cut could begin.' } }
+      }),
   }
 }
 

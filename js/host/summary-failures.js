@@ -55,7 +55,11 @@ export class SummaryFailures {
       if (failure.offloadImages) return new KeeperError('images', failure.message)
     } else {
       const error = await this.#hostError(failure)
-      const recovered = this.#ctx.waterfall('compaction/summary-error', { session, sourceEventSeqs, error, signal }, () => false)
+      const recovered = this.#ctx.waterfall(
+        'compaction/summary-error',
+        { session, sourceEventSeqs, error, signal },
+        () => false,
+      )
       if (recovered === true) return new KeeperError('recovered', failure.message)
     }
     return new KeeperError(isOverflow(failure) ? 'overflow' : 'failed', failure.message)

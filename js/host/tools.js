@@ -10,7 +10,10 @@ const TELLING_ARGUMENTS = ['command', 'pattern', 'query', 'url', 'description', 
 const RANGE_ARGUMENTS = ['offset', 'limit', 'view_range']
 
 /** @type {Map<unknown, Access>} */
-const EDITOR_COMMANDS = new Map([['view', 'read'], ['create', 'write']])
+const EDITOR_COMMANDS = new Map([
+  ['view', 'read'],
+  ['create', 'write'],
+])
 
 /**
  * @param {string} id

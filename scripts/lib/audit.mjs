@@ -10,10 +10,18 @@ import { toolsDir } from './tools.mjs'
 /** @typedef {import('./platforms.mjs').Platform} Platform */
 
 /** The machine numbers of the three formats, which do not overlap. @type {Record<number, string | undefined>} */
-const ARCHITECTURES = { 0x3e: 'x64', 0xb7: 'arm64', 0x1000007: 'x64', 0x100000c: 'arm64', 0x8664: 'x64', 0xaa64: 'arm64' }
+const ARCHITECTURES = {
+  0x3e: 'x64',
+  0xb7: 'arm64',
+  0x1000007: 'x64',
+  0x100000c: 'arm64',
+  0x8664: 'x64',
+  0xaa64: 'arm64',
+}
 
 /** A home or temporary folder, or the layout of cargo's and rustup's folders wherever they are. */
-const BUILDER_PATH = /(?:\/(?:home|Users|root)\/|[A-Z]:\\Users\\|[/\\]registry[/\\]src[/\\]|[/\\]\.?rustup[/\\]|\/\.cache\/)[ -~]{0,60}/
+const BUILDER_PATH =
+  /(?:\/(?:home|Users|root)\/|[A-Z]:\\Users\\|[/\\]registry[/\\]src[/\\]|[/\\]\.?rustup[/\\]|\/\.cache\/)[ -~]{0,60}/
 
 /**
  * Prints a verdict on each platform's binary, and makes this script fail if any is unfit.
@@ -43,10 +51,15 @@ function findProblems(bytes, platform) {
   const wanted = `${platform.format} ${platform.arch}`
   if (kind !== wanted) problems.push(`its format is ${kind}, not ${wanted}`)
 
-  const path = BUILDER_PATH.exec(text)?.[0] ?? [resolve(packageRoot), toolsDir].map(folder => `${folder}/`).find(folder => text.includes(folder))
+  const path =
+    BUILDER_PATH.exec(text)?.[0] ??
+    [resolve(packageRoot), toolsDir].map(folder => `${folder}/`).find(folder => text.includes(folder))
   if (path) problems.push(`it holds a path of the builder's (${path})`)
 
-  const glibc = [...text.matchAll(/\0GLIBC_([\d.]+)(?=\0)/g)].map(match => match[1]).toSorted(compareVersions).at(-1)
+  const glibc = [...text.matchAll(/\0GLIBC_([\d.]+)(?=\0)/g)]
+    .map(match => match[1])
+    .toSorted(compareVersions)
+    .at(-1)
   if (glibc && compareVersions(glibc, GLIBC) > 0) problems.push(`it needs glibc ${glibc}, not ${GLIBC}`)
   return problems
 }

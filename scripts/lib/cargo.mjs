@@ -22,11 +22,15 @@ export async function buildAddon({ command, stamp, destination, apple, env = pro
   // A Mach-O library otherwise records the path that it was linked at.
   if (apple) rustflags.push('-Clink-arg=-Wl,-install_name,@rpath/context-keeper.node')
 
-  const cargo = spawn('cargo', [...command, '--locked', '--profile', stamp.profile, '--message-format=json-render-diagnostics'], {
-    cwd: packageRoot,
-    stdio: ['ignore', 'pipe', 'inherit'],
-    env: { ...env, CONTEXT_KEEPER_STAMP: formatStamp(stamp), CARGO_ENCODED_RUSTFLAGS: rustflags.join('\x1f') },
-  })
+  const cargo = spawn(
+    'cargo',
+    [...command, '--locked', '--profile', stamp.profile, '--message-format=json-render-diagnostics'],
+    {
+      cwd: packageRoot,
+      stdio: ['ignore', 'pipe', 'inherit'],
+      env: { ...env, CONTEXT_KEEPER_STAMP: formatStamp(stamp), CARGO_ENCODED_RUSTFLAGS: rustflags.join('\x1f') },
+    },
+  )
   const [messages, [status]] = await Promise.all([text(cargo.stdout), once(cargo, 'close')])
   if (status === 0) install(builtLibrary(messages), destination)
   return status === 0
@@ -40,7 +44,9 @@ export async function buildAddon({ command, stamp, destination, apple, env = pro
 function remapFlags(env) {
   /** @type {{ packages: { source: string | null, manifest_path: string }[] }} */
   const { packages } = JSON.parse(capture('cargo', ['metadata', '--locked', '--format-version=1'], { env }))
-  const crateFolders = new Set(packages.filter(crate => crate.source).map(crate => dirname(dirname(crate.manifest_path))))
+  const crateFolders = new Set(
+    packages.filter(crate => crate.source).map(crate => dirname(dirname(crate.manifest_path))),
+  )
   return [
     ...[...crateFolders].map(folder => `--remap-path-prefix=${folder}=/deps`),
     `--remap-path-prefix=${capture('rustc', ['--print', 'sysroot'], { env })}=/rust`,
@@ -53,7 +59,10 @@ function remapFlags(env) {
  */
 function builtLibrary(messages) {
   /** @type {{ target?: { name: string }, filenames?: string[] }[]} */
-  const records = messages.split('\n').filter(line => line.startsWith('{')).map(line => JSON.parse(line))
+  const records = messages
+    .split('\n')
+    .filter(line => line.startsWith('{'))
+    .map(line => JSON.parse(line))
   const files = records.flatMap(({ target, filenames }) => (target?.name === 'context_keeper' && filenames) || [])
   return files.find(file => /\.(so|dylib|dll)$/.test(file)) ?? fail('cargo built no shared library.')
 }

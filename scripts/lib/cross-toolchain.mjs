@@ -22,7 +22,17 @@ const ZIG = ['ziglang==0.15.2', 'cargo-zigbuild==0.24.1']
  */
 export function crossCargo({ target, format }) {
   const rust = ensureTool('rust', RUST, (folder, packages) => {
-    run('micromamba', ['create', '--yes', '--quiet', '--prefix', folder, '--override-channels', '--channel', 'conda-forge', ...packages])
+    run('micromamba', [
+      'create',
+      '--yes',
+      '--quiet',
+      '--prefix',
+      folder,
+      '--override-channels',
+      '--channel',
+      'conda-forge',
+      ...packages,
+    ])
   })
   const zig = ensureTool('zig', ZIG, (folder, packages) => {
     run('python3', ['-m', 'venv', folder])

@@ -17,15 +17,23 @@ export function inspectMachO(path, arch) {
   const exported = capture('llvm-objdump', ['--macho', '--exports-trie', path])
   const imported = capture('llvm-nm', ['-m', '--undefined-only', path]).split('\n')
 
-  const libraries = [...headers.matchAll(/cmd LC_LOAD\w*_DYLIB\s+cmdsize \d+\s+name (.+) \(offset/g)].map(match => match[1])
+  const libraries = [...headers.matchAll(/cmd LC_LOAD\w*_DYLIB\s+cmdsize \d+\s+name (.+) \(offset/g)].map(
+    match => match[1],
+  )
   const minimum = /minos ([\d.]+)/.exec(headers)?.[1] ?? 'unknown'
   // napi links with `-undefined dynamic_lookup`, so a symbol that no library has is an error only at run time.
   const unbound = imported.filter(line => !line.includes('(from lib'))
 
   const findings = [
     { ok: /\s_napi_register_module_v1$/m.test(exported), text: 'exports napi_register_module_v1' },
-    { ok: libraries.length > 0 && libraries.every(name => SYSTEM_LIBRARIES.includes(name)), text: `links ${libraries.join(', ')}` },
-    { ok: unbound.length === 0, text: [`${unbound.length} of ${imported.length} imports lack a library`, ...unbound].join('\n') },
+    {
+      ok: libraries.length > 0 && libraries.every(name => SYSTEM_LIBRARIES.includes(name)),
+      text: `links ${libraries.join(', ')}`,
+    },
+    {
+      ok: unbound.length === 0,
+      text: [`${unbound.length} of ${imported.length} imports lack a library`, ...unbound].join('\n'),
+    },
     { ok: Number.parseFloat(minimum) <= OLDEST_MACOS, text: `needs macOS ${minimum}` },
   ]
   // Apple silicon runs no unsigned code.
@@ -53,8 +61,13 @@ function checkSignature(bytes, headers) {
   const pages = Math.ceil(signed.length / pageSize)
   let matching = 0
   for (let page = 0; page < pages; page++) {
-    const hash = createHash('sha256').update(signed.subarray(page * pageSize, (page + 1) * pageSize)).digest()
+    const hash = createHash('sha256')
+      .update(signed.subarray(page * pageSize, (page + 1) * pageSize))
+      .digest()
     if (hash.equals(hashes.subarray(page * hash.length, (page + 1) * hash.length))) matching++
   }
-  return { ok: signed.length === start && matching === pages, text: `its signature matches ${matching} of ${pages} pages` }
+  return {
+    ok: signed.length === start && matching === pages,
+    text: `its signature matches ${matching} of ${pages} pages`,
+  }
 }

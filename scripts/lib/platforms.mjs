@@ -29,5 +29,7 @@ const PLATFORMS = [
 export function selectPlatforms(names) {
   if (names.length === 0) return PLATFORMS
   const known = PLATFORMS.map(({ name }) => name).join(', ')
-  return names.map(name => PLATFORMS.find(platform => platform.name === name) ?? fail(`${name} is not one of ${known}.`))
+  return names.map(
+    name => PLATFORMS.find(platform => platform.name === name) ?? fail(`${name} is not one of ${known}.`),
+  )
 }

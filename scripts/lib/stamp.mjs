@@ -13,7 +13,9 @@ export function currentStamp(profile) {
   const engine = readdirSync(join(packageRoot, 'src'), { recursive: true, encoding: 'utf8' })
     .map(path => `src/${path.replaceAll(sep, '/')}`)
     // Dot files are what file managers and editors leave behind.
-    .filter(path => !path.startsWith('src/tests/') && !path.includes('/.') && statSync(join(packageRoot, path)).isFile())
+    .filter(
+      path => !path.startsWith('src/tests/') && !path.includes('/.') && statSync(join(packageRoot, path)).isFile(),
+    )
   return { sources: hashFiles(['Cargo.toml', 'Cargo.lock', 'build.rs', ...engine]), protocol: protocolHash(), profile }
 }
 

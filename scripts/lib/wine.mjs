@@ -73,7 +73,14 @@ export function runUnderWine(folder, script, env) {
  * @param {string[]} packages
  */
 function installDebian(target, packages) {
-  capture('unshare', ['--mount', 'debootstrap', '--variant=minbase', `--include=${packages.join(',')}`, 'trixie', target])
+  capture('unshare', [
+    '--mount',
+    'debootstrap',
+    '--variant=minbase',
+    `--include=${packages.join(',')}`,
+    'trixie',
+    target,
+  ])
 }
 
 /**
@@ -82,5 +89,8 @@ function installDebian(target, packages) {
  * @param {string[]} args
  */
 function runApart(script, args) {
-  run('unshare', ['--mount', '--pid', '--kill-child', 'bash', '-c', script, 'wine', ...args], { timeout: TIMEOUT_MS, killSignal: 'SIGKILL' })
+  run('unshare', ['--mount', '--pid', '--kill-child', 'bash', '-c', script, 'wine', ...args], {
+    timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+  })
 }

@@ -40,12 +40,18 @@ export const archiveChecks = {
 
   async 'a full archive drops the least recently used file'(start) {
     const engine = start({ archiveMaxBytes: 2.5 * RESULT_BYTES })
-    const [oldest, unused] = [await spill(engine, sampleOutput('a', RESULT_BYTES)), await spill(engine, sampleOutput('b', RESULT_BYTES))]
+    const [oldest, unused] = [
+      await spill(engine, sampleOutput('a', RESULT_BYTES)),
+      await spill(engine, sampleOutput('b', RESULT_BYTES)),
+    ]
     utimesSync(oldest.path, new Date('2020-01-01'), new Date('2020-01-01'))
     utimesSync(unused.path, new Date('2021-01-01'), new Date('2021-01-01'))
     await restore(engine, oldest)
     const newest = await spill(engine, sampleOutput('c', RESULT_BYTES))
-    assert.deepEqual(readdirSync(dirname(newest.path)).toSorted(), [basename(oldest.path), basename(newest.path)].toSorted())
+    assert.deepEqual(
+      readdirSync(dirname(newest.path)).toSorted(),
+      [basename(oldest.path), basename(newest.path)].toSorted(),
+    )
     await assert.rejects(restore(engine, unused), /no longer in the archive/)
   },
 
@@ -79,7 +85,9 @@ async function spill(engine, text) {
  * @returns {Promise<string>}
  */
 async function restore(engine, pointer, offset = 0) {
-  const page = String(await engine.ask('tool', { session: SESSION, name: 'tiered_restore', arguments: { ...pointer, offset } }))
+  const page = String(
+    await engine.ask('tool', { session: SESSION, name: 'tiered_restore', arguments: { ...pointer, offset } }),
+  )
   const closing = page.lastIndexOf('\n[bytes ')
   const next = /next offset (\d+)/.exec(page.slice(closing))
   return page.slice(0, closing) + (next ? await restore(engine, pointer, Number(next[1])) : '')

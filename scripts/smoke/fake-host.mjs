@@ -29,8 +29,16 @@ export class FakeHost {
     files: ({ queries }) => queries.map(() => ({ kind: 'unreadable' })),
     complete: () => ({ text: SUMMARY, finish: 'stop', usage: null }),
     cut: ({ through, checkpoint }) => {
-      const items = this.entries.filter(({ kind, seq }) => seq <= through && ['message', 'reply', 'result'].includes(kind))
-      const summarySeq = this.append({ kind: 'message', id: 'checkpoint', author: 'checkpoint', text: checkpoint.text, media: 0 })
+      const items = this.entries.filter(
+        ({ kind, seq }) => seq <= through && ['message', 'reply', 'result'].includes(kind),
+      )
+      const summarySeq = this.append({
+        kind: 'message',
+        id: 'checkpoint',
+        author: 'checkpoint',
+        text: checkpoint.text,
+        media: 0,
+      })
       this.entries[summarySeq].replaces = [items[0].seq, through]
       return { summarySeq, items: items.length, tokens: 0 }
     },
@@ -41,7 +49,8 @@ export class FakeHost {
     const request = JSON.parse(json)
     this.requests.push(request)
     const operation = this.operations[/** @type {keyof Operations} */ (request.op)]
-    if (!operation) return JSON.stringify({ error: { code: 'unsupported', message: `The fake host has no ${request.op}.` } })
+    if (!operation)
+      return JSON.stringify({ error: { code: 'unsupported', message: `The fake host has no ${request.op}.` } })
     return JSON.stringify({ ok: await operation(request) })
   }
 
@@ -61,12 +70,31 @@ export class FakeHost {
    */
   fillWindow(task) {
     this.append({ kind: 'message', id: 'task', author: 'user', text: task, media: 0 })
-    this.append({ kind: 'request', route: { provider: 'fake', model: 'fake' }, maxTokens: 2000, systemBytes: 2000, schemaBytes: 2000 })
+    this.append({
+      kind: 'request',
+      route: { provider: 'fake', model: 'fake' },
+      maxTokens: 2000,
+      systemBytes: 2000,
+      schemaBytes: 2000,
+    })
     this.append({ kind: 'window', tokens: WINDOW_TOKENS })
     for (let step = 0; step * 1000 < WINDOW_TOKENS; step++) {
       const call = { id: `call-${step}`, name: 'bash', arguments: JSON.stringify({ command: `make step-${step}` }) }
-      this.append({ kind: 'reply', text: '', reasoning: '', calls: [call], usage: { input: 1000 * (step + 1), cached: 0, output: 10 } })
-      this.append({ kind: 'result', callId: call.id, text: sampleOutput(`step ${step}`, 4000), error: false, media: 0, exact: true })
+      this.append({
+        kind: 'reply',
+        text: '',
+        reasoning: '',
+        calls: [call],
+        usage: { input: 1000 * (step + 1), cached: 0, output: 10 },
+      })
+      this.append({
+        kind: 'result',
+        callId: call.id,
+        text: sampleOutput(`step ${step}`, 4000),
+        error: false,
+        media: 0,
+        exact: true,
+      })
     }
   }
 
@@ -93,6 +121,7 @@ export class FakeHost {
  */
 export function sampleOutput(label, bytes) {
   let text = ''
-  for (let line = 0; Buffer.byteLength(text) < bytes; line++) text += `ok ${label} #${line}: café 上下文 🧵${line % 2 ? '\r\n' : '\n'}`
+  for (let line = 0; Buffer.byteLength(text) < bytes; line++)
+    text += `ok ${label} #${line}: café 上下文 🧵${line % 2 ? '\r\n' : '\n'}`
   return text
 }

@@ -20,9 +20,19 @@ export const settingsChecks = {
 
   async 'two engines on one home save at once, and lose no change'(start) {
     const engines = [start(), start()]
-    const changes = { maxNotes: 5, maxNoteChars: 900, maxHistoryEvents: 9, compactionRetries: 2, maxOverflowRetries: 4, headroomTokens: 100 }
+    const changes = {
+      maxNotes: 5,
+      maxNoteChars: 900,
+      maxHistoryEvents: 9,
+      compactionRetries: 2,
+      maxOverflowRetries: 4,
+      headroomTokens: 100,
+    }
     const saves = Object.entries(changes).map(([key, value], index) => {
-      return engines[index % engines.length].ask('view', { endpoint: 'saveSettings', payload: { changes: { [key]: value } } })
+      return engines[index % engines.length].ask('view', {
+        endpoint: 'saveSettings',
+        payload: { changes: { [key]: value } },
+      })
     })
     await Promise.all(saves)
     for (const engine of engines) {

@@ -21,8 +21,14 @@ export async function startBenchHost(options) {
  */
 export async function inside(host, name, ...args) {
   const url = import.meta.resolve('./inside/index.js')
-  const value = await host.run(async (ctx, kit, call) => (await kit.import(call.url))[call.name](ctx, kit, ...call.args), { url, name, args })
+  const value = await host.run(
+    async (ctx, kit, call) => (await kit.import(call.url))[call.name](ctx, kit, ...call.args),
+    { url, name, args },
+  )
   // The plugin fails soft, and failing is fast.
-  assert.deepEqual(host.pluginLogs.filter((line) => line.level === 'warn' || line.level === 'error'), [])
+  assert.deepEqual(
+    host.pluginLogs.filter(line => line.level === 'warn' || line.level === 'error'),
+    [],
+  )
   return value
 }

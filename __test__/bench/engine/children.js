@@ -14,7 +14,8 @@ const POOL_PLACES = 8
 /** @param {'tree' | false} plugin */
 async function measure(plugin) {
   await using host = await startBenchHost({ plugin, fakeTools: ['read'] })
-  host.model.respond = (request) => (request.kind === 'summary' ? { text: DEFAULT_SUMMARY, delayMs: SUMMARY_MS } : undefined)
+  host.model.respond = request =>
+    request.kind === 'summary' ? { text: DEFAULT_SUMMARY, delayMs: SUMMARY_MS } : undefined
   const times = []
   for (let round = 0; round < ROUNDS; round++) {
     const parent = await host.create()

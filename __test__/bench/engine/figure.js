@@ -12,5 +12,7 @@ export function median(values) {
 /** @param {Figure} figure @returns {string[]} */
 export function cells({ label, value, unit, limit }) {
   const shown = `${value.toLocaleString('en-US', { maximumSignificantDigits: 3 })} ${unit}`
-  return limit === undefined ? [label, shown] : [label, shown, `at most ${limit} ${unit}`, value <= limit ? 'met' : 'MISSED']
+  return limit === undefined
+    ? [label, shown]
+    : [label, shown, `at most ${limit} ${unit}`, value <= limit ? 'met' : 'MISSED']
 }

@@ -24,7 +24,12 @@ export async function hugeResult() {
       figures.push(
         { label: `${megabytes} MB ${shape}`, value: ms, unit: 'ms' },
         { label: '  peak memory added', value: addedBytes / 1e6, unit: 'MB' },
-        { label: '  longest JavaScript block, per 10 MB', value: (longestBlockMs * 10) / megabytes, unit: 'ms', limit: 50 },
+        {
+          label: '  longest JavaScript block, per 10 MB',
+          value: (longestBlockMs * 10) / megabytes,
+          unit: 'ms',
+          limit: 50,
+        },
       )
     }
   }

@@ -16,12 +16,16 @@ import { step } from './step.js'
 const BENCHMARKS = { children, step, search, rollover, 'huge-result': hugeResult, load, sessions, stall }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
-if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
-  console.error(`Usage: npm run bench:engine -- [name ...]\nNames: ${Object.keys(BENCHMARKS).join(', ')}. With none, all run.`)
+if (!names.every(name => Object.hasOwn(BENCHMARKS, name))) {
+  console.error(
+    `Usage: npm run bench:engine -- [name ...]\nNames: ${Object.keys(BENCHMARKS).join(', ')}. With none, all run.`,
+  )
   process.exit(2)
 }
 
-console.log(`DSH ${LINE} on ${process.platform}-${process.arch}, ${availableParallelism()} cores of ${cpus()[0]?.model}`)
+console.log(
+  `DSH ${LINE} on ${process.platform}-${process.arch}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
+)
 for (const name of names) {
   console.log(`\n${name}`)
   console.log(table((await BENCHMARKS[name]()).map(cells)).replace(/^/gm, '  '))

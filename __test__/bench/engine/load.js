@@ -12,7 +12,7 @@ export async function load() {
     runs.push(await inside(host, 'loadPlugin', import.meta.resolve('../../../js/index.js')))
   }
   return [
-    { label: 'time to load', value: median(runs.map((run) => run.ms)), unit: 'ms', limit: 50 },
-    { label: 'memory added', value: median(runs.map((run) => run.addedBytes)) / 1e6, unit: 'MB', limit: 20 },
+    { label: 'time to load', value: median(runs.map(run => run.ms)), unit: 'ms', limit: 50 },
+    { label: 'memory added', value: median(runs.map(run => run.addedBytes)) / 1e6, unit: 'MB', limit: 20 },
   ]
 }

@@ -10,7 +10,9 @@ export function reads(count, lines) {
   const text = new SyntheticText(count * lines)
   return Array.from({ length: count }, () => ({
     text: `Looking at how ${text.identifier()} is used.`,
-    calls: [{ name: 'read', arguments: { file_path: `src/${text.identifier()}.js` }, result: text.code(lines).join('\n') }],
+    calls: [
+      { name: 'read', arguments: { file_path: `src/${text.identifier()}.js` }, result: text.code(lines).join('\n') },
+    ],
   }))
 }
 

@@ -14,7 +14,7 @@ const TOLERANCE_MB = Math.round(HISTORY_MB / 5)
 /** @param {'tree' | false} plugin */
 async function growth(plugin) {
   await using host = await startBenchHost({ plugin, fakeTools: ['read'] })
-  host.model.respond = (request) => (request.body.messages.some((message) => message.role === 'tool') ? undefined : READ)
+  host.model.respond = request => (request.body.messages.some(message => message.role === 'tool') ? undefined : READ)
   await inside(host, 'churnSessions', WARM_UP)
   const before = await inside(host, 'memory')
   await inside(host, 'churnSessions', SESSIONS)

@@ -22,16 +22,17 @@ const STYLE = `
 
 /** @param {number} x @param {number} y @param {string} content @param {string} [style] */
 function text(x, y, content, style = '') {
-  const escaped = content.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`)
+  const escaped = content.replace(/[<>&]/g, character => `&#${character.charCodeAt(0)};`)
   return `<text x="${x.toFixed(1)}" y="${y.toFixed(1)}"${style && ` class="${style}"`}>${escaped}</text>`
 }
 
 /** @param {number} x @param {number} y @param {number} width @param {string} side */
-const bar = (x, y, width, side) => `<rect x="${x}" y="${y}" width="${width.toFixed(1)}" height="${BAR_HEIGHT}" class="${side}"/>`
+const bar = (x, y, width, side) =>
+  `<rect x="${x}" y="${y}" width="${width.toFixed(1)}" height="${BAR_HEIGHT}" class="${side}"/>`
 
 /** @param {Comparison[]} comparisons @param {number} top */
 function bills(comparisons, top) {
-  const highest = Math.max(...comparisons.flatMap((comparison) => SIDES.map((side) => comparison[side].figures.usd))) || 1
+  const highest = Math.max(...comparisons.flatMap(comparison => SIDES.map(side => comparison[side].figures.usd))) || 1
   return comparisons.flatMap((comparison, row) => {
     const y = top + row * ROW_HEIGHT
     const letters = [...comparison.name]
@@ -47,20 +48,21 @@ function bills(comparisons, top) {
 
 /** @param {Comparison} comparison @param {number} top */
 function promptSizes(comparison, top) {
-  const steps = Math.max(...SIDES.map((side) => comparison[side].promptSizes.length))
-  const peak = Math.max(1, ...SIDES.flatMap((side) => comparison[side].promptSizes))
+  const steps = Math.max(...SIDES.map(side => comparison[side].promptSizes.length))
+  const peak = Math.max(1, ...SIDES.flatMap(side => comparison[side].promptSizes))
   const magnitude = 10 ** Math.floor(Math.log10(peak))
   const tick = magnitude * (peak / magnitude > 5 ? 2 : peak / magnitude > 2 ? 1 : 0.5)
   const ticks = Math.ceil(peak / tick)
   /** @param {number} tokens */
-  const height = (tokens) => top + PLOT_HEIGHT * (1 - tokens / (ticks * tick))
+  const height = tokens => top + PLOT_HEIGHT * (1 - tokens / (ticks * tick))
   const rules = Array.from({ length: ticks + 1 }, (_, index) => {
     const y = Math.round(height(index * tick))
     return `<line x1="${LEFT}" x2="${LEFT + PLOT_WIDTH}" y1="${y}" y2="${y}"/>${text(LEFT - 10, y + 4, grouped(index * tick), 'end')}`
   })
-  const curves = SIDES.map((side) => {
+  const curves = SIDES.map(side => {
     const points = comparison[side].promptSizes.map(
-      (tokens, step) => `${(LEFT + (step / Math.max(1, steps - 1)) * PLOT_WIDTH).toFixed(1)},${height(tokens).toFixed(1)}`,
+      (tokens, step) =>
+        `${(LEFT + (step / Math.max(1, steps - 1)) * PLOT_WIDTH).toFixed(1)},${height(tokens).toFixed(1)}`,
     )
     return `<polyline class="${side}" points="${points.join(' ')}"/>`
   })

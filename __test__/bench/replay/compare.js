@@ -19,8 +19,8 @@ export async function compare(traces, conditions, progress) {
   for (const [index, trace] of traces.entries()) {
     const turns = toTurns(trace)
     /** @param {'stock' | 'ours'} side */
-    const play = async (side) => {
-      progress.begin(`[${index + 1}/${traces.length}] ${trace.name}, ${side}`, turns.flatMap((turn) => turn.steps).length)
+    const play = async side => {
+      progress.begin(`[${index + 1}/${traces.length}] ${trace.name}, ${side}`, turns.flatMap(turn => turn.steps).length)
       const host = await startReplayHost(conditions, side)
       try {
         if (side === 'ours') requireWorkingPlugin(host)
@@ -41,14 +41,14 @@ export async function compare(traces, conditions, progress) {
  * @param {import('../../harness/index.js').Host} host
  */
 function requireWorkingPlugin(host) {
-  const complaints = host.pluginLogs.filter((line) => line.level === 'warn' || line.level === 'error')
-  if (complaints.length > 0) throw new InputError(`the plugin says: ${complaints.map((line) => line.text).join('\n')}`)
+  const complaints = host.pluginLogs.filter(line => line.level === 'warn' || line.level === 'error')
+  if (complaints.length > 0) throw new InputError(`the plugin says: ${complaints.map(line => line.text).join('\n')}`)
 }
 
 /** One side's figures, summed over the traces. @param {Comparison[]} comparisons @param {'stock' | 'ours'} side */
 export function total(comparisons, side) {
   return comparisons
-    .map((comparison) => comparison[side].figures)
+    .map(comparison => comparison[side].figures)
     .reduce((sum, figures) => {
       const next = { ...sum }
       for (const key of /** @type {(keyof typeof sum)[]} */ (Object.keys(sum))) next[key] += figures[key]

@@ -26,7 +26,7 @@ export async function readSessions(dshHome, limit, warn) {
   const host = await startHost({ plugin: false, checks: false })
   try {
     cpSync(folder, join(host.home.dsh, 'sessions'), { recursive: true, dereference: true })
-    const headers = await host.run(storedHeaders).catch((error) => {
+    const headers = await host.run(storedHeaders).catch(error => {
       throw unreadable(folder, firstLine(error))
     })
     /** @type {Trace[]} */
@@ -35,7 +35,7 @@ export async function readSessions(dshHome, limit, warn) {
       if (traces.length === limit) break
       try {
         const entries = toEntries(await host.run(originalMessages, id))
-        if (entries.some((entry) => entry.kind === 'assistant')) traces.push({ name: id, entries })
+        if (entries.some(entry => entry.kind === 'assistant')) traces.push({ name: id, entries })
       } catch (error) {
         warn(`skipped ${id}: ${firstLine(error)}`)
       }
@@ -48,11 +48,13 @@ export async function readSessions(dshHome, limit, warn) {
 }
 
 /** @param {unknown} error */
-const firstLine = (error) => String(error instanceof Error ? error.message : error).replace(/\n.*/s, '')
+const firstLine = error => String(error instanceof Error ? error.message : error).replace(/\n.*/s, '')
 
 /** @param {string} folder @param {string} reason */
 const unreadable = (folder, reason) =>
-  new InputError(`${folder}: ${reason}. They were read with DSH ${LINE}. If another wrote them, set DSH_LINE to its line, or DSH_BIN to its executable`)
+  new InputError(
+    `${folder}: ${reason}. They were read with DSH ${LINE}. If another wrote them, set DSH_LINE to its line, or DSH_BIN to its executable`,
+  )
 
 /** Runs in the host. DSH 0.2 lists each header inside a row. @param {any} ctx @returns {Promise<{ id: string, createdAt: number }[]>} */
 async function storedHeaders(ctx) {
@@ -66,32 +68,46 @@ async function storedHeaders(ctx) {
  */
 async function originalMessages(_, kit, id) {
   const { events } = await kit.log(id)
-  return events.filter((event) => event.surfaceOp === 'append').map((event) => event.data.message ?? event.data)
+  return events.filter(event => event.surfaceOp === 'append').map(event => event.data.message ?? event.data)
 }
 
 /** @param {Block[]} blocks @param {string} [type] */
-const textOf = (blocks, type = 'text') => blocks.flatMap((block) => (block.type === type ? block.text : [])).join('\n')
+const textOf = (blocks, type = 'text') => blocks.flatMap(block => (block.type === type ? block.text : [])).join('\n')
 
 /** DSH 0.2 stores a result as a message, and 0.1 as a block of one. @param {Message} message @returns {Record<string, any>[]} */
 function resultsIn(message) {
   if (message.role === 'tool') return [message]
-  return message.content.filter((block) => block.type === 'tool-result')
+  return message.content.filter(block => block.type === 'tool-result')
 }
 
 /** @param {Message[]} messages */
 function toEntries(messages) {
-  const results = new Map(messages.flatMap(resultsIn).map((result) => [result.toolCallId, result]))
+  const results = new Map(messages.flatMap(resultsIn).map(result => [result.toolCallId, result]))
   /** A call that was never answered is left out. @param {Block} block @returns {RecordedCall[]} */
   function answered(block) {
     const result = block.type === 'tool-call' && results.get(block.id)
     if (!result) return []
-    return [{ name: block.name, arguments: parseArguments(block.arguments), result: textOf(result.content), fails: Boolean(result.isError) }]
+    return [
+      {
+        name: block.name,
+        arguments: parseArguments(block.arguments),
+        result: textOf(result.content),
+        fails: Boolean(result.isError),
+      },
+    ]
   }
   return messages.flatMap(
     /** @returns {Entry[]} */
     ({ role, source, content }) => {
       if (role === 'assistant') {
-        return [{ kind: 'assistant', text: textOf(content), reasoning: textOf(content, 'reasoning'), calls: content.flatMap(answered) }]
+        return [
+          {
+            kind: 'assistant',
+            text: textOf(content),
+            reasoning: textOf(content, 'reasoning'),
+            calls: content.flatMap(answered),
+          },
+        ]
       }
       return AUTHORS.includes(source.kind) ? [{ kind: 'user', text: textOf(content).trim() || '[image]' }] : []
     },

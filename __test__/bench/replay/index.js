@@ -15,10 +15,20 @@ import { generateWorkload } from './workload.js'
 /** @param {ReturnType<typeof readOptions>} options */
 async function main({ paths, dshHome, limit, workload, conditions, json, chart: chartFile }) {
   const recorded = [...paths.flatMap(readTraces), ...(dshHome ? await readSessions(dshHome, limit, console.error) : [])]
-  const comparisons = await compare(recorded.length > 0 ? recorded : generateWorkload(workload), conditions, new Progress())
+  const comparisons = await compare(
+    recorded.length > 0 ? recorded : generateWorkload(workload),
+    conditions,
+    new Progress(),
+  )
 
   const traces = comparisons.map(({ name, stock, ours }) => ({ name, stock: stock.figures, ours: ours.figures }))
-  const figures = { line: LINE, conditions, traces, stock: total(comparisons, 'stock'), ours: total(comparisons, 'ours') }
+  const figures = {
+    line: LINE,
+    conditions,
+    traces,
+    stock: total(comparisons, 'stock'),
+    ours: total(comparisons, 'ours'),
+  }
   console.log(json ? JSON.stringify(figures, null, 2) : report(comparisons, conditions))
 
   try {

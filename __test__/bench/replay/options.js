@@ -59,7 +59,7 @@ function parse(args) {
 }
 
 /** npm runs a script in the package's folder, and remembers where the user was. @param {string} path */
-const fromUser = (path) => resolve(process.env.INIT_CWD ?? '', path)
+const fromUser = path => resolve(process.env.INIT_CWD ?? '', path)
 
 /** @param {string[]} args */
 export function readOptions(args) {
@@ -78,7 +78,9 @@ export function readOptions(args) {
     json: values.json,
     chart: fromUser(values.chart),
     paths: positionals.map(fromUser),
-    dshHome: ownSessions ? fromUser(values['dsh-home'] ?? (process.env.DSH_HOME || join(homedir(), '.dsh'))) : undefined,
+    dshHome: ownSessions
+      ? fromUser(values['dsh-home'] ?? (process.env.DSH_HOME || join(homedir(), '.dsh')))
+      : undefined,
     limit: whole('limit', 1),
     workload: { seed: whole('seed', 0), steps: whole('steps', 1) },
     conditions: {

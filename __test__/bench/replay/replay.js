@@ -23,7 +23,10 @@ export const DEFAULT_CONDITIONS = {
 }
 
 /** About 1,700 tokens with no fact in them, so whatever survives a cut owes nothing to the summariser. */
-const SUMMARY = Array.from({ length: 100 }, (_, index) => `${index + 1}. This part of the session was examined and dealt with then.`).join('\n')
+const SUMMARY = Array.from(
+  { length: 100 },
+  (_, index) => `${index + 1}. This part of the session was examined and dealt with then.`,
+).join('\n')
 /** One turn can be hundreds of delayed steps. */
 const TURN_TIMEOUT_MS = 3_600_000
 
@@ -36,7 +39,7 @@ export function startReplayHost({ window, maxOutput, settings }, side) {
     maxOutput,
     checks: false,
     fakeTools: REPLAYED_TOOLS,
-    patches: ['tool-bash', 'tool-fs', 'tool-fs-search'].map((id) => ({ id, disabled: true })),
+    patches: ['tool-bash', 'tool-fs', 'tool-fs-search'].map(id => ({ id, disabled: true })),
     timeoutMs: TURN_TIMEOUT_MS,
   })
 }
@@ -52,8 +55,8 @@ export async function replay(host, turns, { summaryMs, stepMs, prices }, onStep)
   /** @type {import('./turns.js').Step[]} */
   let steps = []
   host.model.recording = false
-  host.model.onRequest = (request) => request.overflowed && card.overflow()
-  host.model.respond = (request) => {
+  host.model.onRequest = request => request.overflowed && card.overflow()
+  host.model.respond = request => {
     if (request.kind === 'summary') {
       card.summary(request)
       return { text: SUMMARY, delayMs: summaryMs }

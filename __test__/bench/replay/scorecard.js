@@ -63,8 +63,8 @@ export class Scorecard {
     this.#sent.push(usage)
     this.#promptSizes.push(size)
     this.#prompt = body.messages
-    this.#counts.hiddenResults += this.#awaited.filter((call) => !isShown(call, body.messages)).length
-    this.#awaited = step.calls.filter((call) => call.name !== 'todo_write')
+    this.#counts.hiddenResults += this.#awaited.filter(call => !isShown(call, body.messages)).length
+    this.#awaited = step.calls.filter(call => call.name !== 'todo_write')
 
     for (const call of step.calls) {
       const verdict = this.#edits.judge(call, body.messages)
@@ -79,7 +79,8 @@ export class Scorecard {
 
   /** @param {Turn[]} turns @param {Usage} prices In dollars per million tokens. */
   finish(turns, prices) {
-    const cost = (/** @type {Usage} */ usage) => usage.hit * prices.hit + usage.miss * prices.miss + usage.output * prices.output
+    const cost = (/** @type {Usage} */ usage) =>
+      usage.hit * prices.hit + usage.miss * prices.miss + usage.output * prices.output
     return {
       figures: {
         usd: [...this.#sent, ...this.#rereads].reduce((sum, usage) => sum + cost(usage), 0) / 1e6,

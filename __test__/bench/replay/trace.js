@@ -11,16 +11,16 @@ import { InputError } from './input-error.js'
  */
 
 /** @param {unknown} value @returns {value is Record<string, any>} */
-export const isRecord = (value) => typeof value === 'object' && value !== null && !Array.isArray(value)
+export const isRecord = value => typeof value === 'object' && value !== null && !Array.isArray(value)
 
 /** The trace in a file, or those in a folder's `.jsonl` files. @param {string} path @returns {Trace[]} */
 export function readTraces(path) {
   const stats = statSync(path, { throwIfNoEntry: false })
   if (!stats) throw new InputError(`${path}: no such file or folder`)
   if (!stats.isDirectory()) return [readTrace(path)]
-  const names = readdirSync(path).filter((name) => /^[^.].*\.jsonl$/i.test(name))
+  const names = readdirSync(path).filter(name => /^[^.].*\.jsonl$/i.test(name))
   if (names.length === 0) throw new InputError(`${path}: no .jsonl file in this folder`)
-  return names.toSorted().map((name) => readTrace(join(path, name)))
+  return names.toSorted().map(name => readTrace(join(path, name)))
 }
 
 /** @param {string} file @returns {Trace} */
@@ -30,7 +30,9 @@ function readTrace(file) {
   /** Calls that wait for their result, by id. @type {Map<string, { call: RecordedCall, line: number }>} */
   const open = new Map()
 
-  for (const [index, source] of readText(file).split(/\r\n?|\n/).entries()) {
+  for (const [index, source] of readText(file)
+    .split(/\r\n?|\n/)
+    .entries()) {
     if (source.trim() === '') continue
     const line = index + 1
     try {
@@ -48,7 +50,12 @@ function readTrace(file) {
           open.set(id, { call, line })
           return call
         })
-        entries.push({ kind: 'assistant', text: textAt(row, 'text'), reasoning: textAt(row, 'reasoning'), calls: recorded })
+        entries.push({
+          kind: 'assistant',
+          text: textAt(row, 'text'),
+          reasoning: textAt(row, 'reasoning'),
+          calls: recorded,
+        })
       } else if (row.kind === 'result') {
         const waiting = open.get(row.id)
         expect(waiting, `no call with the id ${JSON.stringify(row.id)} is waiting for a result`)
@@ -66,7 +73,7 @@ function readTrace(file) {
   }
 
   for (const [id, { line }] of open) throw new InputError(`${file}:${line}: the call "${id}" has no result`)
-  if (!entries.some((entry) => entry.kind === 'assistant')) throw new InputError(`${file}: no assistant line to replay`)
+  if (!entries.some(entry => entry.kind === 'assistant')) throw new InputError(`${file}: no assistant line to replay`)
   return { name: basename(file, extname(file)), entries }
 }
 
@@ -81,7 +88,10 @@ function readText(file) {
 
 /** @param {unknown} value @returns {{ id: string, call: RecordedCall }} */
 function parseCall(value) {
-  expect(isRecord(value) && typeof value.id === 'string' && typeof value.name === 'string', 'each call needs an "id" and a "name", as strings')
+  expect(
+    isRecord(value) && typeof value.id === 'string' && typeof value.name === 'string',
+    'each call needs an "id" and a "name", as strings',
+  )
   expect(isRecord(value.arguments ?? {}), `the "arguments" of the call "${value.id}" must be an object`)
   return { id: value.id, call: { name: value.name, arguments: value.arguments ?? {}, result: '', fails: false } }
 }

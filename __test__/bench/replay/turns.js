@@ -22,7 +22,7 @@ const ARGUMENT_NAMES = new Map([
 function inHostTerms({ name, arguments: input }) {
   const tool = name.toLowerCase()
   if (/^todo_?write$/.test(tool) && Array.isArray(input.todos)) {
-    const todos = input.todos.filter(isRecord).map((todo) => ({ content: todo.content, status: todo.status }))
+    const todos = input.todos.filter(isRecord).map(todo => ({ content: todo.content, status: todo.status }))
     return { name: 'todo_write', arguments: { todos } }
   }
   if (!FILE_TOOLS.includes(tool)) return { name: REPLAYED_TOOLS.includes(tool) ? tool : CATCH_ALL, arguments: input }
@@ -48,7 +48,7 @@ export function toTurns({ entries }) {
     turn.steps.push({
       text: [remark?.text, entry.text].filter(Boolean).join('\n'),
       reasoning: entry.reasoning,
-      calls: entry.calls.map((call) => ({ ...call, ...inHostTerms(call), id: `call_${++callCount}` })),
+      calls: entry.calls.map(call => ({ ...call, ...inHostTerms(call), id: `call_${++callCount}` })),
     })
   }
   for (const { steps } of turns) {

@@ -25,10 +25,17 @@ export function generateWorkload({ seed, steps }) {
     const entries = []
     for (let step = 0; step < steps; step++) {
       if (step % STEPS_PER_TURN === 0) {
-        entries.push({ kind: 'user', text: `Now make ${text.identifier()} respect the ${text.word()} limit, and leave ${text.identifier()} as it is.` })
+        entries.push({
+          kind: 'user',
+          text: `Now make ${text.identifier()} respect the ${text.word()} limit, and leave ${text.identifier()} as it is.`,
+        })
       }
       const kind = /** @type {keyof typeof mix} */ (step === 0 ? 'read' : text.pick(deck))
-      entries.push({ kind: 'assistant', text: `Next I will ${kind} for the ${text.word()} change.`, calls: [{ ...project[kind](), fails: false }] })
+      entries.push({
+        kind: 'assistant',
+        text: `Next I will ${kind} for the ${text.word()} change.`,
+        calls: [{ ...project[kind](), fails: false }],
+      })
     }
     return { name, entries }
   })
@@ -49,36 +56,63 @@ class Project {
   read() {
     const again = this.#files.length > 0 && this.#text.random() < 0.3
     const file = again ? this.#text.pick(this.#files) : this.#newFile(this.#text.between(20, 220))
-    this.#files = [...this.#files.filter((other) => other !== file), file]
-    return { name: 'read', arguments: { file_path: file.path }, result: file.lines.map((line, index) => `${index + 1}: ${line}`).join('\n') }
+    this.#files = [...this.#files.filter(other => other !== file), file]
+    return {
+      name: 'read',
+      arguments: { file_path: file.path },
+      result: file.lines.map((line, index) => `${index + 1}: ${line}`).join('\n'),
+    }
   }
 
   write() {
     const file = this.#newFile(this.#text.between(15, 90))
     this.#files.push(file)
-    return { name: 'write', arguments: { file_path: file.path, content: file.lines.join('\n') }, result: `Created ${file.path}.` }
+    return {
+      name: 'write',
+      arguments: { file_path: file.path, content: file.lines.join('\n') },
+      result: `Created ${file.path}.`,
+    }
   }
 
   edit() {
-    const { path, lines } = this.#text.pick(this.#text.random() < RECENT_SHARE ? this.#files.slice(-RECENT_FILES) : this.#files)
+    const { path, lines } = this.#text.pick(
+      this.#text.random() < RECENT_SHARE ? this.#files.slice(-RECENT_FILES) : this.#files,
+    )
     const added = this.#text.code(this.#text.between(2, 10))
     const removed = lines.splice(this.#text.between(0, lines.length - 2), 2, ...added)
-    return { name: 'edit', arguments: { file_path: path, old_string: removed.join('\n'), new_string: added.join('\n') }, result: `Edited ${path}.` }
+    return {
+      name: 'edit',
+      arguments: { file_path: path, old_string: removed.join('\n'), new_string: added.join('\n') },
+      result: `Edited ${path}.`,
+    }
   }
 
   grep() {
     const pattern = this.#text.word()
-    const hits = this.#files.flatMap(({ path, lines }) => lines.flatMap((line, index) => (line.includes(pattern) ? `${path}:${index + 1}:${line}` : [])))
-    return { name: 'grep', arguments: { pattern }, result: hits.slice(-this.#text.between(3, 30)).join('\n') || 'No matches.' }
+    const hits = this.#files.flatMap(({ path, lines }) =>
+      lines.flatMap((line, index) => (line.includes(pattern) ? `${path}:${index + 1}:${line}` : [])),
+    )
+    return {
+      name: 'grep',
+      arguments: { pattern },
+      result: hits.slice(-this.#text.between(3, 30)).join('\n') || 'No matches.',
+    }
   }
 
   test() {
     const tests = this.#text.random() < LONG_LOG_SHARE ? this.#text.between(250, 700) : this.#text.between(3, 40)
-    return { name: 'bash', arguments: { command: `npm test -- ${this.#text.word()}` }, result: this.#text.testLog(tests) }
+    return {
+      name: 'bash',
+      arguments: { command: `npm test -- ${this.#text.word()}` },
+      result: this.#text.testLog(tests),
+    }
   }
 
   /** @param {number} lineCount */
   #newFile(lineCount) {
-    return { path: `src/${this.#text.word()}/${this.#text.word()}-${this.#files.length}.js`, lines: this.#text.code(lineCount) }
+    return {
+      path: `src/${this.#text.word()}/${this.#text.word()}-${this.#files.length}.js`,
+      lines: this.#text.code(lineCount),
+    }
   }
 }

@@ -4,7 +4,7 @@ import { describeApp } from '../support/app.mjs'
 import { card, gone, shows, type } from '../support/page.mjs'
 import { bash } from '../support/work.mjs'
 
-describeApp('command cards', {}, (app) => {
+describeApp('command cards', {}, app => {
   test('/ctx reads as tables, and folds away', async () => {
     const page = await app.show(await app.session('Report'))
     await type(page, '/ctx')
@@ -28,7 +28,9 @@ describeApp('command cards', {}, (app) => {
     const id = await app.session('Roster')
     const child = await app.host.spawn(id, { label: 'Audit' })
     await app.host.command(id, '/subagent-compact')
-    const row = card(await app.show(id), '/subagent-compact').getByRole('row').filter({ hasText: child })
+    const row = card(await app.show(id), '/subagent-compact')
+      .getByRole('row')
+      .filter({ hasText: child })
     await shows(row, 'Audit')
   })
 

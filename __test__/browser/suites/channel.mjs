@@ -10,7 +10,7 @@ const QUIET_MS = 5000
 
 async function openRecorded(app, id) {
   let requests
-  const page = await app.open(id, { prepare: (blank) => (requests = recordRequests(blank)) })
+  const page = await app.open(id, { prepare: blank => (requests = recordRequests(blank)) })
   await shows(hud(page), /until/)
   return { page, requests }
 }
@@ -18,8 +18,11 @@ async function openRecorded(app, id) {
 /** Waits until the page holds exactly one request, and one that the engine will not answer at once. */
 function assertHolds(requests, wanted) {
   return eventually(() => {
-    const held = [...requests.held].map((request) => payloadOf(request, 'watch'))
-    assert.deepEqual(held.map(({ sessionId, detail, version }) => ({ sessionId, detail, held: version !== undefined })), [{ ...wanted, held: true }])
+    const held = [...requests.held].map(request => payloadOf(request, 'watch'))
+    assert.deepEqual(
+      held.map(({ sessionId, detail, version }) => ({ sessionId, detail, held: version !== undefined })),
+      [{ ...wanted, held: true }],
+    )
   })
 }
 
@@ -36,24 +39,24 @@ async function save(host, changes, headers) {
 
 /** After a restart the executable of 0.2 hot-swaps all of its own bundles, which blanks its page with or without the plugin. */
 function withoutHotSwap(page) {
-  return page.route('**/plugins/events', (route) => route.fulfill({ status: 204 }))
+  return page.route('**/plugins/events', route => route.fulfill({ status: 204 }))
 }
 
 function setHidden(page, hidden) {
-  return page.evaluate((value) => {
+  return page.evaluate(value => {
     Object.defineProperty(document, 'hidden', { value, configurable: true })
     document.dispatchEvent(new Event('visibilitychange'))
   }, hidden)
 }
 
-describeApp('the channel', {}, (app) => {
+describeApp('the channel', {}, app => {
   test('an idle page makes no request for five seconds', async () => {
     const sessionId = await app.session('Idle', { replies: steps('idle', 1) })
     await app.host.spawn(sessionId)
     const { page, requests } = await openRecorded(app, sessionId)
     await openTab(page)
     await assertHolds(requests, { sessionId, detail: true })
-    const ours = requests.all.map((url) => new URL(url).pathname).filter((path) => /^(\/api)?\/context-keeper/.test(path))
+    const ours = requests.all.map(url => new URL(url).pathname).filter(path => /^(\/api)?\/context-keeper/.test(path))
     assert.deepEqual([...new Set(ours)], [queryCall('watch').path])
     // The host's own loading may still be under way; a page that polled would never get through this.
     await eventually(async () => {
@@ -88,20 +91,26 @@ describeApp('the channel', {}, (app) => {
     assert.equal(await save(app.host, { watchdog: null }, { origin: url, cookie }), 200)
   })
 
-  test('a caller that has not logged in is refused, and changes nothing', { skip: LINE === '0.1' && 'DSH 0.1 has no login.' }, async () => {
-    assert.equal(await save(app.host, { watchdog: true }, { origin: app.host.url }), 401)
-    assert.equal((await app.host.query('settings', {})).values.watchdog, false)
-  })
+  test(
+    'a caller that has not logged in is refused, and changes nothing',
+    { skip: LINE === '0.1' && 'DSH 0.1 has no login.' },
+    async () => {
+      assert.equal(await save(app.host, { watchdog: true }, { origin: app.host.url }), 401)
+      assert.equal((await app.host.query('settings', {})).values.watchdog, false)
+    },
+  )
 
   test('markup in a tool result, a note, a pin or a label shows as text', async () => {
     const markup = '<script>window.ran=1</script><img src=x onerror="window.ran=1">'
     const id = await app.session('Markup', { replies: [bash('cat page.html', markup), note(markup, markup)] })
     await app.host.spawn(id, { label: markup })
-    for (const line of [`/ctx pin ${markup}`, '/ctx search <script>', '/subagent-compact']) await app.host.command(id, line)
+    for (const line of [`/ctx pin ${markup}`, '/ctx search <script>', '/subagent-compact'])
+      await app.host.command(id, line)
     const page = await app.show(id)
     const assertInert = async () => assert.equal(await page.locator('.ck script, .ck img').count(), 0)
 
-    for (const name of ['/ctx', '/subagent-compact']) await shows(page.getByRole('group', { name, exact: true }).getByRole('cell'), '<script>')
+    for (const name of ['/ctx', '/subagent-compact'])
+      await shows(page.getByRole('group', { name, exact: true }).getByRole('cell'), '<script>')
     await assertInert()
 
     await openTab(page)
@@ -119,7 +128,7 @@ describeApp('the channel', {}, (app) => {
     const page = await app.show(await app.session('Retried'))
     await shows(hud(page), /until/)
     let refused = 0
-    await page.route(`**${queryCall('watch').path}`, (route) => route.fulfill({ status: 503 }).then(() => refused++))
+    await page.route(`**${queryCall('watch').path}`, route => route.fulfill({ status: 503 }).then(() => refused++))
     await page.getByRole('tab', { name: 'Context' }).click()
     await shows(hud(page), 'not responding')
     await eventually(() => assert.equal(refused, 4))

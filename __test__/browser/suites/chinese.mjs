@@ -7,7 +7,7 @@ import { steps } from '../support/work.mjs'
 /** Three English words in a row, which no name of a command, tool or setting makes. */
 const ENGLISH = /(?:\b[A-Za-z]{2,} ){2}[a-z]{2,}\b/
 
-describeApp('a Chinese page', {}, (app) => {
+describeApp('a Chinese page', {}, app => {
   test("gets the demo's commands, their errors and the findings in Chinese, while a program gets English", async () => {
     const id = await app.session('中文', { prompt: '把账本改成整数分。', replies: [...steps('账', 3), '完成。'] })
     await app.host.spawn(id, { label: '审计', replies: steps('审', 3) })
@@ -16,8 +16,26 @@ describeApp('a Chinese page', {}, (app) => {
     const page = await app.open(id, { locale: 'zh-CN', colorScheme: 'dark' })
     await shows(hud(page), /上下文.*距下次摘要还有/)
 
-    const lines = ['/ctx doctor', '/ctx notes', '/ctx pin 不要改格式', '/ctx unpin 9', '/ctx 乱写', '/ctx cancel', '/ctx withdraw', '/ctx search 没有这句', '/ctx recall log:99999']
-    lines.push('/subagent-compact', '/subagent-compact 无名', '/subagent-compact all', '/ctx compact', '/ctx compact', '/ctx', '/handoff --nope')
+    const lines = [
+      '/ctx doctor',
+      '/ctx notes',
+      '/ctx pin 不要改格式',
+      '/ctx unpin 9',
+      '/ctx 乱写',
+      '/ctx cancel',
+      '/ctx withdraw',
+      '/ctx search 没有这句',
+      '/ctx recall log:99999',
+    ]
+    lines.push(
+      '/subagent-compact',
+      '/subagent-compact 无名',
+      '/subagent-compact all',
+      '/ctx compact',
+      '/ctx compact',
+      '/ctx',
+      '/handoff --nope',
+    )
     for (const line of lines) {
       const { text } = await app.host.command(id, line)
       assert.match(text, /\p{Script=Han}/u, line)
@@ -34,8 +52,14 @@ describeApp('a Chinese page', {}, (app) => {
     const items = region(page, '当前窗口内容')
     await shows(items, '系统提示词')
     assert.doesNotMatch(await items.innerText(), ENGLISH)
-    const colour = await items.evaluate((element) => getComputedStyle(element).color)
-    assert.ok(colour.match(/\d+/g).slice(0, 3).every((channel) => channel > 200), colour)
+    const colour = await items.evaluate(element => getComputedStyle(element).color)
+    assert.ok(
+      colour
+        .match(/\d+/g)
+        .slice(0, 3)
+        .every(channel => channel > 200),
+      colour,
+    )
 
     const [, successor] = /^工作已交接到会话 (\S+)/.exec((await app.host.command(id, '/handoff')).text)
     assert.equal((await app.host.query('successor', { sessionId: id })).sessionId, successor)

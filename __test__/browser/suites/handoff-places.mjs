@@ -4,7 +4,7 @@ import { describeApp } from '../support/app.mjs'
 import { button, gone, region, selectedSession, shows } from '../support/page.mjs'
 import { arrivalFrom } from '../support/succession.mjs'
 
-describeApp('handoff from the places that DSH 0.2 adds', { only: '0.2' }, (app) => {
+describeApp('handoff from the places that DSH 0.2 adds', { only: '0.2' }, app => {
   test('the menu row hands off its own session, not the shown one, and goes there', async () => {
     const source = await app.session('Background', { prompt: 'Tidy the exports.' })
     const shown = await app.session('Foreground')

@@ -9,7 +9,7 @@ import { payloadOf } from '../support/requests.mjs'
 import { arrivalFrom, shownSession } from '../support/succession.mjs'
 import { bash, note } from '../support/work.mjs'
 
-describeApp('handoff', {}, (app) => {
+describeApp('handoff', {}, app => {
   function setProject(t, settings) {
     const file = join(app.host.home.project, '.dsh-bridge.json')
     writeFileSync(file, JSON.stringify(settings))
@@ -17,11 +17,14 @@ describeApp('handoff', {}, (app) => {
   }
 
   const places = byLine({
-    0.1: [['sidebar', 'sidebar', 1360], ['collapsed sidebar', 'rail', 800]],
+    0.1: [
+      ['sidebar', 'sidebar', 1360],
+      ['collapsed sidebar', 'rail', 800],
+    ],
     0.2: [['header', 'header', 1360]],
   })
   for (const [place, kind, width] of places) {
-    test(`one click in the ${place} creates the session and goes there`, async (t) => {
+    test(`one click in the ${place} creates the session and goes there`, async t => {
       const id = await app.session(place, { prompt: `Port billing from the ${place}.` })
       const page = await app.show(id)
       const usual = page.viewportSize()
@@ -57,7 +60,7 @@ describeApp('handoff', {}, (app) => {
     assert.equal(await request.inputValue(), edit)
 
     const passed = Promise.withResolvers()
-    await page.route('**/api/commands/execute', (route) => passed.promise.then(() => route.continue()))
+    await page.route('**/api/commands/execute', route => passed.promise.then(() => route.continue()))
     await button(dialog, 'Hand off').click()
     await eventually(async () => assert.ok(await button(dialog, 'Cancel').isDisabled()))
     passed.resolve()
@@ -80,7 +83,9 @@ describeApp('handoff', {}, (app) => {
     await shows(page.getByRole('dialog').getByRole('group'), 'Port the billing module.')
     await page.keyboard.press('Escape')
     await button(page, 'Continued from: Linked').click()
-    await card(page, '/handoff').getByRole('button', { name: /^Continued in: Linked/ }).click()
+    await card(page, '/handoff')
+      .getByRole('button', { name: /^Continued in: Linked/ })
+      .click()
     await eventually(async () => assert.equal(await shownSession(page), successor))
   })
 
@@ -118,14 +123,14 @@ describeApp('handoff', {}, (app) => {
     assert.match(await arrivalFrom(app, page, id), /finish the refunds/)
 
     const again = await app.show(id)
-    const asked = again.waitForResponse((response) => payloadOf(response.request(), 'successor') !== undefined)
+    const asked = again.waitForResponse(response => payloadOf(response.request(), 'successor') !== undefined)
     await type(again, '/handoff --preview')
     await (await asked).finished()
     await shows(again.getByRole('group', { name: '/handoff' }).last(), /--preview[^]*Port the billing module/)
     assert.equal(await shownSession(again), id)
   })
 
-  test('with openNewSession off, the page stays and says where the session is', async (t) => {
+  test('with openNewSession off, the page stays and says where the session is', async t => {
     setProject(t, { openNewSession: false })
     const id = await app.session('Staying')
     const page = await app.show(id)
@@ -135,7 +140,7 @@ describeApp('handoff', {}, (app) => {
     assert.equal(await shownSession(page), id)
   })
 
-  test('a refusal shows at the button that was clicked', async (t) => {
+  test('a refusal shows at the button that was clicked', async t => {
     setProject(t, { enabled: false })
     const page = await app.show(await app.session('Refused'))
     await handoffButton(page).click()

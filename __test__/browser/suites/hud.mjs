@@ -5,16 +5,19 @@ import { describeApp } from '../support/app.mjs'
 import { eventually, focused, gone, hud, region, shows } from '../support/page.mjs'
 import { bash, filler, read, steps } from '../support/work.mjs'
 
-const percentIn = (text) => Number(/(\d+)%/.exec(text)[1])
+const percentIn = text => Number(/(\d+)%/.exec(text)[1])
 
-describeApp('the HUD', {}, (app) => {
-  const chinese = (name) => Array.from({ length: 110 }, (_, line) => `${name}第${line}行：账本的余额精确到分，退款按银行家算法舍入。`).join('\n')
+describeApp('the HUD', {}, app => {
+  const chinese = name =>
+    Array.from({ length: 110 }, (_, line) => `${name}第${line}行：账本的余额精确到分，退款按银行家算法舍入。`).join(
+      '\n',
+    )
   const work = {
     English: steps('grow', 4),
     Chinese: Array.from({ length: 12 }, (_, step) => bash(`check ${step}`, chinese(step).slice(0, 2400))),
   }
   for (const [language, replies] of Object.entries(work)) {
-    test(`agrees with /ctx and with the next request, before and after a cut, in ${language}`, async (t) => {
+    test(`agrees with /ctx and with the next request, before and after a cut, in ${language}`, async t => {
       const id = await app.session(`Growing in ${language}`, { replies })
       const page = await app.show(id)
       async function assertTrue() {
@@ -56,7 +59,7 @@ describeApp('the HUD', {}, (app) => {
     await shows(panel, /of 64K tokens/)
     await shows(panel, /Remind [\d.]+KEvict [\d.]+KCut [\d.]+K/)
     await shows(panel, /Fold1 run[\d.]+K savedSpill1 run[\d.]+K savedEvict0 runs0 savedCut0 runs0 saved/)
-    const background = await panel.evaluate((element) => getComputedStyle(element).backgroundColor)
+    const background = await panel.evaluate(element => getComputedStyle(element).backgroundColor)
     assert.match(background, /^rgb\(/, 'the composer shows through the panel')
 
     await page.keyboard.press('Escape')
@@ -94,7 +97,10 @@ describeApp('the HUD', {}, (app) => {
   test('shows a failed summary with its cause', async () => {
     const id = await app.session('Failing', { replies: steps('fail', 4) })
     const page = await app.show(id)
-    app.host.model.queueSummary(id, ...Array.from({ length: 8 }, () => ({ error: { status: 402, message: 'Insufficient Balance' } })))
+    app.host.model.queueSummary(
+      id,
+      ...Array.from({ length: 8 }, () => ({ error: { status: 402, message: 'Insufficient Balance' } })),
+    )
     await app.host.command(id, '/ctx compact')
     await shows(hud(page), 'Insufficient Balance')
     assert.equal((await hud(page).innerText()).match(/summary failed/g).length, 1)
@@ -102,14 +108,17 @@ describeApp('the HUD', {}, (app) => {
     await shows(region(page, 'Context status'), 'Insufficient Balance')
   })
 
-  test('stops saying "ahead" once the agent waits for that summary', async (t) => {
+  test('stops saying "ahead" once the agent waits for that summary', async t => {
     await app.host.query('saveSettings', { changes: { summariseAhead: true } })
     t.after(() => app.host.query('saveSettings', { changes: { summariseAhead: null } }))
     const id = await app.session('Ahead')
     const page = await app.show(id)
     const [summary, step] = [hold(), hold(steps('late', 1)[0])]
     app.host.model.queueSummary(id, summary)
-    await app.host.prompt(id, 'Check.', { replies: [...steps('early', 5), ...steps('more', 1), step, ...steps('last', 2)], wait: false })
+    await app.host.prompt(id, 'Check.', {
+      replies: [...steps('early', 5), ...steps('more', 1), step, ...steps('last', 2)],
+      wait: false,
+    })
     await shows(hud(page), 'Summarizing ahead…')
     step.release()
     await shows(hud(page), 'Summarizing…')
@@ -117,7 +126,7 @@ describeApp('the HUD', {}, (app) => {
     await app.host.quiet()
   })
 
-  test('names an invalid setting, after the plugin has reloaded under the page', async (t) => {
+  test('names an invalid setting, after the plugin has reloaded under the page', async t => {
     const { settings } = app.host.options
     t.after(() => app.host.configure(settings))
     const page = await app.show(await app.session('Misconfigured'))

@@ -6,13 +6,13 @@ import { describeApp } from '../support/app.mjs'
 import { eventually, handoffButton, hud, openSettings, shows, type } from '../support/page.mjs'
 import { recordRequests } from '../support/requests.mjs'
 
-const removeAddon = (home) => rmSync(join(home.packageFolder, 'npm'), { recursive: true })
+const removeAddon = home => rmSync(join(home.packageFolder, 'npm'), { recursive: true })
 
-describeApp('with the addon missing', { prepare: removeAddon }, (app) => {
+describeApp('with the addon missing', { prepare: removeAddon }, app => {
   test('the app loads and chats, each view says what is wrong, and the page stops asking', async () => {
     const id = await app.session('No addon')
     let requests
-    const page = await app.open(id, { prepare: (blank) => (requests = recordRequests(blank)) })
+    const page = await app.open(id, { prepare: blank => (requests = recordRequests(blank)) })
     app.host.model.queue(id, 'Still here.')
     await type(page, 'Anyone there?')
     await page.getByText('Still here.').waitFor()

@@ -5,9 +5,9 @@ import { describeApp } from '../support/app.mjs'
 import { button, eventually, gone, hud, openTab, region, shows } from '../support/page.mjs'
 import { bash } from '../support/work.mjs'
 
-const testLog = (seed) => new SyntheticText(seed).testLog(240)
+const testLog = seed => new SyntheticText(seed).testLog(240)
 
-describeApp('the plugin manager of DSH 0.2', { only: '0.2' }, (app) => {
+describeApp('the plugin manager of DSH 0.2', { only: '0.2' }, app => {
   /** Whether the model gets all of a new result. Each one here is a log over the default spill size, and under 20,000 bytes. */
   async function arrivesWhole(id, result) {
     await app.host.prompt(id, 'Build it.', { replies: [bash('make', result)] })
@@ -16,7 +16,7 @@ describeApp('the plugin manager of DSH 0.2', { only: '0.2' }, (app) => {
 
   function hasTools(id) {
     const { tools } = app.host.model.requestsOf(id, 'turn').at(-1).body
-    return tools.some((tool) => tool.function.name === 'tiered_restore')
+    return tools.some(tool => tool.function.name === 'tiered_restore')
   }
 
   test('disables, enables and configures the plugin, with no restart or reload', async () => {

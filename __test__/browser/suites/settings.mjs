@@ -14,7 +14,7 @@ async function enter(input, text) {
   await input.press('Enter')
 }
 
-describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, resumeMode: 'loud' } }, (app) => {
+describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, resumeMode: 'loud' } }, app => {
   const values = async () => (await app.host.query('settings', {})).values
 
   test('Economy moves the cut line of an open session, and Full window moves it back', async () => {
@@ -49,7 +49,12 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, 
     assert.match(errors.summaryTarget.message, /does not have/)
     assert.deepEqual(await values(), before)
 
-    for (const [name, text] of [['Cut line for summaries', '82'], ['Spill size', ''], ['Never spill', 'read']]) await field(dialog, name).fill(text)
+    for (const [name, text] of [
+      ['Cut line for summaries', '82'],
+      ['Spill size', ''],
+      ['Never spill', 'read'],
+    ])
+      await field(dialog, name).fill(text)
     await eventually(async () => assert.equal(await dialog.getByRole('alert').count(), 0))
   })
 
@@ -66,16 +71,18 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, 
     await eventually(async () => assert.equal((await values()).summaryGuidance, null))
   })
 
-  test("the line in force is shown where a model's own budget overrules Economy", async (t) => {
+  test("the line in force is shown where a model's own budget overrules Economy", async t => {
     const id = await app.session('Policy')
     const { model } = app.host.model.requestsOf(id, 'turn').at(-1).body
-    await app.host.query('saveSettings', { changes: { modelPolicies: [{ provider: 'deepseek-official', model, budgetTokens: '300k' }] } })
+    await app.host.query('saveSettings', {
+      changes: { modelPolicies: [{ provider: 'deepseek-official', model, budgetTokens: '300k' }] },
+    })
     t.after(() => app.host.query('saveSettings', { changes: { modelPolicies: null } }))
     const dialog = await openSettings(await app.show(id))
     await shows(dialog.locator('label'), /Economy.*In this session: 300K/)
   })
 
-  test('a mended settings file takes effect, and a save keeps what another host stored', async (t) => {
+  test('a mended settings file takes effect, and a save keeps what another host stored', async t => {
     const file = join(app.host.home.dsh, 'context-keeper', 'settings.json')
     const page = await app.show(await app.session('Mended'))
     mkdirSync(join(file, '..'), { recursive: true })
@@ -108,7 +115,12 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, 
     const clicks = [
       [button(dialog, 'Rollover'), { strategy: 'rollover' }],
       [button(dialog, '中文'), { language: 'zh' }],
-      [{ click: () => dialog.getByRole('combobox', { name: 'Summary model' }).selectOption(`deepseek-official/${PRO}`) }, { summaryTarget: { provider: 'deepseek-official', model: PRO } }],
+      [
+        {
+          click: () => dialog.getByRole('combobox', { name: 'Summary model' }).selectOption(`deepseek-official/${PRO}`),
+        },
+        { summaryTarget: { provider: 'deepseek-official', model: PRO } },
+      ],
       ...Object.entries({
         auto: 'Cut automatically',
         summariseAhead: 'Summarize ahead',
@@ -118,7 +130,7 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, 
       }).map(([key, name]) => [dialog.getByRole('switch', { name }), { [key]: false }]),
     ]
     const resets = dialog.getByRole('button', { name: /^Reset / })
-    const stored = async (change) => {
+    const stored = async change => {
       const [[key, value]] = Object.entries(change)
       await eventually(async () => assert.deepEqual((await values())[key], value))
     }
@@ -142,7 +154,9 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, 
   })
 
   test("shows the session's statistics and the doctor's findings", async () => {
-    const id = await app.session('Figures', { replies: [bash('make', 'warning: unused\n'.repeat(300)), ...steps('figures', 2)] })
+    const id = await app.session('Figures', {
+      replies: [bash('make', 'warning: unused\n'.repeat(300)), ...steps('figures', 2)],
+    })
     app.host.model.queueSummary(id, '', '', '', '')
     await app.host.command(id, '/ctx compact')
     const page = await app.show(id)
@@ -150,9 +164,14 @@ describeApp('the settings page', { window: 1_000_000, settings: { spilBytes: 1, 
     await shows(region(page, 'Saved in this session'), /Fold1 run/)
     await shows(region(page, 'Doctor'), /spilBytes.*spillBytes/)
     await shows(region(page, 'Doctor'), /resumeMode must be.*cordis\.patch\.yml/)
-    assert.equal(await page.getByRole('switch', { name: 'Compact settled subagents' }).getAttribute('aria-checked'), 'false')
+    assert.equal(
+      await page.getByRole('switch', { name: 'Compact settled subagents' }).getAttribute('aria-checked'),
+      'false',
+    )
     await shows(region(page, 'Doctor'), 'The summary failed')
-    await region(page, 'Doctor').getByText(/checks passed/).click()
+    await region(page, 'Doctor')
+      .getByText(/checks passed/)
+      .click()
     await region(page, 'Doctor').getByText('This host can create sessions.').waitFor()
   })
 })

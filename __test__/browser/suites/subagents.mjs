@@ -5,9 +5,9 @@ import { describeApp } from '../support/app.mjs'
 import { button, eventually, hud, openTab, region, shows, subagentRow as row } from '../support/page.mjs'
 import { bash, steps } from '../support/work.mjs'
 
-const percentOf = async (locator) => Number(/(\d+)%/.exec(await locator.innerText())[1])
+const percentOf = async locator => Number(/(\d+)%/.exec(await locator.innerText())[1])
 
-describeApp('subagents in the Context tab', {}, (app) => {
+describeApp('subagents in the Context tab', {}, app => {
   test('a truncated subagent does not look like a finished one', async () => {
     const id = await app.session('Endings')
     await app.host.spawn(id, { label: 'Finished' })
@@ -16,7 +16,7 @@ describeApp('subagents in the Context tab', {}, (app) => {
 
     await shows(row(page, 'Finished'), /Settled · Completed.*\d+%/)
     await shows(row(page, 'Truncated'), 'Cut off at the output limit')
-    const dot = (label) => row(page, label).locator('[data-state]').first().getAttribute('data-state')
+    const dot = label => row(page, label).locator('[data-state]').first().getAttribute('data-state')
     assert.deepEqual([await dot('Finished'), await dot('Truncated')], ['done', 'warning'])
   })
 
@@ -44,7 +44,10 @@ describeApp('subagents in the Context tab', {}, (app) => {
     const id = await app.session('All')
     for (const label of ['Invoices', 'Refunds']) await app.host.spawn(id, { label, replies: steps(label, 4) })
     const failing = await app.host.spawn(id, { label: 'Taxes', replies: steps('taxes', 4) })
-    app.host.model.queueSummary(failing, ...Array.from({ length: 8 }, () => ({ error: { status: 402, message: 'Insufficient Balance' } })))
+    app.host.model.queueSummary(
+      failing,
+      ...Array.from({ length: 8 }, () => ({ error: { status: 402, message: 'Insufficient Balance' } })),
+    )
     await app.host.spawn(id, { label: 'Short' })
     const page = await openTab(await app.show(id))
 
@@ -57,7 +60,12 @@ describeApp('subagents in the Context tab', {}, (app) => {
     await page.getByRole('tab', { name: 'Chat' }).click()
     const card = page.getByRole('group', { name: '/subagent-compact-all' })
     await shows(card, /Partly done[^]*Compacted 2 of 4/)
-    assert.deepEqual(await card.getByRole('columnheader').allInnerTexts(), ['Subagent', 'Result', 'Tokens before', 'Tokens after'])
+    assert.deepEqual(await card.getByRole('columnheader').allInnerTexts(), [
+      'Subagent',
+      'Result',
+      'Tokens before',
+      'Tokens after',
+    ])
     assert.deepEqual(await card.locator('td:first-child').allInnerTexts(), ['Invoices', 'Refunds', 'Taxes', 'Short'])
     assert.match(await card.getByRole('row').nth(1).innerText(), /^Invoices\s+Compacted\s+[\d,]+\s+[\d,]+$/)
     await shows(row(await openTab(page), 'Taxes'), 'Insufficient Balance')

@@ -5,9 +5,9 @@ import { describeApp } from '../support/app.mjs'
 import { button, focused, gone, hud, openTab, region, search, shows } from '../support/page.mjs'
 import { bash, filler, note, read, steps } from '../support/work.mjs'
 
-const tokensIn = (text) => Number.parseFloat(text) * (text.endsWith('K') ? 1000 : 1)
+const tokensIn = text => Number.parseFloat(text) * (text.endsWith('K') ? 1000 : 1)
 
-describeApp('the Context tab', {}, (app) => {
+describeApp('the Context tab', {}, app => {
   test('Compact now sends the focus, and the checkpoint reads as the model got it', async () => {
     const id = await app.session('Compact', { replies: steps('compact', 4) })
     const page = await openTab(await app.show(id))
@@ -32,7 +32,7 @@ describeApp('the Context tab', {}, (app) => {
     await app.host.prompt(id, 'Go on.')
     // A checkpoint has several text blocks, which the Messages API of 0.2 carries one by one, and the page parts by a line break.
     const blocks = app.host.model.requestsOf(id, 'turn').at(-1).body.messages.map(messageText)
-    const unbroken = (lines) => lines.replaceAll('\n', '')
+    const unbroken = lines => lines.replaceAll('\n', '')
     assert.ok(unbroken(blocks.join('')).includes(unbroken(await text.textContent())))
 
     for (let presses = 0; presses < 3; presses++) await page.keyboard.press('Tab')
@@ -100,9 +100,15 @@ describeApp('the Context tab', {}, (app) => {
     await button(items, 'Show fewer').waitFor()
     const sizes = (await items.locator('.ck-figure').allInnerTexts()).map(tokensIn)
     assert.ok(sizes.length > 20)
-    assert.deepEqual(sizes, sizes.toSorted((a, b) => b - a))
+    assert.deepEqual(
+      sizes,
+      sizes.toSorted((a, b) => b - a),
+    )
 
-    await items.getByRole('button', { name: /Tool result/ }).first().click()
+    await items
+      .getByRole('button', { name: /Tool result/ })
+      .first()
+      .click()
     await shows(page.getByRole('dialog'), /item-\d+ line 0000/)
   })
 
@@ -110,7 +116,9 @@ describeApp('the Context tab', {}, (app) => {
     const log = filler('build', 6000)
     const id = await app.session('Spilled', { replies: [bash('make', log)] })
     const page = await openTab(await app.show(id))
-    await region(page, 'In the window now').getByRole('button', { name: /Tool result/ }).click()
+    await region(page, 'In the window now')
+      .getByRole('button', { name: /Tool result/ })
+      .click()
     const text = page.getByRole('dialog').locator('pre')
     await shows(text, 'build line 0000')
     const preview = await text.textContent()
@@ -122,7 +130,9 @@ describeApp('the Context tab', {}, (app) => {
   })
 
   test('the chart marks an eviction, and search opens what it removed', async () => {
-    const replies = Array.from({ length: 12 }, (_, file) => read(`/home/someone/projects/ledger/packages/billing/src/${file}.js`, filler(`file-${file}`, 4000)))
+    const replies = Array.from({ length: 12 }, (_, file) =>
+      read(`/home/someone/projects/ledger/packages/billing/src/${file}.js`, filler(`file-${file}`, 4000)),
+    )
     const id = await app.session('Evicted', { replies })
     assert.doesNotMatch(app.host.model.lastPrompt(id), /file-0 line 0100/)
     const page = await openTab(await app.show(id))
@@ -153,7 +163,7 @@ describeApp('the Context tab', {}, (app) => {
     while (await button(dialog, 'Show more').count()) {
       const { length } = await text.textContent()
       await button(dialog, 'Show more').click()
-      await page.waitForFunction((shown) => document.querySelector('.ck-document').textContent.length > shown, length)
+      await page.waitForFunction(shown => document.querySelector('.ck-document').textContent.length > shown, length)
     }
     assert.equal(await text.textContent(), log)
   })
@@ -176,7 +186,9 @@ describeApp('the Context tab', {}, (app) => {
   })
 
   test('shows further matches on request', async () => {
-    const replies = [{ calls: Array.from({ length: 40 }, (_, step) => bash(`probe ${step}`, `needle ${step}`).calls[0]) }]
+    const replies = [
+      { calls: Array.from({ length: 40 }, (_, step) => bash(`probe ${step}`, `needle ${step}`).calls[0]) },
+    ]
     const page = await openTab(await app.show(await app.session('Matches', { replies })))
     const hits = await search(page, 'needle')
     await shows(region(page, 'History'), 'Matches: 40')
@@ -213,7 +225,7 @@ describeApp('the Context tab', {}, (app) => {
   test('shows a refused command beside its button', async () => {
     const id = await app.session('Unavailable')
     const page = await openTab(await app.show(id))
-    await page.route('**/api/commands/execute', (route) => route.fulfill({ status: 503 }))
+    await page.route('**/api/commands/execute', route => route.fulfill({ status: 503 }))
     await button(page, 'Compact now').click()
     await shows(region(page, 'Overview').getByRole('alert'), '503')
   })

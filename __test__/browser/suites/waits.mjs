@@ -5,10 +5,10 @@ import { describeApp } from '../support/app.mjs'
 import { button, card, gone, hud, openTab, region, shows, subagentRow, type } from '../support/page.mjs'
 import { bash, filler, steps } from '../support/work.mjs'
 
-describeApp('every wait has a way out', {}, (app) => {
-  const cuts = async (id) => (await app.host.events(id, 'compaction/summary')).length
-  const cancel = (page) => button(page.locator('.ck-hud'), 'Cancel')
-  const overTheLine = (title) => app.session(title, { replies: [...steps(title, 4), filler('answer', 18_000)] })
+describeApp('every wait has a way out', {}, app => {
+  const cuts = async id => (await app.host.events(id, 'compaction/summary')).length
+  const cancel = page => button(page.locator('.ck-hud'), 'Cancel')
+  const overTheLine = title => app.session(title, { replies: [...steps(title, 4), filler('answer', 18_000)] })
 
   function hang(id) {
     const summary = hold()
@@ -88,7 +88,10 @@ describeApp('every wait has a way out', {}, (app) => {
     await strand('Keep the ledger.')
     await app.host.prompt(id, 'Keep the ledger.')
     const prompt = app.host.model.lastPrompt(id)
-    assert.deepEqual([prompt.split('Drop the database.').length - 1, prompt.split('Keep the ledger.').length - 1], [0, 1])
+    assert.deepEqual(
+      [prompt.split('Drop the database.').length - 1, prompt.split('Keep the ledger.').length - 1],
+      [0, 1],
+    )
     await gone(region(page, 'Held message'))
   })
 
@@ -119,7 +122,8 @@ describeApp('every wait has a way out', {}, (app) => {
     const ways = [
       () => button(page, 'Cancel compacting Audit').click(),
       () => app.host.command(id, '/ctx cancel Audit'),
-      () => app.host.run((ctx, _, childId) => ctx.agents.get(childId).cancel({ kind: 'user' }, { keepInbox: true }), child),
+      () =>
+        app.host.run((ctx, _, childId) => ctx.agents.get(childId).cancel({ kind: 'user' }, { keepInbox: true }), child),
     ]
     for (const way of ways) {
       const summary = hang(child)

@@ -65,7 +65,7 @@ class App {
     })
     context.setDefaultTimeout(TIMEOUT_MS)
     const page = await context.newPage()
-    page.on('pageerror', (error) => this.#pageErrors.push(error))
+    page.on('pageerror', error => this.#pageErrors.push(error))
     await prepare?.(page)
     await page.goto(this.host.loginUrl)
     return page
@@ -98,7 +98,9 @@ class App {
   async #start() {
     this.#browser = await launchChromium()
     this.host = await startHost({ profile: 'web', plugin: 'git', fakeTools: ['bash', 'read'], ...USUAL_HOST })
-    this.#workspaceId = (await this.host.api('workspace.create', { path: this.host.home.project })).workspace.workspaceId
+    this.#workspaceId = (
+      await this.host.api('workspace.create', { path: this.host.home.project })
+    ).workspace.workspaceId
     // The host asks once per home.
     this.#shared = await this.open()
     await button(this.#shared, 'Continue').click()
@@ -114,7 +116,7 @@ export function describeApp(name, { only = LINE, ...options }, body) {
   const otherLine = only !== LINE && `Only DSH ${only} has this.`
   describe(name, { skip: skip || otherLine }, () => {
     before(() => app.use(options))
-    afterEach((t) => {
+    afterEach(t => {
       if (!t.passed) app.host.model.reset()
       return app.closePages({ shared: !t.passed })
     })

@@ -7,8 +7,8 @@ const MISSING = 'Chromium is not on PATH. Install it to run the browser tests (o
 
 const executablePath = (process.env.PATH ?? '')
   .split(delimiter)
-  .flatMap((folder) => NAMES.map((name) => join(folder, name)))
-  .find((path) => existsSync(path))
+  .flatMap(folder => NAMES.map(name => join(folder, name)))
+  .find(path => existsSync(path))
 
 /** Why the browser tests are skipped, if they are. In CI they are never skipped, and fail instead. */
 export const skip = executablePath || process.env.CI ? false : MISSING

@@ -3,13 +3,13 @@ import { LINE, byLine } from '../../harness/index.js'
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true })
 export const region = (page, name) => page.getByRole('region', { name, exact: true })
-export const hud = (page) => page.locator('.ck-hud-line')
-export const selectedSession = (page) => page.getByRole('treeitem', { selected: true })
+export const hud = page => page.locator('.ck-hud-line')
+export const selectedSession = page => page.getByRole('treeitem', { selected: true })
 
 /** Waits until the element holds the text. */
 export const shows = (locator, hasText) => locator.filter({ hasText }).first().waitFor()
-export const gone = (locator) => locator.waitFor({ state: 'detached' })
-export const focused = (locator) => locator.and(locator.page().locator(':focus')).waitFor()
+export const gone = locator => locator.waitFor({ state: 'detached' })
+export const focused = locator => locator.and(locator.page().locator(':focus')).waitFor()
 
 export async function openTab(page) {
   await page.getByRole('tab', { name: 'Context' }).click()
@@ -45,7 +45,7 @@ export async function search(page, query) {
 
 /** Repeats `check` until it stops throwing. */
 export async function eventually(check, timeoutMs = 60_000) {
-  for (const deadline = Date.now() + timeoutMs; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
+  for (const deadline = Date.now() + timeoutMs; ; await new Promise(resolve => setTimeout(resolve, 50))) {
     try {
       return await check()
     } catch (error) {
@@ -58,4 +58,4 @@ export const card = (page, name) => page.getByRole('group', { name, exact: true 
 export const subagentRow = (page, label) => region(page, 'Subagents').getByRole('listitem').filter({ hasText: label })
 
 /** The one-click handoff, which each line of the host has in a place of its own. */
-export const handoffButton = (page) => button(page, byLine({ 0.1: 'Hand off session', 0.2: 'Hand off' }))
+export const handoffButton = page => button(page, byLine({ 0.1: 'Hand off session', 0.2: 'Hand off' }))

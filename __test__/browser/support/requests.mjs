@@ -4,7 +4,11 @@ import { byLine } from '../../harness/index.js'
 /** The path and the JSON body of a query. */
 export const queryCall = byLine({
   0.1: (endpoint, payload) => ({ path: `/context-keeper/${endpoint}`, method: endpoint, payload }),
-  0.2: (endpoint, payload) => ({ path: '/api/context-keeper', method: 'context-keeper', payload: { endpoint, payload } }),
+  0.2: (endpoint, payload) => ({
+    path: '/api/context-keeper',
+    method: 'context-keeper',
+    payload: { endpoint, payload },
+  }),
 })
 
 /** The payload of a request, if it is a query to this endpoint on the route that the host serves. */
@@ -18,10 +22,10 @@ export function payloadOf(request, endpoint) {
 /** The `watch` requests that the page has open, and every request it has made. Call it before the page loads. */
 export function recordRequests(page) {
   const record = { all: [], held: new Set() }
-  page.on('request', (request) => {
+  page.on('request', request => {
     record.all.push(request.url())
     if (payloadOf(request, 'watch')) record.held.add(request)
   })
-  for (const event of ['requestfinished', 'requestfailed']) page.on(event, (request) => record.held.delete(request))
+  for (const event of ['requestfinished', 'requestfailed']) page.on(event, request => record.held.delete(request))
   return record
 }

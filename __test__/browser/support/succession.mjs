@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict'
 import { eventually } from './page.mjs'
 
-export const shownSession = (page) => page.evaluate(() => JSON.parse(localStorage.getItem('dsh.sessions.current')).sessionId)
+export const shownSession = page =>
+  page.evaluate(() => JSON.parse(localStorage.getItem('dsh.sessions.current')).sessionId)
 
 /** Waits until the page has left `source` for a session that is at work, and gives that session's prompt. */
 export function arrivalFrom(app, page, source) {

@@ -29,19 +29,28 @@ export function apply(root, { harnessPort, fakeTools, without, timeoutMs }) {
   logger.exporter({
     levels: { default: DEBUG_LEVEL },
     /** @param {{ name: string, type: string, args: unknown[] }} line */
-    export: (line) => void channel.call('log', { name: line.name, level: line.type, text: format(...line.args) }),
+    export: line => void channel.call('log', { name: line.name, level: line.type, text: format(...line.args) }),
   })
 
-  root.inject(SERVICES.filter((service) => !without.includes(service)), (/** @type {any} */ ctx) => {
-    const kit = createKit(ctx, timeoutMs)
-    methods.run = (source, ...args) => runInThisContext(`(${source})`)(ctx, kit, ...args)
+  root.inject(
+    SERVICES.filter(service => !without.includes(service)),
+    (/** @type {any} */ ctx) => {
+      const kit = createKit(ctx, timeoutMs)
+      methods.run = (source, ...args) => runInThisContext(`(${source})`)(ctx, kit, ...args)
 
-    // In the agent's own scope a fake takes the place of a real tool of the same name, under any preset.
-    ctx.on('agent/created', (/** @type {any} */ { agent }) => {
-      for (const tool of fakeTools) agent.ctx.get('tools').register(fakeTool(tool, channel))
-    })
-    ctx.get('loader').await().then(() => channel.call('ready'), () => {})
-  })
+      // In the agent's own scope a fake takes the place of a real tool of the same name, under any preset.
+      ctx.on('agent/created', (/** @type {any} */ { agent }) => {
+        for (const tool of fakeTools) agent.ctx.get('tools').register(fakeTool(tool, channel))
+      })
+      ctx
+        .get('loader')
+        .await()
+        .then(
+          () => channel.call('ready'),
+          () => {},
+        )
+    },
+  )
 }
 
 /** @param {string} tool @param {Channel} channel */
@@ -50,7 +59,10 @@ function fakeTool(tool, channel) {
     name: tool,
     description: `Runs ${tool}.`,
     parameters: { type: 'object', properties: {} },
-    output: { schema: { type: 'string' }, render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }] },
+    output: {
+      schema: { type: 'string' },
+      render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }],
+    },
     /** @param {unknown} _ @param {{ callId: string }} execution */
     async execute(_, { callId }) {
       const call = await channel.call('takeCall', callId)

@@ -15,13 +15,13 @@ export function createKit(ctx, timeoutMs) {
     signal: new AbortController().signal,
 
     /** `import()` is not available to a function that arrived as source. @param {string} url */
-    import: (url) => import(url),
+    import: url => import(url),
 
     /** @param {string} text */
-    blocks: (text) => [{ type: 'text', text }],
+    blocks: text => [{ type: 'text', text }],
 
     /** @param {string} text */
-    userMessage: (text) => ({ id: randomUUID(), role: 'user', content: kit.blocks(text), source: { kind: 'user' } }),
+    userMessage: text => ({ id: randomUUID(), role: 'user', content: kit.blocks(text), source: { kind: 'user' } }),
 
     /** @returns {{ provider: string, model: string }} */
     route() {
@@ -51,7 +51,7 @@ export function createKit(ctx, timeoutMs) {
     },
 
     /** A loaded session's events. @param {any} session @returns {import('../host.js').SessionEvent[]} */
-    eventsOf: (session) => session.events ?? session.snapshotEvents(),
+    eventsOf: session => session.events ?? session.snapshotEvents(),
 
     /** Polls until `check` gives something truthy. @template T @param {() => T} check @param {string} [what] */
     async until(check, what = String(check)) {
@@ -65,9 +65,12 @@ export function createKit(ctx, timeoutMs) {
     /** Waits until no agent runs and no subagent is loaded, then flushes the logs. */
     async quiet() {
       /** @param {any} agent */
-      const resting = (agent) => agent.status === 'idle' && agent.session.header.origin !== 'subagent'
+      const resting = agent => agent.status === 'idle' && agent.session.header.origin !== 'subagent'
       let calm = 0
-      await kit.until(() => (calm = ctx.agents.list().every(resting) ? calm + 1 : 0) >= CALM_POLLS, 'the host to go quiet')
+      await kit.until(
+        () => (calm = ctx.agents.list().every(resting) ? calm + 1 : 0) >= CALM_POLLS,
+        'the host to go quiet',
+      )
       for (const agent of ctx.agents.list()) await ctx.sessions.flush(agent.session)
     },
   }

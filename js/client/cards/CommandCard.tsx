@@ -59,16 +59,26 @@ export function CommandCard(props: CardProps) {
   )
 }
 
-function stateOf({ outcome, time }: Command, receipts: Receipt[] | undefined, startedAt: number | undefined, t: Translate): { dot?: DotState; word?: string | undefined } {
+function stateOf(
+  { outcome, time }: Command,
+  receipts: Receipt[] | undefined,
+  startedAt: number | undefined,
+  t: Translate,
+): { dot?: DotState; word?: string | undefined } {
   if (receipts) return { ...(receipts.some(isFailure) && { dot: 'error' }), word: verdict(receipts, t) }
   if (outcome) return outcome.kind === 'error' ? { dot: 'error', word: t('command.failed') } : {}
   const hostHasRestarted = startedAt !== undefined && time < startedAt
-  return hostHasRestarted ? { dot: 'warning', word: t('command.interrupted') } : { dot: 'ongoing', word: t('command.running') }
+  return hostHasRestarted
+    ? { dot: 'warning', word: t('command.interrupted') }
+    : { dot: 'ongoing', word: t('command.running') }
 }
 
 function Output({ node: { name, args, outcome }, output, useSessions }: CardProps & { output: string }) {
   const { t } = useServices()
-  if (name !== 'handoff') return <Tables output={output} query={name === 'ctx' ? /^\s*search\s+(.+)/i.exec(args ?? '')?.[1]?.trim() : undefined} />
+  if (name !== 'handoff')
+    return (
+      <Tables output={output} query={name === 'ctx' ? /^\s*search\s+(.+)/i.exec(args ?? '')?.[1]?.trim() : undefined} />
+    )
   const succeeded = outcome?.kind === 'success'
   if (succeeded && PREVIEW.test(args ?? '') && !DOCUMENT.test(args ?? '')) return <Preview text={output} />
   const successor = succeeded ? SUCCESSOR_ID.exec(output)?.[0] : undefined
@@ -88,9 +98,11 @@ function Preview({ text }: { text: string }) {
 function Tables({ output, query }: { output: string; query: string | undefined }) {
   return parseOutput(output).map((block, position) =>
     block.kind === 'prose' ? (
-      <p key={position} className="ck-prose">{block.text}</p>
+      <p key={position} className="ck-prose">
+        {block.text}
+      </p>
     ) : (
-      <Table key={position} head={block.head} rows={block.rows.map((row) => row.map((cell) => dressed(cell, query)))} />
+      <Table key={position} head={block.head} rows={block.rows.map(row => row.map(cell => dressed(cell, query)))} />
     ),
   )
 }

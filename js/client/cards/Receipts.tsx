@@ -10,14 +10,14 @@ export function Receipts({ receipts }: { receipts: Receipt[] }) {
   const head = [t('card.subagent'), t('card.result'), t('card.before'), t('card.after')]
   return (
     <>
-      <Table head={head} rows={receipts.map((receipt) => cellsOf(receipt, t))} />
+      <Table head={head} rows={receipts.map(receipt => cellsOf(receipt, t))} />
       {receipts.length > 1 && <p className="ck-prose">{tally(receipts, t)}</p>}
     </>
   )
 }
 
 export function tally(receipts: Receipt[], t: Translate): string {
-  return t('subagents.compacted', { count: receipts.filter((receipt) => receipt.shrunk).length, total: receipts.length })
+  return t('subagents.compacted', { count: receipts.filter(receipt => receipt.shrunk).length, total: receipts.length })
 }
 
 /** Why a subagent was not compacted, where its outcome does not say it all. */
@@ -32,8 +32,8 @@ export function isFailure({ outcome }: Receipt): boolean {
 
 /** A few words for a command that did not compact everything. */
 export function verdict(receipts: Receipt[], t: Translate): string | undefined {
-  const [undone] = receipts.filter((receipt) => isFailure(receipt) || receipt.outcome === 'cancelled')
-  if (receipts.some((receipt) => receipt.shrunk)) return undone && t('command.partial')
+  const [undone] = receipts.filter(receipt => isFailure(receipt) || receipt.outcome === 'cancelled')
+  if (receipts.some(receipt => receipt.shrunk)) return undone && t('command.partial')
   return wordFor(t, 'outcome', undone?.outcome ?? 'nothing-to-compact')
 }
 
@@ -41,7 +41,13 @@ function cellsOf(receipt: Receipt, t: Translate): ReactNode[] {
   const { id, label, outcome, shrunk } = receipt
   const reason = reasonOf(receipt)
   return [
-    label ? <span className="ck-card-child" title={id}>{label}</span> : <Id id={id} />,
+    label ? (
+      <span className="ck-card-child" title={id}>
+        {label}
+      </span>
+    ) : (
+      <Id id={id} />
+    ),
     <>
       {wordFor(t, 'outcome', outcome)}
       {reason && <p className="ck-hint">{reason}</p>}

@@ -22,7 +22,9 @@ export const draftKey = (sessionId: string) => `handoff.${sessionId}`
 export function EditorOverlay() {
   const { editing } = useServices()
   const sessionId = useSyncExternalStore(editing.subscribe, editing.get)
-  return sessionId !== undefined && <Editor key={sessionId} sessionId={sessionId} onClose={() => editing.set(undefined)} />
+  return (
+    sessionId !== undefined && <Editor key={sessionId} sessionId={sessionId} onClose={() => editing.set(undefined)} />
+  )
 }
 
 function Editor({ sessionId, onClose }: { sessionId: string; onClose: () => void }) {
@@ -60,9 +62,21 @@ function Editor({ sessionId, onClose }: { sessionId: string; onClose: () => void
   // A handoff that has been sent cannot be called back, so nothing offers to.
   const footer = (
     <>
-      <ActionButton size="md" blocked={action.pending} onClick={discard}>{t(sent ? 'done' : 'cancel')}</ActionButton>
-      {current?.running && <ActionButton size="md" blocked={blocked} onClick={() => send('')}>{t('handoff.leaveRunning')}</ActionButton>}
-      <ActionButton variant="primary" size="md" busy={action.pending} blocked={blocked} onClick={() => send(current?.running ? '--stop' : '')}>
+      <ActionButton size="md" blocked={action.pending} onClick={discard}>
+        {t(sent ? 'done' : 'cancel')}
+      </ActionButton>
+      {current?.running && (
+        <ActionButton size="md" blocked={blocked} onClick={() => send('')}>
+          {t('handoff.leaveRunning')}
+        </ActionButton>
+      )}
+      <ActionButton
+        variant="primary"
+        size="md"
+        busy={action.pending}
+        blocked={blocked}
+        onClick={() => send(current?.running ? '--stop' : '')}
+      >
         {t(current?.running ? 'handoff.stop' : 'handoff')}
       </ActionButton>
     </>
@@ -81,7 +95,13 @@ function Editor({ sessionId, onClose }: { sessionId: string; onClose: () => void
         <ActionButton onClick={toggleRaw}>{t(raw ? 'parts.readable' : 'parts.raw')}</ActionButton>
       </div>
       {edit && raw && (
-        <textarea className="ck-document" aria-label={t('handoff.document')} spellCheck={false} value={edit.text} onChange={(event) => setEdited({ ...edit, text: event.target.value })} />
+        <textarea
+          className="ck-document"
+          aria-label={t('handoff.document')}
+          spellCheck={false}
+          value={edit.text}
+          onChange={event => setEdited({ ...edit, text: event.target.value })}
+        />
       )}
       {edit && !raw && <PartsEditor edit={edit} attached={current?.attached ?? []} onEdit={setEdited} />}
       {!current && <Pending error={error} />}
@@ -96,12 +116,18 @@ function Warnings({ draft: { running, unread, justHandedOver } }: { draft: Hando
     <>
       {justHandedOver && <p className="ck-warning">{t('handoff.again')}</p>}
       {running && <p className="ck-warning">{t('handoff.running')}</p>}
-      {unread > 0 && <p className="ck-warning">{t(running ? 'handoff.unread.running' : 'handoff.unread', { count: unread })}</p>}
+      {unread > 0 && (
+        <p className="ck-warning">{t(running ? 'handoff.unread.running' : 'handoff.unread', { count: unread })}</p>
+      )}
     </>
   )
 }
 
-function PartsEditor({ edit, attached, onEdit }: Pick<HandoffDraft, 'attached'> & { edit: Edit; onEdit: (edit: Edit) => void }) {
+function PartsEditor({
+  edit,
+  attached,
+  onEdit,
+}: Pick<HandoffDraft, 'attached'> & { edit: Edit; onEdit: (edit: Edit) => void }) {
   const { t } = useServices()
   const { answer, error } = useAnswer('editParts', { text: edit.text, bodies: [] })
   if (answer?.text !== edit.text) return <Pending error={error} />
@@ -115,12 +141,14 @@ function PartsEditor({ edit, attached, onEdit }: Pick<HandoffDraft, 'attached'> 
             aria-label={titleOf(part, t)}
             spellCheck={false}
             value={bodies[position]}
-            onChange={(event) => onEdit({ ...edit, bodies: bodies.with(position, event.target.value) })}
+            onChange={event => onEdit({ ...edit, bodies: bodies.with(position, event.target.value) })}
           />
         </PartView>
       ))}
       {attached.length > 0 && <h3>{t('handoff.attached')}</h3>}
-      {attached.map((part, position) => <PartView key={position} part={part} />)}
+      {attached.map((part, position) => (
+        <PartView key={position} part={part} />
+      ))}
     </div>
   )
 }

@@ -36,7 +36,9 @@ function SessionCard({ session }: { session: SessionRow }) {
         <ActionButton variant="primary" size="md" busy={action.pending} onClick={start}>
           {t('handoff.now')}
         </ActionButton>
-        <Button variant="outline" onClick={edit}>{t('handoff.edit')}</Button>
+        <Button variant="outline" onClick={edit}>
+          {t('handoff.edit')}
+        </Button>
       </div>
       <Outcome of={action} />
     </Section>

@@ -24,7 +24,9 @@ export function createRun(host: Host, ask: Ask, missing: (command: string) => st
   return async (sessionId, command, text = '') => {
     // `session.command()` makes the same call, but drops the result.
     const line = `${command} ${text.trim()}`.trimEnd()
-    const reply = await host.remote.commands.execute(sessionId, line, []).catch((error: unknown) => explained(sessionId, error))
+    const reply = await host.remote.commands
+      .execute(sessionId, line, [])
+      .catch((error: unknown) => explained(sessionId, error))
     if (!reply.ok) return explained(sessionId, new Error(reply.error.message))
     if (!reply.value) throw new Error(missing(command))
     const { kind, text: output = '' } = reply.value.result

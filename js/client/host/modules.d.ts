@@ -15,7 +15,13 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const Input: FC<InputHTMLAttributes<HTMLInputElement> & { icon?: ReactNode }>
   export const Pill: FC<ButtonHTMLAttributes<HTMLButtonElement> & { active?: boolean }>
   export const StateDot: FC<{ state: DotState }>
-  export const Tooltip: FC<{ label: string; side?: 'right' | 'bottom' | 'top'; delayMs?: number; disabled?: boolean; children: ReactElement }>
+  export const Tooltip: FC<{
+    label: string
+    side?: 'right' | 'bottom' | 'top'
+    delayMs?: number
+    disabled?: boolean
+    children: ReactElement
+  }>
   export const Modal: FC<{
     open: boolean
     onClose(): void
@@ -38,7 +44,11 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   }>
   /** 0.2 only. */
   export const MenuItemButton: FC<{ icon: ReactNode; onSelect(): void; children: ReactNode }> | undefined
-  export function useDismissOnOutsidePointer(root: { current: HTMLElement | null }, open: boolean, setOpen: (open: boolean) => void): void
+  export function useDismissOnOutsidePointer(
+    root: { current: HTMLElement | null },
+    open: boolean,
+    setOpen: (open: boolean) => void,
+  ): void
 }
 
 declare module '*.css' {

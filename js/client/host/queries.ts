@@ -2,7 +2,11 @@ import type { Answer, Locale, Queries } from '../../protocol/types.js'
 import type { Host } from './types.js'
 
 /** Asks the engine. Rejects with the engine's message, or with one that says the host is out of reach. */
-export type Ask = <E extends keyof Queries>(endpoint: E, payload: Queries[E][0], signal?: AbortSignal) => Promise<Queries[E][1]>
+export type Ask = <E extends keyof Queries>(
+  endpoint: E,
+  payload: Queries[E][0],
+  signal?: AbortSignal,
+) => Promise<Queries[E][1]>
 
 type Route = (endpoint: string, payload: unknown, signal?: AbortSignal) => ReturnType<Host['connection']['rpc']['call']>
 
@@ -15,8 +19,10 @@ interface Words {
 
 /** The page cannot see which of its two routes js/host/channel.js took, so it tries the likelier first and keeps the one that answers. */
 export function createAsk(host: Host, words: Words): Ask {
-  const channel: Route = (endpoint, payload, signal) => host.connection.rpc.call('/context-keeper', endpoint, payload, signal)
-  const exactPath: Route = (endpoint, payload, signal) => host.connection.rpc.call('/api', 'context-keeper', { endpoint, payload }, signal)
+  const channel: Route = (endpoint, payload, signal) =>
+    host.connection.rpc.call('/context-keeper', endpoint, payload, signal)
+  const exactPath: Route = (endpoint, payload, signal) =>
+    host.connection.rpc.call('/api', 'context-keeper', { endpoint, payload }, signal)
   let known: Route | undefined
 
   function candidates(): Route[] {

@@ -5,7 +5,7 @@ const LISTING_TIMEOUT_MS = 10_000
 
 /** The session in the main view, once it has any history. */
 export function currentSession(list: SessionList): SessionRow | undefined {
-  const row = list.current ? list.byId[list.current] : Object.values(list.byId).find((each) => each?.retainedBy?.mainView)
+  const row = list.current ? list.byId[list.current] : Object.values(list.byId).find(each => each?.retainedBy?.mainView)
   return row?.blank ? undefined : row
 }
 
@@ -27,7 +27,7 @@ export async function openSession(host: Host, id: string): Promise<boolean> {
 function listed({ sessions: { list } }: Host, id: string): Promise<boolean> {
   const present = () => id in list.getSnapshot().byId
   if (present()) return Promise.resolve(true)
-  return new Promise((resolve) => {
+  return new Promise(resolve => {
     const settle = () => {
       unsubscribe()
       clearTimeout(timer)

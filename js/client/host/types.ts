@@ -63,7 +63,13 @@ export interface Host {
     rpc: { call(channel: string, endpoint: string, payload: unknown, signal?: AbortSignal): Promise<Result<unknown>> }
   }
   remote: {
-    commands: { execute(sessionId: string, line: string, attachments: []): Promise<Result<{ commandId: string; result: CommandResult } | undefined>> }
+    commands: {
+      execute(
+        sessionId: string,
+        line: string,
+        attachments: [],
+      ): Promise<Result<{ commandId: string; result: CommandResult } | undefined>>
+    }
   }
   sessions: {
     list: { getSnapshot(): SessionList; subscribe(listener: () => void): () => void }

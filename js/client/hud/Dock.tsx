@@ -19,13 +19,13 @@ export function Dock({ sessionId, useSessions }: RootProps & { sessionId?: strin
 function SessionDock(props: SessionProps) {
   const { sessionId, useSessions } = props
   const { status } = useView(sessionId, { detail: false })
-  const steerable = useSessions((list) => takesCommands(list.byId[sessionId]))
+  const steerable = useSessions(list => takesCommands(list.byId[sessionId]))
   if (!status) return null
   return (
     <div className="ck ck-dock">
       <Alerts sessionId={sessionId} status={status} />
       <Lineage {...props} status={status} />
-      {status.held.map((message) => (
+      {status.held.map(message => (
         <Held key={message.id} sessionId={sessionId} message={message} running={status.running} steerable={steerable} />
       ))}
     </div>
@@ -45,7 +45,17 @@ function Alerts({ sessionId, status }: { sessionId: string; status: Status }) {
   )
 }
 
-function Held({ sessionId, message, running, steerable }: { sessionId: string; message: HeldMessage; running: boolean; steerable: boolean }) {
+function Held({
+  sessionId,
+  message,
+  running,
+  steerable,
+}: {
+  sessionId: string
+  message: HeldMessage
+  running: boolean
+  steerable: boolean
+}) {
   const { t, run } = useServices()
   const action = useAction()
   return (
@@ -56,7 +66,10 @@ function Held({ sessionId, message, running, steerable }: { sessionId: string; m
         <Outcome of={action} />
       </div>
       {steerable && !running && (
-        <ActionButton busy={action.pending} onClick={() => action.start(async () => void (await run(sessionId, '/ctx withdraw', message.id)))}>
+        <ActionButton
+          busy={action.pending}
+          onClick={() => action.start(async () => void (await run(sessionId, '/ctx withdraw', message.id)))}
+        >
           {t('held.withdraw')}
         </ActionButton>
       )}
@@ -64,7 +77,11 @@ function Held({ sessionId, message, running, steerable }: { sessionId: string; m
   )
 }
 
-function Lineage({ sessionId, useSessions, status: { predecessor, successor, running } }: SessionProps & { status: Status }) {
+function Lineage({
+  sessionId,
+  useSessions,
+  status: { predecessor, successor, running },
+}: SessionProps & { status: Status }) {
   const { t } = useServices()
   const [reading, setReading] = useState(false)
   if (predecessor === null && successor === null) return null
@@ -73,12 +90,20 @@ function Lineage({ sessionId, useSessions, status: { predecessor, successor, run
       {predecessor !== null && (
         <>
           <SessionLink id={predecessor} label={t('lineage.predecessor')} useSessions={useSessions} />
-          <button type="button" className="ck-link" onClick={() => setReading(true)}>{t('handoff.document')}</button>
+          <button type="button" className="ck-link" onClick={() => setReading(true)}>
+            {t('handoff.document')}
+          </button>
         </>
       )}
       {successor !== null && <SessionLink id={successor} label={t('lineage.successor')} useSessions={useSessions} />}
-      {successor !== null && running && <span className="ck-tag" data-state="warning">{t('lineage.stillWorking')}</span>}
-      {reading && <LoggedDocument sessionId={sessionId} title={t('handoff.document')} onClose={() => setReading(false)} />}
+      {successor !== null && running && (
+        <span className="ck-tag" data-state="warning">
+          {t('lineage.stillWorking')}
+        </span>
+      )}
+      {reading && (
+        <LoggedDocument sessionId={sessionId} title={t('handoff.document')} onClose={() => setReading(false)} />
+      )}
     </nav>
   )
 }

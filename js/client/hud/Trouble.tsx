@@ -7,7 +7,12 @@ export function Trouble({ status: { failure, problems } }: { status: Status }) {
   const { t } = useServices()
   if (failure) return <Flag state="error" text={failure.cause} />
   if (problems.length === 0) return null
-  return <Flag state="warning" text={t('hud.check', { subjects: [...new Set(problems.map((each) => each.subject))].join(', ') })} />
+  return (
+    <Flag
+      state="warning"
+      text={t('hud.check', { subjects: [...new Set(problems.map(each => each.subject))].join(', ') })}
+    />
+  )
 }
 
 export function Flag({ state, text }: { state: 'warning' | 'error'; text: string }) {

@@ -11,7 +11,10 @@ export function Activity({ status }: { status: Status }) {
   return <span className="ck-clip">{outlookOf(status, t)}</span>
 }
 
-function outlookOf({ queued, compacting, waiting, rungs, forecast, tokens, window, strategy }: Status, t: Translate): string {
+function outlookOf(
+  { queued, compacting, waiting, rungs, forecast, tokens, window, strategy }: Status,
+  t: Translate,
+): string {
   if (queued) return t('activity.queued')
   if (compacting > 0) return t('activity.compacting', { count: compacting })
   if (!rungs || !forecast) return t(window === null ? 'activity.unmeasured' : 'activity.manual')

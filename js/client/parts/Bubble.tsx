@@ -14,5 +14,9 @@ export function Bubble({ side, children }: { side: 'above' | 'below'; children: 
     bubble.style.top = `${side === 'below' ? anchor.bottom + GAP : anchor.top - GAP - bubble.offsetHeight}px`
     bubble.style.left = `${Math.min(anchor.left, window.innerWidth - GAP - bubble.offsetWidth)}px`
   })
-  return <div ref={root} className="ck-floating ck-bubble">{children}</div>
+  return (
+    <div ref={root} className="ck-floating ck-bubble">
+      {children}
+    </div>
+  )
 }

@@ -12,7 +12,12 @@ export function CancelButton({ target, ...rest }: ButtonProps & { target: Querie
   const { t, ask } = useServices()
   const action = useAction()
   return (
-    <ActionButton {...rest} title={action.outcome?.text} busy={action.pending} onClick={() => action.start(async () => void (await ask('cancel', target)))}>
+    <ActionButton
+      {...rest}
+      title={action.outcome?.text}
+      busy={action.pending}
+      onClick={() => action.start(async () => void (await ask('cancel', target)))}
+    >
       {t(action.outcome ? 'retry' : 'cancel')}
     </ActionButton>
   )

@@ -5,7 +5,17 @@ import { useServices } from '../services.js'
 const FOCUSABLE = 'button:enabled, input:enabled, textarea:enabled, [tabindex="0"]'
 
 /** The host's modal, with the focus handling that it lacks on 0.1: focus moves in, stays in, and returns on close. */
-export function Dialog({ title, onClose, footer, children }: { title: string; onClose: () => void; footer?: ReactNode; children: ReactNode }) {
+export function Dialog({
+  title,
+  onClose,
+  footer,
+  children,
+}: {
+  title: string
+  onClose: () => void
+  footer?: ReactNode
+  children: ReactNode
+}) {
   const { t } = useServices()
   const body = useRef<HTMLDivElement>(null)
 
@@ -28,7 +38,14 @@ export function Dialog({ title, onClose, footer, children }: { title: string; on
 
   return (
     <span className="ck-contents" role="presentation" onKeyDown={keepFocusInside}>
-      <Modal open title={title} closeLabel={t('close')} onClose={onClose} className="ck ck-dialog" footer={footer && <div className="ck-form ck-dialog-foot">{footer}</div>}>
+      <Modal
+        open
+        title={title}
+        closeLabel={t('close')}
+        onClose={onClose}
+        className="ck ck-dialog"
+        footer={footer && <div className="ck-form ck-dialog-foot">{footer}</div>}
+      >
         <div ref={body} className="ck-stack">
           {children}
         </div>

@@ -7,7 +7,7 @@ const RUNGS = ['remind', 'evict', 'cut'] as const
 /** The highest rung that the session has reached. */
 export function levelOf(status: Status | undefined): (typeof RUNGS)[number] | 'calm' {
   const rungs = status?.rungs
-  return (rungs && RUNGS.findLast((rung) => status.tokens >= rungs[rung])) || 'calm'
+  return (rungs && RUNGS.findLast(rung => status.tokens >= rungs[rung])) || 'calm'
 }
 
 /** A bar across the model's whole window, with a mark at each rung. */
@@ -17,7 +17,9 @@ export function Meter({ percent, status }: { percent: number | undefined; status
     <span className="ck-meter" data-level={levelOf(status)} aria-hidden="true">
       <span className="ck-meter-fill" style={{ width: share(percent ?? 0, 100) }} />
       {rungs && window
-        ? RUNGS.map((rung) => <span key={rung} className="ck-meter-mark" data-level={rung} style={{ left: share(rungs[rung], window) }} />)
+        ? RUNGS.map(rung => (
+            <span key={rung} className="ck-meter-mark" data-level={rung} style={{ left: share(rungs[rung], window) }} />
+          ))
         : null}
     </span>
   )
@@ -27,7 +29,7 @@ export function RungLegend({ rungs }: { rungs: NonNullable<Status['rungs']> }) {
   const { t } = useServices()
   return (
     <ul className="ck-legend">
-      {RUNGS.map((rung) => (
+      {RUNGS.map(rung => (
         <li key={rung}>
           <i className="ck-key-mark" data-level={rung} />
           {t(`rung.${rung}`, { tokens: formatTokens(rungs[rung]) })}

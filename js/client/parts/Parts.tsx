@@ -26,13 +26,19 @@ export function Parts({ document: { text, parts } }: { document: Parted }) {
     <>
       <div className="ck-form">
         <p className="ck-hint ck-grow">{t('parts.size', { tokens: formatTokens(tokens) })}</p>
-        <Button size="sm" variant="outline" onClick={() => setRaw(!raw)}>{t(raw ? 'parts.readable' : 'parts.raw')}</Button>
+        <Button size="sm" variant="outline" onClick={() => setRaw(!raw)}>
+          {t(raw ? 'parts.readable' : 'parts.raw')}
+        </Button>
       </div>
       {raw ? (
-        <pre className="ck-document" tabIndex={0}>{text}</pre>
+        <pre className="ck-document" tabIndex={0}>
+          {text}
+        </pre>
       ) : (
         <div className="ck-parts" tabIndex={0}>
-          {parts.map((part, position) => <PartView key={position} part={part} />)}
+          {parts.map((part, position) => (
+            <PartView key={position} part={part} />
+          ))}
         </div>
       )}
     </>
@@ -43,7 +49,8 @@ export function Parts({ document: { text, parts } }: { document: Parted }) {
 export function PartView({ part, children }: { part: Part; children?: ReactNode }) {
   const { t } = useServices()
   if (part.isHeading) return <h3>{part.body}</h3>
-  const isAside = part.tag === null ? children === undefined && part.body.length > CAPTION_CHARS : FOR_THE_MODEL.has(part.tag)
+  const isAside =
+    part.tag === null ? children === undefined && part.body.length > CAPTION_CHARS : FOR_THE_MODEL.has(part.tag)
   if (part.tag === null && !isAside) return children ?? <p className="ck-prose ck-hint">{part.body}</p>
   return (
     <details className="ck-fold ck-part" open={!isAside}>

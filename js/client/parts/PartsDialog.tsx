@@ -24,7 +24,15 @@ export function NextCut({ sessionId, onClose }: Props) {
   const { answer, error } = useAnswer('nextCut', { sessionId })
   return (
     <Dialog title={t('next')} onClose={onClose}>
-      {answer && <p>{t('next.extent', { replaced: answer.replacedItems, kept: answer.keptItems, tokens: formatTokens(answer.keptTokens) })}</p>}
+      {answer && (
+        <p>
+          {t('next.extent', {
+            replaced: answer.replacedItems,
+            kept: answer.keptItems,
+            tokens: formatTokens(answer.keptTokens),
+          })}
+        </p>
+      )}
       {answer ? <Parts document={answer.checkpoint} /> : <Pending error={error} />}
     </Dialog>
   )
@@ -32,5 +40,9 @@ export function NextCut({ sessionId, onClose }: Props) {
 
 export function Pending({ error }: { error: string | undefined }) {
   const { t } = useServices()
-  return error === undefined ? <p className="ck-hint">{t('loading')}</p> : <Outcome of={{ outcome: { failed: true, text: error } }} />
+  return error === undefined ? (
+    <p className="ck-hint">{t('loading')}</p>
+  ) : (
+    <Outcome of={{ outcome: { failed: true, text: error } }} />
+  )
 }

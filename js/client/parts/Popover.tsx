@@ -2,7 +2,17 @@ import { useDismissOnOutsidePointer } from '@deepseek-ai/dsh-client-ui-primitive
 import { type ReactNode, useRef } from 'react'
 
 /** Wraps a trigger and what it opens. Escape, or a press outside both, closes it. */
-export function Popover({ className, open, onClose, children }: { className: string; open: boolean; onClose: () => void; children: ReactNode }) {
+export function Popover({
+  className,
+  open,
+  onClose,
+  children,
+}: {
+  className: string
+  open: boolean
+  onClose: () => void
+  children: ReactNode
+}) {
   const root = useRef<HTMLDivElement>(null)
   useDismissOnOutsidePointer(root, open, onClose)
   return (
@@ -10,7 +20,7 @@ export function Popover({ className, open, onClose, children }: { className: str
       ref={root}
       className={`ck ${className}`}
       role="presentation"
-      onKeyDown={(event) => {
+      onKeyDown={event => {
         if (!open || event.key !== 'Escape') return
         event.stopPropagation()
         root.current?.querySelector('button')?.focus()

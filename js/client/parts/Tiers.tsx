@@ -9,7 +9,7 @@ export function Tiers({ tiers }: Pick<Status, 'tiers'>) {
   const { t } = useServices()
   return (
     <dl className="ck-tiers">
-      {TIERS.map((tier) => {
+      {TIERS.map(tier => {
         const { runs, savedTokens } = tiers[tier]
         return (
           <div key={tier} title={t(`tier.${tier}.hint`)}>

@@ -26,15 +26,21 @@ export function useAction(): Action {
       setPending(true)
       setOutcome(undefined)
       task()
-        .then((text) => setOutcome(text ? { failed: false, text } : undefined))
-        .catch((error) => setOutcome({ failed: true, text: messageOf(error) }))
+        .then(text => setOutcome(text ? { failed: false, text } : undefined))
+        .catch(error => setOutcome({ failed: true, text: messageOf(error) }))
         .finally(() => setPending(false))
     },
   }
 }
 
 /** A button that stays focusable while it is out of use, so that a keyboard user keeps their place. */
-export function ActionButton({ busy = false, blocked = false, icon, onClick, ...rest }: ButtonProps & { busy?: boolean; blocked?: boolean }) {
+export function ActionButton({
+  busy = false,
+  blocked = false,
+  icon,
+  onClick,
+  ...rest
+}: ButtonProps & { busy?: boolean; blocked?: boolean }) {
   const idle = !busy && !blocked
   return (
     <Button
@@ -44,7 +50,7 @@ export function ActionButton({ busy = false, blocked = false, icon, onClick, ...
       data-ck-button=""
       icon={busy ? <StateDot state="ongoing" /> : icon}
       aria-disabled={!idle}
-      onClick={(event) => (idle ? onClick?.(event) : event.preventDefault())}
+      onClick={event => (idle ? onClick?.(event) : event.preventDefault())}
     />
   )
 }

@@ -4,7 +4,17 @@ import type { ReactNode } from 'react'
 import type { Finding, Status } from '../../protocol/types.js'
 import { useServices } from '../services.js'
 
-function Notice({ state, title, text, children }: { state: DotState; title: string; text?: string; children?: ReactNode }) {
+function Notice({
+  state,
+  title,
+  text,
+  children,
+}: {
+  state: DotState
+  title: string
+  text?: string
+  children?: ReactNode
+}) {
   return (
     <div className="ck-notice" data-state={state}>
       <StateDot state={state} />
@@ -19,13 +29,22 @@ function Notice({ state, title, text, children }: { state: DotState; title: stri
 export function Failure({ kind, cause }: NonNullable<Status['failure']>) {
   const { t } = useServices()
   // The cause of a failed summary says that itself.
-  return kind === 'summary' ? <Notice state="error" title={cause} /> : <Notice state="error" title={t(`failure.${kind}`)} text={cause} />
+  return kind === 'summary' ? (
+    <Notice state="error" title={cause} />
+  ) : (
+    <Notice state="error" title={t(`failure.${kind}`)} text={cause} />
+  )
 }
 
 export function Findings({ findings }: { findings: Finding[] }) {
   const { t } = useServices()
   return findings.map(({ level, kind, subject, text }) => (
-    <Notice key={`${subject} ${text}`} state={level === 'ok' ? 'done' : 'warning'} title={`${t(`finding.${kind}`)} · ${subject}`} text={text} />
+    <Notice
+      key={`${subject} ${text}`}
+      state={level === 'ok' ? 'done' : 'warning'}
+      title={`${t(`finding.${kind}`)} · ${subject}`}
+      text={text}
+    />
   ))
 }
 

@@ -8,7 +8,15 @@ import { ModelPicker, ToolPicker } from './pickers.js'
 import type { Settings } from './useSettings.js'
 
 /** One setting. A switch or choice is saved when clicked, a text when it loses focus or on Enter. */
-export function FieldRow({ field, view, settings: { errors, save, forgetError } }: { field: Field; view: SettingsView; settings: Settings }) {
+export function FieldRow({
+  field,
+  view,
+  settings: { errors, save, forgetError },
+}: {
+  field: Field
+  view: SettingsView
+  settings: Settings
+}) {
   const { t } = useServices()
   const id = useId()
   const { key } = field
@@ -20,7 +28,8 @@ export function FieldRow({ field, view, settings: { errors, save, forgetError } 
   // Until it is set, the spill size follows the room in the window.
   const follows = key === 'spillBytes' && !view.given.includes(key)
   const saved = follows ? '' : toText(field.kind, value)
-  const warning = view.findings.find((finding) => finding.level === 'warn' && finding.subject === key)?.text ?? view.overruled[key]
+  const warning =
+    view.findings.find(finding => finding.level === 'warn' && finding.subject === key)?.text ?? view.overruled[key]
 
   async function commit(next: unknown) {
     if (await save(key, next)) settle(draft)
@@ -33,13 +42,27 @@ export function FieldRow({ field, view, settings: { errors, save, forgetError } 
   function control() {
     if (field.kind === 'switch') {
       const isOn = value === true && view.overruled[key] === undefined
-      return <button type="button" role="switch" className="ck-switch" aria-checked={isOn} onClick={() => void commit(!isOn)} {...described} />
+      return (
+        <button
+          type="button"
+          role="switch"
+          className="ck-switch"
+          aria-checked={isOn}
+          onClick={() => void commit(!isOn)}
+          {...described}
+        />
+      )
     }
     if (field.kind === 'choice') {
       return (
         <span className="ck-inline" role="group" {...described}>
-          {field.choices.map((choice) => (
-            <Pill key={choice} active={value === choice} aria-pressed={value === choice} onClick={() => void commit(choice)}>
+          {field.choices.map(choice => (
+            <Pill
+              key={choice}
+              active={value === choice}
+              aria-pressed={value === choice}
+              onClick={() => void commit(choice)}
+            >
               {t(`choice.${choice}`)}
             </Pill>
           ))}
@@ -47,7 +70,8 @@ export function FieldRow({ field, view, settings: { errors, save, forgetError } 
       )
     }
     // An empty route, unlike none, also overrules the profile's.
-    if (field.kind === 'route') return <ModelPicker {...described} offer={view.offer} value={saved} onPick={(route) => void commit(route || {})} />
+    if (field.kind === 'route')
+      return <ModelPicker {...described} offer={view.offer} value={saved} onPick={route => void commit(route || {})} />
     const commitDraft = () => void (draft !== undefined && commit(fromText(field, draft)))
     const text = {
       ...described,
@@ -62,7 +86,11 @@ export function FieldRow({ field, view, settings: { errors, save, forgetError } 
     return (
       <span className="ck-field-input">
         <Input {...text} spellCheck={false} onKeyDown={onKeyDown} />
-        {field.kind === 'percent' && <span className="ck-hint" aria-hidden="true">%</span>}
+        {field.kind === 'percent' && (
+          <span className="ck-hint" aria-hidden="true">
+            %
+          </span>
+        )}
       </span>
     )
   }
@@ -73,17 +101,39 @@ export function FieldRow({ field, view, settings: { errors, save, forgetError } 
         <div className="ck-inline">
           <span id={`${id}label`}>{label}</span>
           {view.stored.includes(key) && (
-            <Button size="sm" className="ck-reset" aria-label={t('settings.resetOne', { label })} onClick={() => void commit(null)}>
+            <Button
+              size="sm"
+              className="ck-reset"
+              aria-label={t('settings.resetOne', { label })}
+              onClick={() => void commit(null)}
+            >
               {t('settings.reset')}
             </Button>
           )}
-          {draft !== undefined && <span className="ck-tag" data-state="warning">{t('settings.unsaved')}</span>}
+          {draft !== undefined && (
+            <span className="ck-tag" data-state="warning">
+              {t('settings.unsaved')}
+            </span>
+          )}
         </div>
-        <p id={`${id}hint`} className="ck-hint">{t(`setting.${key}.hint`)}</p>
+        <p id={`${id}hint`} className="ck-hint">
+          {t(`setting.${key}.hint`)}
+        </p>
       </div>
       {control()}
-      {field.kind === 'list' && <ToolPicker offer={view.offer} label={label} chosen={value as string[]} onPick={(tools) => void save(key, tools)} />}
-      {error && <p id={`${id}error`} className="ck-outcome" role="alert">{describeError(t, error)}</p>}
+      {field.kind === 'list' && (
+        <ToolPicker
+          offer={view.offer}
+          label={label}
+          chosen={value as string[]}
+          onPick={tools => void save(key, tools)}
+        />
+      )}
+      {error && (
+        <p id={`${id}error`} className="ck-outcome" role="alert">
+          {describeError(t, error)}
+        </p>
+      )}
       {warning && <p className="ck-warning">{warning}</p>}
     </div>
   )

@@ -13,7 +13,7 @@ import { WindowMode } from './WindowMode.js'
 
 export function SettingsPage({ useSessions }: RootProps) {
   const { t } = useServices()
-  const sessionId = useSessions((list) => currentSession(list)?.id)
+  const sessionId = useSessions(list => currentSession(list)?.id)
   const settings = useSettings(sessionId)
   const { view, failure } = settings
 
@@ -30,11 +30,19 @@ export function SettingsPage({ useSessions }: RootProps) {
           <Doctor findings={view.findings} />
           <WindowMode view={view} settings={settings} />
           <Section title={t('settings.statistics')}>
-            {sessionId === undefined ? <p className="ck-hint">{t('settings.noSession')}</p> : <Statistics sessionId={sessionId} />}
+            {sessionId === undefined ? (
+              <p className="ck-hint">{t('settings.noSession')}</p>
+            ) : (
+              <Statistics sessionId={sessionId} />
+            )}
           </Section>
           {GROUPS.map(({ title, fields }) => (
             <Section key={title} title={t(title)}>
-              <div>{fields.map((field) => <FieldRow key={field.key} field={field} view={view} settings={settings} />)}</div>
+              <div>
+                {fields.map(field => (
+                  <FieldRow key={field.key} field={field} view={view} settings={settings} />
+                ))}
+              </div>
             </Section>
           ))}
         </>
@@ -45,16 +53,18 @@ export function SettingsPage({ useSessions }: RootProps) {
 
 function Doctor({ findings }: Pick<SettingsView, 'findings'>) {
   const { t } = useServices()
-  const passed = findings.filter((finding) => finding.level === 'ok')
+  const passed = findings.filter(finding => finding.level === 'ok')
   return (
     <Section title={t('settings.doctor')}>
-      <Findings findings={findings.filter((finding) => finding.level !== 'ok')} />
+      <Findings findings={findings.filter(finding => finding.level !== 'ok')} />
       <details className="ck-fold ck-rows">
         <summary className="ck-row">
           <Icon name="chevron" size={12} />
           {t('settings.passed', { count: passed.length })}
         </summary>
-        <div className="ck-stack"><Findings findings={passed} /></div>
+        <div className="ck-stack">
+          <Findings findings={passed} />
+        </div>
       </details>
     </Section>
   )

@@ -20,7 +20,12 @@ export function WindowMode({ view, settings: { errors, save } }: { view: Setting
       <div className="ck-modes" role="radiogroup" aria-label={t('mode')}>
         {modes.map(({ name, budgetTokens }) => (
           <label key={name}>
-            <input type="radio" name={group} checked={(budget ?? 0) === budgetTokens} onChange={() => void save('budgetTokens', budgetTokens, 'mode')} />
+            <input
+              type="radio"
+              name={group}
+              checked={(budget ?? 0) === budgetTokens}
+              onChange={() => void save('budgetTokens', budgetTokens, 'mode')}
+            />
             <strong>{t(`mode.${name}`)}</strong>
             <span className="ck-hint">{t(`mode.${name}.hint`)}</span>
             {lines?.[name] && <span className="ck-hint">{t('mode.line', { tokens: formatTokens(lines[name]) })}</span>}
@@ -28,7 +33,11 @@ export function WindowMode({ view, settings: { errors, save } }: { view: Setting
         ))}
       </div>
       {lines && <p>{t('mode.inForce', { tokens: formatTokens(lines.now) })}</p>}
-      {errors['mode'] && <p className="ck-outcome" role="alert">{describeError(t, errors['mode'])}</p>}
+      {errors['mode'] && (
+        <p className="ck-outcome" role="alert">
+          {describeError(t, errors['mode'])}
+        </p>
+      )}
     </>
   )
 }

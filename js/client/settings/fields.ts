@@ -7,7 +7,12 @@ type NamesIn<K> = K extends `setting.${infer Name}.hint` ? Name : never
 type Choice<K> = K extends `choice.${infer Name}` ? Name : never
 
 export type TextKind = 'percent' | 'integer' | 'text' | 'list'
-export type Field = { key: NamesIn<Key> } & ({ kind: 'switch' } | { kind: 'route' } | { kind: 'choice'; choices: Choice<Key>[] } | { kind: TextKind })
+export type Field = { key: NamesIn<Key> } & (
+  | { kind: 'switch' }
+  | { kind: 'route' }
+  | { kind: 'choice'; choices: Choice<Key>[] }
+  | { kind: TextKind }
+)
 
 export const GROUPS: { title: Key; fields: Field[] }[] = [
   {
@@ -75,5 +80,7 @@ export function fromText({ key, kind }: Field, input: string): unknown {
 export function describeError(t: Translate, { expected, min, max, message }: SettingError): string {
   if (expected === 'ratio') return t('expected.ratio')
   if (min === null || max === null) return message
-  return expected === 'text' ? t('expected.shorter', { max }) : t('expected.integer', { min: min.toLocaleString('en'), max: max.toLocaleString('en') })
+  return expected === 'text'
+    ? t('expected.shorter', { max })
+    : t('expected.integer', { min: min.toLocaleString('en'), max: max.toLocaleString('en') })
 }

@@ -27,15 +27,15 @@ export function useSettings(sessionId: string | undefined): Settings {
   useEffect(() => {
     const stop = new AbortController()
     ask('settings', scopeOf(sessionId), stop.signal).then(
-      (view) => setLoaded({ view }),
-      (error) => stop.signal.aborted || setLoaded({ failure: messageOf(error) }),
+      view => setLoaded({ view }),
+      error => stop.signal.aborted || setLoaded({ failure: messageOf(error) }),
     )
     return () => stop.abort()
   }, [ask, sessionId, attempt, locale])
 
   // The file may have been mended in another window meanwhile.
   useEffect(() => {
-    const reload = () => setAttempt((count) => count + 1)
+    const reload = () => setAttempt(count => count + 1)
     window.addEventListener('focus', reload)
     return () => window.removeEventListener('focus', reload)
   }, [])
@@ -55,12 +55,12 @@ export function useSettings(sessionId: string | undefined): Settings {
     failure: loaded.failure,
     errors,
     reload: () => setAttempt(attempt + 1),
-    forgetError: (key) => setErrors((earlier) => ({ ...earlier, [key]: undefined })),
+    forgetError: key => setErrors(earlier => ({ ...earlier, [key]: undefined })),
     async save(key, value, place = key) {
       const turn = queue.current.then(() => store(key, value))
       queue.current = turn
       const error = await turn
-      setErrors((earlier) => ({ ...earlier, [place]: error }))
+      setErrors(earlier => ({ ...earlier, [place]: error }))
       return error === undefined
     },
   }

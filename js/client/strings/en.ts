@@ -94,7 +94,8 @@ export const en = {
   'checkpoints.empty': 'No cut yet. Each one leaves a checkpoint here, exactly as the model got it.',
   'checkpoints.title': 'Checkpoint of {window}',
   next: 'What a cut would keep',
-  'next.extent': 'A cut now would put this in the place of {replaced} items, and keep the newest {kept} ({tokens} tokens). A summary would be added to it.',
+  'next.extent':
+    'A cut now would put this in the place of {replaced} items, and keep the newest {kept} ({tokens} tokens). A summary would be added to it.',
   'parts.size': 'About {tokens} tokens',
   'parts.raw': 'Raw text',
   'parts.readable': 'Readable view',
@@ -223,7 +224,8 @@ export const en = {
   'handoff.edited': 'with an edited document',
   'handoff.running': 'This session is still working. Left running, it and the new session would do the same work.',
   'handoff.unread': 'Messages of yours that it has not read: {count}. They go along.',
-  'handoff.unread.running': 'Messages of yours that it has not read: {count}. They go along if you stop it, and stay here if you leave it running.',
+  'handoff.unread.running':
+    'Messages of yours that it has not read: {count}. They go along if you stop it, and stay here if you leave it running.',
   'handoff.again': 'This session began with a handoff, and you have not written in it yet. Hand it off again?',
   'handoff.stop': 'Stop it and hand off',
   'handoff.leaveRunning': 'Leave it running',
@@ -261,7 +263,8 @@ export const en = {
   'mode.full': 'Full window',
   'mode.full.hint': 'The default. The model keeps as much as fits, and each step of a long session costs more.',
   'mode.economy': 'Economy',
-  'mode.economy.hint': 'Cuts at 128K tokens at the latest. Long sessions cost less, and the model must look up older details.',
+  'mode.economy.hint':
+    'Cuts at 128K tokens at the latest. Long sessions cost less, and the model must look up older details.',
   'mode.line': 'In this session: {tokens}',
   'mode.inForce': 'This session is cut at {tokens} tokens.',
   'group.cuts': 'Cuts',
@@ -292,7 +295,8 @@ export const en = {
   'setting.summaryGuidance': 'Summary guidance',
   'setting.summaryGuidance.hint': 'Added to every summary request.',
   'setting.spillBytes': 'Spill size',
-  'setting.spillBytes.hint': 'Output over this many bytes goes to the archive. Left empty, it follows the room in the window.',
+  'setting.spillBytes.hint':
+    'Output over this many bytes goes to the archive. Left empty, it follows the room in the window.',
   'setting.spillExemptTools': 'Never spill',
   'setting.spillExemptTools.hint': 'Tools whose output is always shown whole.',
   'setting.evictableTools': 'May evict',
@@ -302,7 +306,8 @@ export const en = {
   'setting.resumeInactive': 'Compact settled subagents',
   'setting.resumeInactive.hint': 'Load a subagent that has finished in order to compact it.',
   'setting.language': 'Language',
-  'setting.language.hint': 'Of commands, findings and handoffs. Auto follows the page, and for a handoff your messages.',
+  'setting.language.hint':
+    'Of commands, findings and handoffs. Auto follows the page, and for a handoff your messages.',
   'setting.autoRecall': 'Recall automatically',
   'setting.autoRecall.hint': 'Point the model to removed history that matches your message.',
   'choice.summary': 'Summary',

@@ -17,7 +17,7 @@ import { WindowItems } from './WindowItems.js'
 export function ContextTab({ sessionId, useSessions }: SessionProps) {
   const { t, feed } = useServices()
   const { status, detail, error } = useView(sessionId, { detail: true })
-  const steerable = useSessions((list) => takesCommands(list.byId[sessionId]))
+  const steerable = useSessions(list => takesCommands(list.byId[sessionId]))
   const [viewed, view] = useState<Original>()
 
   return (
@@ -28,7 +28,11 @@ export function ContextTab({ sessionId, useSessions }: SessionProps) {
         {status && (
           <section className="ck-section" aria-label={t('tab.overview')}>
             <Gauge status={status} />
-            {steerable ? <CutActions sessionId={sessionId} status={status} /> : <p className="ck-hint">{t('tab.subagentView')}</p>}
+            {steerable ? (
+              <CutActions sessionId={sessionId} status={status} />
+            ) : (
+              <p className="ck-hint">{t('tab.subagentView')}</p>
+            )}
           </section>
         )}
         {status && detail && (

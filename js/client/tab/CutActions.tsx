@@ -23,7 +23,7 @@ export function CutActions({ sessionId, status }: { sessionId: string; status: S
       const after = (await ask('watch', { sessionId, detail: false })).status
       // The words stay until a cut has used them.
       if (after.windowIndex > status.windowIndex) settle(text)
-      setLatest((now) => (now.kind === kind ? { kind, queued: after.queued } : now))
+      setLatest(now => (now.kind === kind ? { kind, queued: after.queued } : now))
       return output
     })
   }
@@ -36,8 +36,19 @@ export function CutActions({ sessionId, status }: { sessionId: string; status: S
   return (
     <>
       <form className="ck-form" onSubmit={submit}>
-        <Input aria-label={t('cut.focus')} placeholder={t('cut.focus')} value={text ?? ''} onChange={(event) => setDraft(event.target.value || undefined)} />
-        <ActionButton type="submit" variant="primary" title={t('cut.compact.hint')} busy={actions.compact.pending} blocked={isSummarizing || actions.rollover.pending}>
+        <Input
+          aria-label={t('cut.focus')}
+          placeholder={t('cut.focus')}
+          value={text ?? ''}
+          onChange={event => setDraft(event.target.value || undefined)}
+        />
+        <ActionButton
+          type="submit"
+          variant="primary"
+          title={t('cut.compact.hint')}
+          busy={actions.compact.pending}
+          blocked={isSummarizing || actions.rollover.pending}
+        >
           {t('cut.compact')}
         </ActionButton>
         <ActionButton title={t('cut.rollover.hint')} busy={actions.rollover.pending} onClick={() => cut('rollover')}>

@@ -44,7 +44,7 @@ export function History({ sessionId, steerable = true, onView }: Props) {
       const page = await ask('search', { sessionId, query, offset: before?.nextOffset ?? 0 }, stop.signal)
       // New matches push others onto the next page, where they would show twice.
       const kept = before?.hits ?? []
-      const fresh = page.hits.filter((hit) => !kept.some((each) => each.pointer === hit.pointer))
+      const fresh = page.hits.filter(hit => !kept.some(each => each.pointer === hit.pointer))
       if (!stop.signal.aborted) setFound({ ...page, query, hits: [...kept, ...fresh] })
     } catch (reason) {
       if (!stop.signal.aborted) setError(messageOf(reason))
@@ -58,31 +58,53 @@ export function History({ sessionId, steerable = true, onView }: Props) {
   }
 
   return (
-    <Section title={t('history')} aside={<span className="ck-hint" role="status">{found && t('history.total', { total: found.total })}</span>}>
+    <Section
+      title={t('history')}
+      aside={
+        <span className="ck-hint" role="status">
+          {found && t('history.total', { total: found.total })}
+        </span>
+      }
+    >
       <form
         className="ck-form"
         role="search"
-        onSubmit={(event) => {
+        onSubmit={event => {
           event.preventDefault()
           if (text.trim() !== '') void search(text.trim())
         }}
       >
-        <Input icon={<Icon name="search" />} aria-label={t('history.query')} placeholder={t('history.query')} value={text} onChange={(event) => setText(event.target.value)} />
+        <Input
+          icon={<Icon name="search" />}
+          aria-label={t('history.query')}
+          placeholder={t('history.query')}
+          value={text}
+          onChange={event => setText(event.target.value)}
+        />
         <ActionButton type="submit" blocked={text.trim() === ''} aria-busy={running !== undefined}>
           {t('history.search')}
         </ActionButton>
       </form>
       {error !== undefined && <Outcome of={{ outcome: { failed: true, text: error } }} />}
-      {found && caveatsOf(found, historyWords(t)).map((caveat) => <p key={caveat} className="ck-hint">{caveat}</p>)}
+      {found &&
+        caveatsOf(found, historyWords(t)).map(caveat => (
+          <p key={caveat} className="ck-hint">
+            {caveat}
+          </p>
+        ))}
       <ul ref={list} className="ck-rows">
-        {found?.hits.map((hit) => <HitRow key={hit.pointer} sessionId={sessionId} hit={hit} steerable={steerable} onView={view} />)}
+        {found?.hits.map(hit => (
+          <HitRow key={hit.pointer} sessionId={sessionId} hit={hit} steerable={steerable} onView={view} />
+        ))}
       </ul>
       {found && found.nextOffset !== null && (
         <ActionButton variant="ghost" busy={running !== undefined} onClick={() => void search(found.query, found)}>
           {t('history.more')}
         </ActionButton>
       )}
-      {earlier && <Viewer sessionId={earlier.session} original={earlier.original} onClose={() => viewEarlier(undefined)} />}
+      {earlier && (
+        <Viewer sessionId={earlier.session} original={earlier.original} onClose={() => viewEarlier(undefined)} />
+      )}
     </Section>
   )
 }
@@ -113,17 +135,32 @@ function HitRow({ sessionId, hit, steerable, onView }: RowProps) {
 
   return (
     <li>
-      <button type="button" className="ck-row ck-hit" onClick={() => onView(session, { seq, title, offset, query: matched[0] })}>
+      <button
+        type="button"
+        className="ck-row ck-hit"
+        onClick={() => onView(session, { seq, title, offset, query: matched[0] })}
+      >
         <span className="ck-inline ck-hint">
           {title} · {formatTime(hit.time)}
           {session !== sessionId && <span className="ck-tag">{words.earlierSession}</span>}
-          {removed && <span className="ck-tag" data-state="warning">{t('history.removed')}</span>}
+          {removed && (
+            <span className="ck-tag" data-state="warning">
+              {t('history.removed')}
+            </span>
+          )}
         </span>
-        <span className="ck-snippet"><Marked line={hit.line} matched={matched} /></span>
+        <span className="ck-snippet">
+          <Marked line={hit.line} matched={matched} />
+        </span>
         {otherLines > 0 && <span className="ck-hint">{words.otherLines(otherLines)}</span>}
       </button>
       {removed && steerable && (
-        <ActionButton variant="ghost" busy={recall.pending} aria-label={words.recallOf(pointer)} onClick={() => recall.start(() => run(sessionId, '/ctx', `recall ${pointer} ${offset}`))}>
+        <ActionButton
+          variant="ghost"
+          busy={recall.pending}
+          aria-label={words.recallOf(pointer)}
+          onClick={() => recall.start(() => run(sessionId, '/ctx', `recall ${pointer} ${offset}`))}
+        >
           {words.recall}
         </ActionButton>
       )}
@@ -135,7 +172,7 @@ function HitRow({ sessionId, hit, steerable, onView }: RowProps) {
 /** The line as text, with each of the matched words marked. */
 function Marked({ line, matched }: { line: string; matched: string[] }) {
   if (matched.length === 0) return line
-  const choices = matched.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+  const choices = matched.map(word => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
   const pieces = line.split(new RegExp(`(${choices.join('|')})`, 'iu'))
   return pieces.map((piece, index) => (index % 2 === 1 ? <mark key={index}>{piece}</mark> : piece))
 }

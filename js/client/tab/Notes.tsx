@@ -14,8 +14,14 @@ export function Notes({ notes }: Pick<Detail, 'notes'>) {
             <details className="ck-fold ck-note">
               <summary className="ck-row">
                 <Icon name="chevron" size={12} />
-                <span className="ck-clip ck-grow" title={title}>{title || id}</span>
-                {[...new Set(tags)].map((tag) => <span key={tag} className="ck-tag ck-clip">{tag}</span>)}
+                <span className="ck-clip ck-grow" title={title}>
+                  {title || id}
+                </span>
+                {[...new Set(tags)].map(tag => (
+                  <span key={tag} className="ck-tag ck-clip">
+                    {tag}
+                  </span>
+                ))}
               </summary>
               <p className="ck-prose">{content}</p>
             </details>

@@ -13,8 +13,8 @@ export function Pins({ sessionId, pins, steerable }: Pick<Detail, 'pins'> & { se
   // A removed pin keeps its row, so that it can be brought back and a second click does not land on the next one.
   const [removed, setRemoved] = useState<Pin[]>([])
   const field = useRef<HTMLTextAreaElement>(null)
-  const isPinned = (pin: Pin) => pins.some((each) => each.number === pin.number)
-  const rows = [...pins, ...removed.filter((pin) => !isPinned(pin))].toSorted((a, b) => a.number - b.number)
+  const isPinned = (pin: Pin) => pins.some(each => each.number === pin.number)
+  const rows = [...pins, ...removed.filter(pin => !isPinned(pin))].toSorted((a, b) => a.number - b.number)
   const isBlank = !text?.trim()
 
   function add(event: FormEvent) {
@@ -30,7 +30,7 @@ export function Pins({ sessionId, pins, steerable }: Pick<Detail, 'pins'> & { se
   }
   function remove(pin: Pin) {
     action.start(async () => {
-      setRemoved((earlier) => [...earlier.filter((each) => each.number !== pin.number), pin])
+      setRemoved(earlier => [...earlier.filter(each => each.number !== pin.number), pin])
       await run(sessionId, `/ctx unpin ${pin.number}`)
       // The focused button goes with its pin.
       field.current?.focus()
@@ -39,7 +39,7 @@ export function Pins({ sessionId, pins, steerable }: Pick<Detail, 'pins'> & { se
   function restore(pin: Pin) {
     action.start(async () => {
       await run(sessionId, '/ctx pin', pin.text)
-      setRemoved((earlier) => earlier.filter((each) => each !== pin))
+      setRemoved(earlier => earlier.filter(each => each !== pin))
     })
   }
 
@@ -47,7 +47,7 @@ export function Pins({ sessionId, pins, steerable }: Pick<Detail, 'pins'> & { se
     <Section title={t('pins')}>
       {rows.length === 0 && <p className="ck-hint">{t('pins.empty')}</p>}
       <ul className="ck-rows">
-        {rows.map((pin) => (
+        {rows.map(pin => (
           <li key={pin.number} className="ck-row ck-pin">
             <span className="ck-hint">{pin.number}</span>
             {isPinned(pin) ? (
@@ -55,7 +55,9 @@ export function Pins({ sessionId, pins, steerable }: Pick<Detail, 'pins'> & { se
             ) : (
               <span className="ck-inline ck-hint">
                 {t('pins.removed')}
-                <button type="button" className="ck-link" onClick={() => restore(pin)}>{t('undo')}</button>
+                <button type="button" className="ck-link" onClick={() => restore(pin)}>
+                  {t('undo')}
+                </button>
               </span>
             )}
             {steerable && isPinned(pin) && (
@@ -79,7 +81,7 @@ export function Pins({ sessionId, pins, steerable }: Pick<Detail, 'pins'> & { se
             aria-label={t('pins.text')}
             placeholder={t('pins.text')}
             value={text ?? ''}
-            onChange={(event) => setDraft(event.target.value || undefined)}
+            onChange={event => setDraft(event.target.value || undefined)}
             onKeyDown={addOnEnter}
           />
           <ActionButton type="submit" blocked={action.pending || isBlank}>

@@ -12,11 +12,29 @@ export function PromptChart({ detail, cutLine }: { detail: Detail; cutLine: numb
   const { prompts, evictions, cacheHitRate } = detail
   const legend = (
     <ul className="ck-legend">
-      <li><i className="ck-key-area" data-series="cached" />{t('chart.cached')}</li>
-      <li><i className="ck-key-area" />{t('chart.uncached')}</li>
-      {evictions.length > 0 && <li><i className="ck-key-mark ck-key-dotted" data-level="evict" />{t('chart.eviction')}</li>}
-      <li><i className="ck-key-mark" data-level="cut" />{t('chart.cut')}</li>
-      {cacheHitRate !== null && <li><b>{t('chart.hitRate', { percent: Math.round(cacheHitRate * 100) })}</b></li>}
+      <li>
+        <i className="ck-key-area" data-series="cached" />
+        {t('chart.cached')}
+      </li>
+      <li>
+        <i className="ck-key-area" />
+        {t('chart.uncached')}
+      </li>
+      {evictions.length > 0 && (
+        <li>
+          <i className="ck-key-mark ck-key-dotted" data-level="evict" />
+          {t('chart.eviction')}
+        </li>
+      )}
+      <li>
+        <i className="ck-key-mark" data-level="cut" />
+        {t('chart.cut')}
+      </li>
+      {cacheHitRate !== null && (
+        <li>
+          <b>{t('chart.hitRate', { percent: Math.round(cacheHitRate * 100) })}</b>
+        </li>
+      )}
     </ul>
   )
   return (
@@ -35,13 +53,17 @@ function Plot({ prompts, evictions, checkpoints, cutLine }: Detail & { cutLine: 
   const point = prompts[index]
   if (!point) return null
 
-  const peak = Math.max(1, ...prompts.map((each) => each.tokens))
+  const peak = Math.max(1, ...prompts.map(each => each.tokens))
   // A cut line far above the data would flatten it.
   const line = cutLine !== undefined && cutLine < peak * 3 ? cutLine : undefined
   const top = roundUp(Math.max(peak, line ?? 0))
   const steps = (series: 'tokens' | 'cached') => prompts.map((each, x) => `V${top - each[series]}H${x + 1}`).join('')
-  const placeOf = (seq: number) => ({ left: share(prompts.filter((each) => each.seq < seq).length, count) })
-  const reading = t('chart.reading', { time: formatTime(point.time), tokens: formatTokens(point.tokens), cached: formatTokens(point.cached) })
+  const placeOf = (seq: number) => ({ left: share(prompts.filter(each => each.seq < seq).length, count) })
+  const reading = t('chart.reading', {
+    time: formatTime(point.time),
+    tokens: formatTokens(point.tokens),
+    cached: formatTokens(point.cached),
+  })
 
   const pickWithin = (wanted: number) => pick(Math.max(0, Math.min(count - 1, wanted)))
   function onPointerMove({ clientX, currentTarget }: PointerEvent) {
@@ -58,7 +80,9 @@ function Plot({ prompts, evictions, checkpoints, cutLine }: Detail & { cutLine: 
   return (
     <div className="ck-chart">
       <div className="ck-chart-axis" aria-hidden="true">
-        {[top, top / 2, 0].map((tokens) => <span key={tokens}>{formatTokens(tokens)}</span>)}
+        {[top, top / 2, 0].map(tokens => (
+          <span key={tokens}>{formatTokens(tokens)}</span>
+        ))}
       </div>
       <div
         className="ck-chart-plot"
@@ -79,8 +103,14 @@ function Plot({ prompts, evictions, checkpoints, cutLine }: Detail & { cutLine: 
           <path className="ck-chart-area" data-series="cached" d={`M0 ${top}${steps('cached')}V${top}z`} />
           <path className="ck-chart-outline" d={`M0 ${top - (prompts[0]?.tokens ?? 0)}${steps('tokens')}`} />
         </svg>
-        {line !== undefined && <span className="ck-chart-limit" style={{ bottom: share(line, top) }}>{t('chart.cutLine')}</span>}
-        {evictions.map((seq) => <span key={seq} className="ck-chart-eviction" data-level="evict" style={placeOf(seq)} />)}
+        {line !== undefined && (
+          <span className="ck-chart-limit" style={{ bottom: share(line, top) }}>
+            {t('chart.cutLine')}
+          </span>
+        )}
+        {evictions.map(seq => (
+          <span key={seq} className="ck-chart-eviction" data-level="evict" style={placeOf(seq)} />
+        ))}
         {checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => (
           <span
             key={seq}

@@ -24,14 +24,21 @@ async function compact({ run, ask }: Services, sessionId: string, command: strin
   }
 }
 
-export function Subagents({ sessionId, subagents, steerable }: Pick<Detail, 'subagents'> & { sessionId: string; steerable: boolean }) {
+export function Subagents({
+  sessionId,
+  subagents,
+  steerable,
+}: Pick<Detail, 'subagents'> & { sessionId: string; steerable: boolean }) {
   const services = useServices()
   const { t } = services
   const all = useAction()
-  const underWay = subagents.filter((each) => each.progress).length
-  const receipts = subagents.flatMap((each) => (each.progress ? [] : (each.receipt ?? [])))
+  const underWay = subagents.filter(each => each.progress).length
+  const receipts = subagents.flatMap(each => (each.progress ? [] : (each.receipt ?? [])))
   const compactAll = steerable && subagents.length > 0 && (
-    <ActionButton busy={all.pending} onClick={() => all.start(() => compact(services, sessionId, '/subagent-compact-all'))}>
+    <ActionButton
+      busy={all.pending}
+      onClick={() => all.start(() => compact(services, sessionId, '/subagent-compact-all'))}
+    >
       {t('subagents.compactAll')}
     </ActionButton>
   )
@@ -42,15 +49,31 @@ export function Subagents({ sessionId, subagents, steerable }: Pick<Detail, 'sub
       {receipts.length > 1 && receipts.length === subagents.length && <p className="ck-hint">{tally(receipts, t)}</p>}
       <Outcome of={all} />
       <ul className="ck-rows">
-        {subagents.map((child) => (
-          <Row key={child.id} parentId={sessionId} child={child} steerable={steerable} blocked={all.pending || underWay >= MAX_AT_ONCE} />
+        {subagents.map(child => (
+          <Row
+            key={child.id}
+            parentId={sessionId}
+            child={child}
+            steerable={steerable}
+            blocked={all.pending || underWay >= MAX_AT_ONCE}
+          />
         ))}
       </ul>
     </Section>
   )
 }
 
-function Row({ parentId, child, steerable, blocked }: { parentId: string; child: Subagent; steerable: boolean; blocked: boolean }) {
+function Row({
+  parentId,
+  child,
+  steerable,
+  blocked,
+}: {
+  parentId: string
+  child: Subagent
+  steerable: boolean
+  blocked: boolean
+}) {
   const services = useServices()
   const { t } = services
   const action = useAction()
@@ -66,19 +89,35 @@ function Row({ parentId, child, steerable, blocked }: { parentId: string; child:
       <div className="ck-row ck-subagent">
         <StateDot state={dot} />
         <span className="ck-grow">
-          <span className="ck-clip" title={child.id}>{label}</span>
+          <span className="ck-clip" title={child.id}>
+            {label}
+          </span>
           <span className="ck-hint">
             {t(`state.${child.state}`)}
-            {ending && <> · <span data-state={dot}>{ending}</span></>}
+            {ending && (
+              <>
+                {' '}
+                · <span data-state={dot}>{ending}</span>
+              </>
+            )}
             {!child.continuable && ` · ${t('subagents.oneShot')}`}
           </span>
-          <span className="ck-hint" role="status">{compactionOf(child, t)}</span>
+          <span className="ck-hint" role="status">
+            {compactionOf(child, t)}
+          </span>
         </span>
         <Meter percent={percent} />
         <span className="ck-figure">
-          {[percent === undefined ? '' : `${percent}%`, child.tokens === null ? '–' : formatTokens(child.tokens)].filter(Boolean).join(' · ')}
+          {[percent === undefined ? '' : `${percent}%`, child.tokens === null ? '–' : formatTokens(child.tokens)]
+            .filter(Boolean)
+            .join(' · ')}
         </span>
-        {child.progress && <CancelButton aria-label={t('subagents.cancelOne', { label })} target={{ sessionId: parentId, subagent: child.id }} />}
+        {child.progress && (
+          <CancelButton
+            aria-label={t('subagents.cancelOne', { label })}
+            target={{ sessionId: parentId, subagent: child.id }}
+          />
+        )}
         {steerable && !child.progress && (
           <ActionButton
             aria-label={t('subagents.compactOne', { label })}
@@ -100,7 +139,9 @@ function compactionOf({ progress, receipt }: Subagent, t: Translate): string | u
   if (progress) return t(`progress.${progress}`)
   if (!receipt) return undefined
   const word = wordFor(t, 'outcome', receipt.outcome)
-  return receipt.shrunk ? `${word} · ${formatTokens(receipt.shrunk.tokensBefore)} → ${formatTokens(receipt.shrunk.tokensAfter)}` : word
+  return receipt.shrunk
+    ? `${word} · ${formatTokens(receipt.shrunk.tokensBefore)} → ${formatTokens(receipt.shrunk.tokensAfter)}`
+    : word
 }
 
 function dotOf({ state, stopReason }: Subagent): DotState {

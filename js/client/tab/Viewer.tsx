@@ -20,7 +20,15 @@ export interface Original {
 const NEAR_START_BYTES = 2000
 
 /** An event's text, read a page at a time. */
-export function Viewer({ sessionId, original, onClose }: { sessionId: string; original: Original; onClose: () => void }) {
+export function Viewer({
+  sessionId,
+  original,
+  onClose,
+}: {
+  sessionId: string
+  original: Original
+  onClose: () => void
+}) {
   const { t, ask } = useServices()
   const { seq, title, asSent = false, offset = 0, query } = original
   const first = offset < NEAR_START_BYTES ? 0 : offset
@@ -33,8 +41,8 @@ export function Viewer({ sessionId, original, onClose }: { sessionId: string; or
   useEffect(() => {
     const stop = new AbortController()
     ask(wanted.asSent ? 'item' : 'original', { sessionId, seq, offset: wanted.offset }, stop.signal).then(
-      (page) => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
-      (reason) => stop.signal.aborted || setError(messageOf(reason)),
+      page => show({ ...page, start: wanted.start, text: wanted.before + page.text }),
+      reason => stop.signal.aborted || setError(messageOf(reason)),
     )
     return () => stop.abort()
   }, [ask, sessionId, seq, wanted])
@@ -59,13 +67,19 @@ export function Viewer({ sessionId, original, onClose }: { sessionId: string; or
   const next = shown?.nextOffset ?? undefined
   const footer = shown && (
     <>
-      <span className="ck-hint ck-grow">
-        {shown.abridged ? t('viewer.abridged') : extentOf(shown)}
-      </span>
-      {shown.abridged && <ActionButton onClick={() => load({ asSent: false, start: 0, offset: 0, before: '' })}>{t('viewer.original')}</ActionButton>}
-      {shown.start > 0 && <ActionButton onClick={() => load({ start: 0, offset: 0, before: '' })}>{t('viewer.start')}</ActionButton>}
+      <span className="ck-hint ck-grow">{shown.abridged ? t('viewer.abridged') : extentOf(shown)}</span>
+      {shown.abridged && (
+        <ActionButton onClick={() => load({ asSent: false, start: 0, offset: 0, before: '' })}>
+          {t('viewer.original')}
+        </ActionButton>
+      )}
+      {shown.start > 0 && (
+        <ActionButton onClick={() => load({ start: 0, offset: 0, before: '' })}>{t('viewer.start')}</ActionButton>
+      )}
       {next !== undefined && (
-        <ActionButton onClick={() => load({ start: shown.start, offset: next, before: shown.text })}>{t('viewer.more')}</ActionButton>
+        <ActionButton onClick={() => load({ start: shown.start, offset: next, before: shown.text })}>
+          {t('viewer.more')}
+        </ActionButton>
       )}
     </>
   )

@@ -23,12 +23,19 @@ export function WindowItems({ items, onView }: Pick<Detail, 'items'> & { onView:
       {items.length === 0 && <p className="ck-hint">{t('items.empty')}</p>}
       <ul className="ck-rows">
         {(all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
-          const label = role === 'tools' || role === 'system' || role === 'checkpoint' || role === 'notice' ? t(`items.${role}`) : item.label
+          const label =
+            role === 'tools' || role === 'system' || role === 'checkpoint' || role === 'notice'
+              ? t(`items.${role}`)
+              : item.label
           const cells = (
             <>
               <span className="ck-item-role">{t(`role.${role}`)}</span>
-              <span className="ck-clip ck-grow" title={item.label}>{label}</span>
-              <span className="ck-item-bar"><span style={{ width: share(tokens, largest) }} /></span>
+              <span className="ck-clip ck-grow" title={item.label}>
+                {label}
+              </span>
+              <span className="ck-item-bar">
+                <span style={{ width: share(tokens, largest) }} />
+              </span>
               <span className="ck-figure">{formatTokens(tokens)}</span>
             </>
           )
@@ -37,7 +44,11 @@ export function WindowItems({ items, onView }: Pick<Detail, 'items'> & { onView:
               {seq === null ? (
                 <div className="ck-row">{cells}</div>
               ) : (
-                <button type="button" className="ck-row" onClick={() => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true })}>
+                <button
+                  type="button"
+                  className="ck-row"
+                  onClick={() => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true })}
+                >
                   {cells}
                 </button>
               )}

@@ -22,6 +22,8 @@ export async function compactDirectly(ctx, kit, parentId) {
       await handle.dispose()
     }
   }
-  const { value, ms } = await stopwatch(async () => Promise.all((await ctx.subagents.listChildren(parentId)).map(compact)))
+  const { value, ms } = await stopwatch(async () =>
+    Promise.all((await ctx.subagents.listChildren(parentId)).map(compact)),
+  )
   return { compacted: value.filter(Boolean).length, ms }
 }

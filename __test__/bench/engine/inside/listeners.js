@@ -18,8 +18,11 @@ export function timeListeners(ctx, kit) {
         const call = { event, ms: 0 }
         calls.push(call)
         const next = args.at(-1)
-        if (typeof next === 'function') args[args.length - 1] = () => clocked(next, (ms) => (call.ms -= ms))
-        return clocked(() => listener.apply(this, args), (ms) => (call.ms += ms))
+        if (typeof next === 'function') args[args.length - 1] = () => clocked(next, ms => (call.ms -= ms))
+        return clocked(
+          () => listener.apply(this, args),
+          ms => (call.ms += ms),
+        )
       }
     }
   }

@@ -12,7 +12,11 @@ export async function memory() {
     await delay(100)
   }
   const { rss, heapUsed } = process.memoryUsage()
-  return { rss, heap: heapUsed, native: rss - process.getBuiltinModule('node:v8').getHeapStatistics().total_physical_size }
+  return {
+    rss,
+    heap: heapUsed,
+    native: rss - process.getBuiltinModule('node:v8').getHeapStatistics().total_physical_size,
+  }
 }
 
 /** @param {any} ctx @param {Kit} kit @param {string} url The plugin's entry. */
@@ -27,7 +31,11 @@ export async function loadPlugin(ctx, kit, url) {
 /** Opens sessions one by one, and closes each after a turn. @param {any} ctx @param {Kit} kit @param {number} count */
 export async function churnSessions(ctx, kit, count) {
   for (let opened = 0; opened < count; opened++) {
-    const handle = await ctx.agents.create({ sessionId: `session-${randomUUID()}`, meta: { cwd: process.cwd() }, agentOptions: kit.route() })
+    const handle = await ctx.agents.create({
+      sessionId: `session-${randomUUID()}`,
+      meta: { cwd: process.cwd() },
+      agentOptions: kit.route(),
+    })
     handle.agent.followup(kit.userMessage('Read the file.'))
     await handle.agent.whenIdle()
     await handle.dispose()

@@ -18,7 +18,9 @@ export function timePlanning(ctx, kit) {
   ctx.on('agent/pre-step', markStart, { prepend: true })
 
   timeMethod(ctx.get('subagents'), 'listChildren', (start, end) => (listMs = end - start))
-  timeMethod(ctx.get('compaction'), 'compactRegion', (start, end) => kit.state.cuts.push({ planMs: start - stepStart - listMs, listMs, writeMs: end - start }))
+  timeMethod(ctx.get('compaction'), 'compactRegion', (start, end) =>
+    kit.state.cuts.push({ planMs: start - stepStart - listMs, listMs, writeMs: end - start }),
+  )
 }
 
 /** @param {object} service @param {string} name @param {(start: number, end: number) => void} record */

@@ -16,7 +16,8 @@ export async function repeatTurn(ctx, kit, modelId, turns) {
     JSON.parse(source, (key, value) => {
       const shift = copy * events.length
       if (key === 'seq') return value + shift
-      if (key === 'sourceEventSeqs' || key === 'messageSeqs') return value.map((/** @type {number} */ seq) => seq + shift)
+      if (key === 'sourceEventSeqs' || key === 'messageSeqs')
+        return value.map((/** @type {number} */ seq) => seq + shift)
       if (key === 'turn') return value + copy
       return ID_KEYS.includes(key) ? `${value}-${copy}` : value
     }),
