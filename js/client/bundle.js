@@ -45,7 +45,13 @@ function formatBytes(bytes) {
 }
 function formatTime(time) {
   const language = document.documentElement.lang || void 0;
-  return new Date(time).toLocaleString(language, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+  return new Date(time).toLocaleString(language, {
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+    hourCycle: "h23"
+  });
 }
 function share(part, whole) {
   return `${whole > 0 ? Math.min(100, part / whole * 100) : 0}%`;
@@ -63,7 +69,10 @@ function useServices() {
 }
 function useView(sessionId, { detail }) {
   const { feed } = useServices();
-  const subscribe = (0, import_react.useCallback)((listener) => feed.subscribe({ sessionId, detail }, listener), [feed, sessionId, detail]);
+  const subscribe = (0, import_react.useCallback)(
+    (listener) => feed.subscribe({ sessionId, detail }, listener),
+    [feed, sessionId, detail]
+  );
   return (0, import_react.useSyncExternalStore)(subscribe, () => feed.view(sessionId));
 }
 function useAnswer(endpoint, payload) {
@@ -497,7 +506,11 @@ function withTable(lines, rule) {
   const [head = [], , ...rest] = lines.slice(rule - 1).map(cells);
   const stray = rest.findIndex((row) => row.length === 1);
   const rows = stray < 0 ? rest : rest.slice(0, stray);
-  return [...prose(lines.slice(0, rule - 1)), { kind: "table", head, rows }, ...prose(lines.slice(rule + 1 + rows.length))];
+  return [
+    ...prose(lines.slice(0, rule - 1)),
+    { kind: "table", head, rows },
+    ...prose(lines.slice(rule + 1 + rows.length))
+  ];
 }
 function cells(line) {
   return line.split(/ \|(?= |$)/).map((cell) => cell.trim().replaceAll("\\|", "|"));
@@ -511,7 +524,9 @@ function Id({ id }) {
 }
 function Table({ head, rows }) {
   const isFigure = (cell) => typeof cell === "string" && FIGURE.test(cell);
-  const classes = head.map((_, column) => rows.length > 0 && rows.every((row) => isFigure(row[column])) ? "ck-figure" : void 0);
+  const classes = head.map(
+    (_, column) => rows.length > 0 && rows.every((row) => isFigure(row[column])) ? "ck-figure" : void 0
+  );
   return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("table", { children: [
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tr", { children: head.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("th", { scope: "col", className: classes[column], children: cell }, column)) }) }),
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tbody", { children: rows.map((row, position) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tr", { children: row.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("td", { "data-label": head[column], className: classes[column], children: cell }, column)) }, position)) })
@@ -596,7 +611,8 @@ function stateOf({ outcome, time }, receipts, startedAt, t) {
 }
 function Output({ node: { name, args, outcome }, output, useSessions }) {
   const { t } = useServices();
-  if (name !== "handoff") return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Tables, { output, query: name === "ctx" ? /^\s*search\s+(.+)/i.exec(args ?? "")?.[1]?.trim() : void 0 });
+  if (name !== "handoff")
+    return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Tables, { output, query: name === "ctx" ? /^\s*search\s+(.+)/i.exec(args ?? "")?.[1]?.trim() : void 0 });
   const succeeded = outcome?.kind === "success";
   if (succeeded && PREVIEW.test(args ?? "") && !DOCUMENT.test(args ?? "")) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Preview, { text: output });
   const successor = succeeded ? SUCCESSOR_ID.exec(output)?.[0] : void 0;
@@ -759,7 +775,13 @@ function useAction() {
     }
   };
 }
-function ActionButton({ busy = false, blocked = false, icon, onClick, ...rest }) {
+function ActionButton({
+  busy = false,
+  blocked = false,
+  icon,
+  onClick,
+  ...rest
+}) {
   const idle = !busy && !blocked;
   return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
     import_dsh_client_ui_primitives3.Button,
@@ -801,7 +823,12 @@ function Bubble({ side, children }) {
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react6 = require("react");
 var import_jsx_runtime10 = require("react/jsx-runtime");
-function Popover({ className, open, onClose, children }) {
+function Popover({
+  className,
+  open,
+  onClose,
+  children
+}) {
   const root = (0, import_react6.useRef)(null);
   (0, import_dsh_client_ui_primitives4.useDismissOnOutsidePointer)(root, open, onClose);
   return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(
@@ -862,7 +889,12 @@ var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primi
 var import_react8 = require("react");
 var import_jsx_runtime11 = require("react/jsx-runtime");
 var FOCUSABLE = 'button:enabled, input:enabled, textarea:enabled, [tabindex="0"]';
-function Dialog({ title, onClose, footer, children }) {
+function Dialog({
+  title,
+  onClose,
+  footer,
+  children
+}) {
   const { t } = useServices();
   const body = (0, import_react8.useRef)(null);
   (0, import_react8.useEffect)(() => {
@@ -880,7 +912,18 @@ function Dialog({ title, onClose, footer, children }) {
     event.preventDefault();
     stops[0]?.focus();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives5.Modal, { open: true, title, closeLabel: t("close"), onClose, className: "ck ck-dialog", footer: footer && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "ck-form ck-dialog-foot", children: footer }), children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { ref: body, className: "ck-stack", children }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(
+    import_dsh_client_ui_primitives5.Modal,
+    {
+      open: true,
+      title,
+      closeLabel: t("close"),
+      onClose,
+      className: "ck ck-dialog",
+      footer: footer && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "ck-form ck-dialog-foot", children: footer }),
+      children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { ref: body, className: "ck-stack", children })
+    }
+  ) });
 }
 
 // js/client/parts/PartsDialog.tsx
@@ -893,7 +936,11 @@ function NextCut({ sessionId, onClose }) {
   const { t } = useServices();
   const { answer, error } = useAnswer("nextCut", { sessionId });
   return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Dialog, { title: t("next"), onClose, children: [
-    answer && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { children: t("next.extent", { replaced: answer.replacedItems, kept: answer.keptItems, tokens: formatTokens(answer.keptTokens) }) }),
+    answer && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { children: t("next.extent", {
+      replaced: answer.replacedItems,
+      kept: answer.keptItems,
+      tokens: formatTokens(answer.keptTokens)
+    }) }),
     answer ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Parts, { document: answer.checkpoint }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Pending, { error })
   ] });
 }
@@ -955,7 +1002,17 @@ function Editor({ sessionId, onClose }) {
   const footer = /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { size: "md", blocked: action.pending, onClick: discard, children: t(sent ? "done" : "cancel") }),
     current?.running && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { size: "md", blocked, onClick: () => send(""), children: t("handoff.leaveRunning") }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, blocked, onClick: () => send(current?.running ? "--stop" : ""), children: t(current?.running ? "handoff.stop" : "handoff") })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+      ActionButton,
+      {
+        variant: "primary",
+        size: "md",
+        busy: action.pending,
+        blocked,
+        onClick: () => send(current?.running ? "--stop" : ""),
+        children: t(current?.running ? "handoff.stop" : "handoff")
+      }
+    )
   ] });
   return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Dialog, { title: t("handoff.document"), onClose: () => action.pending || onClose(), footer, children: [
     current && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Warnings, { draft: current }),
@@ -967,7 +1024,16 @@ function Editor({ sessionId, onClose }) {
       /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-hint ck-grow", children: t("handoff.document.hint") }),
       /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { onClick: toggleRaw, children: t(raw ? "parts.readable" : "parts.raw") })
     ] }),
-    edit && raw && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("textarea", { className: "ck-document", "aria-label": t("handoff.document"), spellCheck: false, value: edit.text, onChange: (event) => setEdited({ ...edit, text: event.target.value }) }),
+    edit && raw && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+      "textarea",
+      {
+        className: "ck-document",
+        "aria-label": t("handoff.document"),
+        spellCheck: false,
+        value: edit.text,
+        onChange: (event) => setEdited({ ...edit, text: event.target.value })
+      }
+    ),
     edit && !raw && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PartsEditor, { edit, attached: current?.attached ?? [], onEdit: setEdited }),
     !current && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error }),
     /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Outcome, { of: action })
@@ -981,7 +1047,11 @@ function Warnings({ draft: { running, unread, justHandedOver } }) {
     unread > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-warning", children: t(running ? "handoff.unread.running" : "handoff.unread", { count: unread }) })
   ] });
 }
-function PartsEditor({ edit, attached, onEdit }) {
+function PartsEditor({
+  edit,
+  attached,
+  onEdit
+}) {
   const { t } = useServices();
   const { answer, error } = useAnswer("editParts", { text: edit.text, bodies: [] });
   if (answer?.text !== edit.text) return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error });
@@ -1037,16 +1107,27 @@ function Buttons({ sessionId, place }) {
   const { t } = useServices();
   const { action, start: start2, edit } = useHandoff(sessionId);
   const [side, size, label] = place === "header" ? ["bottom", 14, t("handoff")] : ["right", 16, t("handoff.session")];
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Popover, { className: `ck-handoff ck-handoff-${place}`, open: action.outcome !== void 0, onClose: () => action.dismiss(), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), disabled: action.outcome !== void 0, side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: start2, children: [
-      action.pending ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "handoff", size }),
-      place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "ck-clip", children: label })
-    ] }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: edit, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "edit", size: 14 }) }) }),
-    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action }) })
-  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(
+    Popover,
+    {
+      className: `ck-handoff ck-handoff-${place}`,
+      open: action.outcome !== void 0,
+      onClose: () => action.dismiss(),
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), disabled: action.outcome !== void 0, side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: start2, children: [
+          action.pending ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "handoff", size }),
+          place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "ck-clip", children: label })
+        ] }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: edit, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "edit", size: 14 }) }) }),
+        action.outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action }) })
+      ]
+    }
+  );
 }
-function MenuHandoff({ sessionId, useMenuOpenState }) {
+function MenuHandoff({
+  sessionId,
+  useMenuOpenState
+}) {
   const { t } = useServices();
   const [, setMenuOpen] = useMenuOpenState();
   const { action, start: start2 } = useHandoff(sessionId, () => setMenuOpen(false));
@@ -1165,7 +1246,12 @@ function Tiers({ tiers }) {
 // js/client/parts/trouble.tsx
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_jsx_runtime18 = require("react/jsx-runtime");
-function Notice({ state, title, text, children }) {
+function Notice({
+  state,
+  title,
+  text,
+  children
+}) {
   return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
     /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
     /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("p", { children: [
@@ -1182,7 +1268,15 @@ function Failure({ kind, cause }) {
 }
 function Findings({ findings }) {
   const { t } = useServices();
-  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: level === "ok" ? "done" : "warning", title: `${t(`finding.${kind}`)} · ${subject}`, text }, `${subject} ${text}`));
+  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
+    Notice,
+    {
+      state: level === "ok" ? "done" : "warning",
+      title: `${t(`finding.${kind}`)} · ${subject}`,
+      text
+    },
+    `${subject} ${text}`
+  ));
 }
 function Unreachable({ error, onRetry }) {
   const { t } = useServices();
@@ -1327,7 +1421,16 @@ function isCancellable({ summarizing, queued, compacting }) {
 function CancelButton({ target, ...rest }) {
   const { t, ask } = useServices();
   const action = useAction();
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { ...rest, title: action.outcome?.text, busy: action.pending, onClick: () => action.start(async () => void await ask("cancel", target)), children: t(action.outcome ? "retry" : "cancel") });
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+    ActionButton,
+    {
+      ...rest,
+      title: action.outcome?.text,
+      busy: action.pending,
+      onClick: () => action.start(async () => void await ask("cancel", target)),
+      children: t(action.outcome ? "retry" : "cancel")
+    }
+  );
 }
 
 // js/client/hud/Trouble.tsx
@@ -1337,7 +1440,13 @@ function Trouble({ status: { failure, problems } }) {
   const { t } = useServices();
   if (failure) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Flag, { state: "error", text: failure.cause });
   if (problems.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Flag, { state: "warning", text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+    Flag,
+    {
+      state: "warning",
+      text: t("hud.check", { subjects: [...new Set(problems.map((each) => each.subject))].join(", ") })
+    }
+  );
 }
 function Flag({ state, text }) {
   return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
@@ -1371,7 +1480,12 @@ function Alerts({ sessionId, status }) {
     /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Trouble, { status })
   ] });
 }
-function Held({ sessionId, message, running, steerable }) {
+function Held({
+  sessionId,
+  message,
+  running,
+  steerable
+}) {
   const { t, run } = useServices();
   const action = useAction();
   return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("section", { className: "ck-held", "aria-label": t("held"), children: [
@@ -1380,10 +1494,21 @@ function Held({ sessionId, message, running, steerable }) {
       /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-prose", children: message.text }),
       /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: action })
     ] }),
-    steerable && !running && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(ActionButton, { busy: action.pending, onClick: () => action.start(async () => void await run(sessionId, "/ctx withdraw", message.id)), children: t("held.withdraw") })
+    steerable && !running && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+      ActionButton,
+      {
+        busy: action.pending,
+        onClick: () => action.start(async () => void await run(sessionId, "/ctx withdraw", message.id)),
+        children: t("held.withdraw")
+      }
+    )
   ] });
 }
-function Lineage({ sessionId, useSessions, status: { predecessor, successor, running } }) {
+function Lineage({
+  sessionId,
+  useSessions,
+  status: { predecessor, successor, running }
+}) {
   const { t } = useServices();
   const [reading, setReading] = (0, import_react12.useState)(false);
   if (predecessor === null && successor === null) return null;
@@ -1499,7 +1624,12 @@ function describeError(t, { expected, min, max, message }) {
 
 // js/client/settings/pickers.tsx
 var import_jsx_runtime26 = require("react/jsx-runtime");
-function ModelPicker({ offer, value, onPick, ...aria }) {
+function ModelPicker({
+  offer,
+  value,
+  onPick,
+  ...aria
+}) {
   const { t } = useServices();
   const routes = /* @__PURE__ */ new Set([...offer.models.map(({ provider, model }) => `${provider}/${model}`), value]);
   routes.delete("");
@@ -1508,22 +1638,40 @@ function ModelPicker({ offer, value, onPick, ...aria }) {
     [...routes].map((route) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { children: route }, route))
   ] });
 }
-function ToolPicker({ offer: { tools }, label, chosen, onPick }) {
+function ToolPicker({
+  offer: { tools },
+  label,
+  chosen,
+  onPick
+}) {
   const { t } = useServices();
   if (tools.length === 0) return null;
   const unknown = chosen.filter((tool) => !tools.includes(tool));
   return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "ck-form ck-field-more", children: [
     /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint ck-grow", children: unknown.length > 0 && t("settings.unknownTools", { tools: unknown.join(", ") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("select", { className: "ck-select", "aria-label": t("settings.addToolTo", { label }), value: "", onChange: (event) => onPick([...chosen, event.target.value]), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: "", children: t("settings.addTool") }),
-      tools.filter((tool) => !chosen.includes(tool)).map((tool) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { children: tool }, tool))
-    ] })
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(
+      "select",
+      {
+        className: "ck-select",
+        "aria-label": t("settings.addToolTo", { label }),
+        value: "",
+        onChange: (event) => onPick([...chosen, event.target.value]),
+        children: [
+          /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: "", children: t("settings.addTool") }),
+          tools.filter((tool) => !chosen.includes(tool)).map((tool) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { children: tool }, tool))
+        ]
+      }
+    )
   ] });
 }
 
 // js/client/settings/FieldRow.tsx
 var import_jsx_runtime27 = require("react/jsx-runtime");
-function FieldRow({ field, view, settings: { errors, save, forgetError } }) {
+function FieldRow({
+  field,
+  view,
+  settings: { errors, save, forgetError }
+}) {
   const { t } = useServices();
   const id = (0, import_react14.useId)();
   const { key } = field;
@@ -1545,12 +1693,32 @@ function FieldRow({ field, view, settings: { errors, save, forgetError } }) {
   function control() {
     if (field.kind === "switch") {
       const isOn = value === true && view.overruled[key] === void 0;
-      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("button", { type: "button", role: "switch", className: "ck-switch", "aria-checked": isOn, onClick: () => void commit(!isOn), ...described });
+      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+        "button",
+        {
+          type: "button",
+          role: "switch",
+          className: "ck-switch",
+          "aria-checked": isOn,
+          onClick: () => void commit(!isOn),
+          ...described
+        }
+      );
     }
     if (field.kind === "choice") {
-      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives11.Pill, { active: value === choice, "aria-pressed": value === choice, onClick: () => void commit(choice), children: t(`choice.${choice}`) }, choice)) });
+      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+        import_dsh_client_ui_primitives11.Pill,
+        {
+          active: value === choice,
+          "aria-pressed": value === choice,
+          onClick: () => void commit(choice),
+          children: t(`choice.${choice}`)
+        },
+        choice
+      )) });
     }
-    if (field.kind === "route") return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ModelPicker, { ...described, offer: view.offer, value: saved, onPick: (route) => void commit(route || {}) });
+    if (field.kind === "route")
+      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ModelPicker, { ...described, offer: view.offer, value: saved, onPick: (route) => void commit(route || {}) });
     const commitDraft = () => void (draft !== void 0 && commit(fromText(field, draft)));
     const text = {
       ...described,
@@ -1571,13 +1739,30 @@ function FieldRow({ field, view, settings: { errors, save, forgetError } }) {
     /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-grow", children: [
       /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-inline", children: [
         /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { id: `${id}label`, children: label }),
-        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", className: "ck-reset", "aria-label": t("settings.resetOne", { label }), onClick: () => void commit(null), children: t("settings.reset") }),
+        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+          import_dsh_client_ui_primitives11.Button,
+          {
+            size: "sm",
+            className: "ck-reset",
+            "aria-label": t("settings.resetOne", { label }),
+            onClick: () => void commit(null),
+            children: t("settings.reset")
+          }
+        ),
         draft !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("settings.unsaved") })
       ] }),
       /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
     ] }),
     control(),
-    field.kind === "list" && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ToolPicker, { offer: view.offer, label, chosen: value, onPick: (tools) => void save(key, tools) }),
+    field.kind === "list" && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+      ToolPicker,
+      {
+        offer: view.offer,
+        label,
+        chosen: value,
+        onPick: (tools) => void save(key, tools)
+      }
+    ),
     error && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) }),
     warning && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-warning", children: warning })
   ] });
@@ -1647,7 +1832,15 @@ function WindowMode({ view, settings: { errors, save } }) {
   ];
   return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: modes.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("label", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("input", { type: "radio", name: group, checked: (budget ?? 0) === budgetTokens, onChange: () => void save("budgetTokens", budgetTokens, "mode") }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
+        "input",
+        {
+          type: "radio",
+          name: group,
+          checked: (budget ?? 0) === budgetTokens,
+          onChange: () => void save("budgetTokens", budgetTokens, "mode")
+        }
+      ),
       /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("strong", { children: t(`mode.${name}`) }),
       /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) }),
       lines?.[name] && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", children: t("mode.line", { tokens: formatTokens(lines[name]) }) })
@@ -2049,24 +2242,39 @@ function Checkpoints({ sessionId, checkpoints }) {
   const { t } = useServices();
   const [viewed, view] = (0, import_react17.useState)();
   const close = () => view(void 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Section, { title: t("checkpoints"), aside: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", onClick: () => view("next"), children: t("next") }), children: [
-    checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
-      const window2 = t("window", { number: index + 1 });
-      return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("button", { type: "button", className: "ck-row", onClick: () => view({ seq, title: t("checkpoints.title", { window: window2 }) }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { children: window2 }),
-        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
-        /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("span", { className: "ck-figure", children: [
-          formatTokens(tokensBefore),
-          " → ",
-          formatTokens(tokensAfter)
-        ] })
-      ] }) }, seq);
-    }) }),
-    viewed === "next" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(NextCut, { sessionId, onClose: close }),
-    typeof viewed === "object" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(LoggedDocument, { sessionId, ...viewed, onClose: close })
-  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(
+    Section,
+    {
+      title: t("checkpoints"),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", onClick: () => view("next"), children: t("next") }),
+      children: [
+        checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
+          const window2 = t("window", { number: index + 1 });
+          return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(
+            "button",
+            {
+              type: "button",
+              className: "ck-row",
+              onClick: () => view({ seq, title: t("checkpoints.title", { window: window2 }) }),
+              children: [
+                /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { children: window2 }),
+                /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
+                /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
+                /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("span", { className: "ck-figure", children: [
+                  formatTokens(tokensBefore),
+                  " → ",
+                  formatTokens(tokensAfter)
+                ] })
+              ]
+            }
+          ) }, seq);
+        }) }),
+        viewed === "next" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(NextCut, { sessionId, onClose: close }),
+        typeof viewed === "object" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(LoggedDocument, { sessionId, ...viewed, onClose: close })
+      ]
+    }
+  );
 }
 
 // js/client/tab/CutActions.tsx
@@ -2096,8 +2304,26 @@ function CutActions({ sessionId, status }) {
   const hasLapsed = latest.queued === true && !status.queued;
   return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("form", { className: "ck-form", onSubmit: submit, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives13.Input, { "aria-label": t("cut.focus"), placeholder: t("cut.focus"), value: text ?? "", onChange: (event) => setDraft(event.target.value || void 0) }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(ActionButton, { type: "submit", variant: "primary", title: t("cut.compact.hint"), busy: actions.compact.pending, blocked: isSummarizing || actions.rollover.pending, children: t("cut.compact") }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
+        import_dsh_client_ui_primitives13.Input,
+        {
+          "aria-label": t("cut.focus"),
+          placeholder: t("cut.focus"),
+          value: text ?? "",
+          onChange: (event) => setDraft(event.target.value || void 0)
+        }
+      ),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
+        ActionButton,
+        {
+          type: "submit",
+          variant: "primary",
+          title: t("cut.compact.hint"),
+          busy: actions.compact.pending,
+          blocked: isSummarizing || actions.rollover.pending,
+          children: t("cut.compact")
+        }
+      ),
       /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(ActionButton, { title: t("cut.rollover.hint"), busy: actions.rollover.pending, onClick: () => cut("rollover"), children: t("cut.rollover") }),
       isCancellable(status) && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(CancelButton, { target: { sessionId } })
     ] }),
@@ -2138,7 +2364,11 @@ function historyWords(t) {
 var import_react19 = require("react");
 var import_jsx_runtime32 = require("react/jsx-runtime");
 var NEAR_START_BYTES = 2e3;
-function Viewer({ sessionId, original, onClose }) {
+function Viewer({
+  sessionId,
+  original,
+  onClose
+}) {
   const { t, ask } = useServices();
   const { seq, title, asSent = false, offset = 0, query } = original;
   const first = offset < NEAR_START_BYTES ? 0 : offset;
@@ -2214,28 +2444,44 @@ function History({ sessionId, steerable = true, onView }) {
     if (session === sessionId) onView(original);
     else viewEarlier({ session, original });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Section, { title: t("history"), aside: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
-      "form",
-      {
-        className: "ck-form",
-        role: "search",
-        onSubmit: (event) => {
-          event.preventDefault();
-          if (text.trim() !== "") void search(text.trim());
-        },
-        children: [
-          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives14.Input, { icon: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Icon, { name: "search" }), "aria-label": t("history.query"), placeholder: t("history.query"), value: text, onChange: (event) => setText(event.target.value) }),
-          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { type: "submit", blocked: text.trim() === "", "aria-busy": running !== void 0, children: t("history.search") })
-        ]
-      }
-    ),
-    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } }),
-    found && caveatsOf(found, historyWords(t)).map((caveat) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("p", { className: "ck-hint", children: caveat }, caveat)),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(HitRow, { sessionId, hit, steerable, onView: view }, hit.pointer)) }),
-    found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { variant: "ghost", busy: running !== void 0, onClick: () => void search(found.query, found), children: t("history.more") }),
-    earlier && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Viewer, { sessionId: earlier.session, original: earlier.original, onClose: () => viewEarlier(void 0) })
-  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
+    Section,
+    {
+      title: t("history"),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }),
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
+          "form",
+          {
+            className: "ck-form",
+            role: "search",
+            onSubmit: (event) => {
+              event.preventDefault();
+              if (text.trim() !== "") void search(text.trim());
+            },
+            children: [
+              /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+                import_dsh_client_ui_primitives14.Input,
+                {
+                  icon: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Icon, { name: "search" }),
+                  "aria-label": t("history.query"),
+                  placeholder: t("history.query"),
+                  value: text,
+                  onChange: (event) => setText(event.target.value)
+                }
+              ),
+              /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { type: "submit", blocked: text.trim() === "", "aria-busy": running !== void 0, children: t("history.search") })
+            ]
+          }
+        ),
+        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } }),
+        found && caveatsOf(found, historyWords(t)).map((caveat) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("p", { className: "ck-hint", children: caveat }, caveat)),
+        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(HitRow, { sessionId, hit, steerable, onView: view }, hit.pointer)) }),
+        found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { variant: "ghost", busy: running !== void 0, onClick: () => void search(found.query, found), children: t("history.more") }),
+        earlier && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Viewer, { sessionId: earlier.session, original: earlier.original, onClose: () => viewEarlier(void 0) })
+      ]
+    }
+  );
 }
 function caveatsOf({ total, absentWords, unsearched }, words) {
   const caveats = [];
@@ -2253,18 +2499,35 @@ function HitRow({ sessionId, hit, steerable, onView }) {
   const title = [t(`role.${hit.role}`), hit.tool, pointer].filter(Boolean).join(" · ");
   const otherLines = hit.otherLines.length + hit.moreLines;
   return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("button", { type: "button", className: "ck-row ck-hit", onClick: () => onView(session, { seq, title, offset, query: matched[0] }), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("span", { className: "ck-inline ck-hint", children: [
-        title,
-        " · ",
-        formatTime(hit.time),
-        session !== sessionId && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", children: words.earlierSession }),
-        removed && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
-      ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Marked, { line: hit.line, matched }) }),
-      otherLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", children: words.otherLines(otherLines) })
-    ] }),
-    removed && steerable && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { variant: "ghost", busy: recall.pending, "aria-label": words.recallOf(pointer), onClick: () => recall.start(() => run(sessionId, "/ctx", `recall ${pointer} ${offset}`)), children: words.recall }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
+      "button",
+      {
+        type: "button",
+        className: "ck-row ck-hit",
+        onClick: () => onView(session, { seq, title, offset, query: matched[0] }),
+        children: [
+          /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("span", { className: "ck-inline ck-hint", children: [
+            title,
+            " · ",
+            formatTime(hit.time),
+            session !== sessionId && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", children: words.earlierSession }),
+            removed && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
+          ] }),
+          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Marked, { line: hit.line, matched }) }),
+          otherLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", children: words.otherLines(otherLines) })
+        ]
+      }
+    ),
+    removed && steerable && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+      ActionButton,
+      {
+        variant: "ghost",
+        busy: recall.pending,
+        "aria-label": words.recallOf(pointer),
+        onClick: () => recall.start(() => run(sessionId, "/ctx", `recall ${pointer} ${offset}`)),
+        children: words.recall
+      }
+    ),
     /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: recall })
   ] });
 }
@@ -2407,7 +2670,11 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
   const top = roundUp(Math.max(peak, line ?? 0));
   const steps = (series) => prompts.map((each, x) => `V${top - each[series]}H${x + 1}`).join("");
   const placeOf = (seq) => ({ left: share(prompts.filter((each) => each.seq < seq).length, count) });
-  const reading = t("chart.reading", { time: formatTime(point.time), tokens: formatTokens(point.tokens), cached: formatTokens(point.cached) });
+  const reading = t("chart.reading", {
+    time: formatTime(point.time),
+    tokens: formatTokens(point.tokens),
+    cached: formatTokens(point.cached)
+  });
   const pickWithin = (wanted) => pick(Math.max(0, Math.min(count - 1, wanted)));
   function onPointerMove({ clientX, currentTarget }) {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -2478,21 +2745,46 @@ async function compact({ run, ask }, sessionId, command, id) {
     if (!receipts) throw error;
   }
 }
-function Subagents({ sessionId, subagents, steerable }) {
+function Subagents({
+  sessionId,
+  subagents,
+  steerable
+}) {
   const services = useServices();
   const { t } = services;
   const all = useAction();
   const underWay = subagents.filter((each) => each.progress).length;
   const receipts = subagents.flatMap((each) => each.progress ? [] : each.receipt ?? []);
-  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(ActionButton, { busy: all.pending, onClick: () => all.start(() => compact(services, sessionId, "/subagent-compact-all")), children: t("subagents.compactAll") });
+  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
+    ActionButton,
+    {
+      busy: all.pending,
+      onClick: () => all.start(() => compact(services, sessionId, "/subagent-compact-all")),
+      children: t("subagents.compactAll")
+    }
+  );
   return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
     subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
     receipts.length > 1 && receipts.length === subagents.length && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-hint", children: tally(receipts, t) }),
     /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { of: all }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Row, { parentId: sessionId, child, steerable, blocked: all.pending || underWay >= MAX_AT_ONCE }, child.id)) })
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
+      Row,
+      {
+        parentId: sessionId,
+        child,
+        steerable,
+        blocked: all.pending || underWay >= MAX_AT_ONCE
+      },
+      child.id
+    )) })
   ] });
 }
-function Row({ parentId, child, steerable, blocked }) {
+function Row({
+  parentId,
+  child,
+  steerable,
+  blocked
+}) {
   const services = useServices();
   const { t } = services;
   const action = useAction();
@@ -2510,7 +2802,8 @@ function Row({ parentId, child, steerable, blocked }) {
         /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("span", { className: "ck-hint", children: [
           t(`state.${child.state}`),
           ending && /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [
-            " · ",
+            " ",
+            "· ",
             /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { "data-state": dot, children: ending })
           ] }),
           !child.continuable && ` · ${t("subagents.oneShot")}`
@@ -2519,7 +2812,13 @@ function Row({ parentId, child, steerable, blocked }) {
       ] }),
       /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Meter, { percent }),
       /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
-      child.progress && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(CancelButton, { "aria-label": t("subagents.cancelOne", { label }), target: { sessionId: parentId, subagent: child.id } }),
+      child.progress && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
+        CancelButton,
+        {
+          "aria-label": t("subagents.cancelOne", { label }),
+          target: { sessionId: parentId, subagent: child.id }
+        }
+      ),
       steerable && !child.progress && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
         ActionButton,
         {
@@ -2567,7 +2866,15 @@ function WindowItems({ items, onView }) {
         /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { style: { width: share(tokens, largest) } }) }),
         /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
       ] });
-      return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { type: "button", className: "ck-row", onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true }), children: cells2 }) }, seq ?? role);
+      return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(
+        "button",
+        {
+          type: "button",
+          className: "ck-row",
+          onClick: () => onView({ seq, title: `${t(`role.${role}`)} · #${seq}`, asSent: true }),
+          children: cells2
+        }
+      ) }, seq ?? role);
     }) })
   ] });
 }
@@ -2599,7 +2906,7 @@ function ContextTab({ sessionId, useSessions }) {
             ] })
           ] }),
           /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Subagents, { sessionId, subagents: detail.subagents, steerable }),
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(History, { sessionId, onView: view })
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(History, { sessionId, steerable, onView: view })
         ] }),
         !detail && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "ck-hint", children: t("loading") })
       ] }),
