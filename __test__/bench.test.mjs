@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { globSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { setImmediate as nextTick } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { readSessions } from './bench/replay/dsh-sessions.js'
+import { inPool } from './bench/replay/pool.js'
 import { Scorecard } from './bench/replay/scorecard.js'
+import { readSets } from './bench/replay/sets.js'
 import { readTraces } from './bench/replay/trace.js'
 import { toTurns } from './bench/replay/turns.js'
 import { generateWorkload } from './bench/replay/workload.js'
@@ -23,6 +26,19 @@ function save(content) {
   writeFileSync(file, content)
   return file
 }
+
+function saveIn(folder, name, rows = ROWS) {
+  mkdirSync(folder, { recursive: true })
+  writeFileSync(join(folder, name), rows.join('\n'))
+  return folder
+}
+
+const request = messages => ({
+  usage: { hit: 0, miss: 0, output: 0 },
+  body: { messages },
+  receivedAt: 0,
+  ended: Promise.resolve(),
+})
 
 const bench = (...args) =>
   promisify(execFile)(process.execPath, ['__test__/bench/replay/index.js', ...args], { cwd: CHECKOUT })
@@ -63,6 +79,11 @@ test('a bad trace is reported with its file and line', () => {
 test('a mistyped option or setting stops the run before anything is measured', async () => {
   await assert.rejects(bench('--window', '128k'), { code: 2, stderr: /--window must be a whole number/ })
   await assert.rejects(bench('--config', '{"budgetToken":64000}'), { code: 2, stderr: /budgetTokens/ })
+  await assert.rejects(bench('--jobs', '0'), { code: 2, stderr: /--jobs must be a whole number of at least 1/ })
+  await assert.rejects(bench('--jobs', '2', '--config', '{"budgetToken":64000}'), {
+    code: 2,
+    stderr: /^the plugin says/,
+  })
 })
 
 test('the generated workload depends on its seed alone', () => {
@@ -76,12 +97,6 @@ test('a hidden result and a blind edit are counted, and the edit is billed a sec
   const edit = { id: 'e', name: 'edit', arguments: { file_path: 'a.js', old_string: line }, result: 'Edited.' }
   const score = shown => {
     const card = new Scorecard()
-    const request = messages => ({
-      usage: { hit: 0, miss: 0, output: 0 },
-      body: { messages },
-      receivedAt: 0,
-      ended: Promise.resolve(),
-    })
     card.step(request([]), { calls: [read] })
     card.step(request([{ role: 'tool', tool_call_id: 'r', content: shown }]), { calls: [edit] })
     const { hiddenResults, edits, blindEdits, usd } = card.finish([], { hit: 0, miss: 1, output: 0 }).figures
@@ -89,6 +104,89 @@ test('a hidden result and a blind edit are counted, and the edit is billed a sec
   }
   assert.deepEqual(score(line), { hiddenResults: 0, edits: 1, blindEdits: 0, usd: 0 })
   assert.deepEqual(score('[removed]'), { hiddenResults: 1, edits: 1, blindEdits: 1, usd: 0.004 })
+})
+
+test('a name is blind when the agent has met it and its prompt no longer holds it', () => {
+  const read = {
+    id: 'r',
+    name: 'read',
+    arguments: { file_path: 'invoices.rs' },
+    result: 'fn parseHeader, sha256sum, a_b',
+  }
+  const edit = { id: 'e', name: 'bash', arguments: { command: 'grep parseHeader invoices.rs' }, result: '' }
+  const step = { text: 'Regarding retry_limit, parseHeader, sha256sum, a_b and brandNewName.', calls: [edit] }
+  const score = messages => {
+    const card = new Scorecard()
+    card.beginTurn('Regarding retry_limit: raise it.')
+    card.step(request([]), { text: '', calls: [read] })
+    card.step(request(messages), step)
+    const { names, blindNames } = card.finish([], { hit: 0, miss: 0, output: 0 }).figures
+    return { names, blindNames }
+  }
+  const ask = { role: 'user', content: 'Raise retry_limit.' }
+  const call = { role: 'assistant', tool_calls: [{ function: { arguments: JSON.stringify(read.arguments) } }] }
+  const result = { role: 'tool', content: read.result }
+  assert.deepEqual(score([ask, call, result]), { names: 4, blindNames: 0 })
+  assert.deepEqual(score([ask, call]), { names: 4, blindNames: 2 })
+  assert.deepEqual(score([]), { names: 4, blindNames: 4 })
+})
+
+test('each folder is a set, and the loose files are one more', () => {
+  const root = scratchFolder('sets')
+  const [one, two, namesake] = ['one', 'two', 'one/two'].map(name => saveIn(join(root, name), 'a.jsonl'))
+  const loose = ROWS.join('\n')
+  const sizes = paths => readSets(paths).map(set => `${set.name}: ${set.traces.length}`)
+  assert.deepEqual(sizes([save(loose), two, save(loose), one, two]), ['two: 1', 'one: 1', 'loose files: 2'])
+  assert.deepEqual(sizes([two, namesake]), [`${two}: 1`, `${namesake}: 1`])
+  assert.throws(() => readSets([join(root, 'absent')]), /no such file or folder/)
+})
+
+test('a pool keeps to its width, and starts nothing after a failure', async () => {
+  const events = []
+  const work = async item => {
+    events.push(`+${item}`)
+    await nextTick()
+    events.push(`-${item}`)
+    if (item === 'b') throw new Error('b failed')
+  }
+  await assert.rejects(inPool(['a', 'b', 'c', 'd'], 2, work), /b failed/)
+  assert.deepEqual(events, ['+a', '+b', '-a', '+c', '-b', '-c'])
+})
+
+test('sets replayed at once keep their own totals, in the table, the JSON and the chart', async () => {
+  const root = scratchFolder('sets')
+  const listing = Array.from({ length: 9000 }, (_, index) => `record_${index} is in order`).join('\n')
+  const buried = [
+    { kind: 'user', text: 'Run make_report.' },
+    { kind: 'assistant', calls: [{ id: 'a', name: 'bash', arguments: { command: 'make_report' } }] },
+    { kind: 'result', id: 'a', text: listing },
+    { kind: 'assistant', text: 'It mentions record_4500.' },
+  ].map(row => JSON.stringify(row))
+  const folders = [saveIn(join(root, 'plain'), 'a.jsonl'), saveIn(join(root, 'buried'), 'b.jsonl', buried)]
+  const chart = join(root, 'chart.svg')
+  const args = [...folders, '--jobs', '2', '--chart', chart]
+
+  const { traces, sets, ours } = JSON.parse((await bench(...args, '--json')).stdout)
+  assert.deepEqual(
+    traces.map(trace => `${trace.set}/${trace.name}`),
+    ['plain/a', 'buried/b'],
+  )
+  assert.deepEqual(
+    sets.map(set => [set.name, set.ours.names, set.ours.blindNamesPercent]),
+    [
+      ['plain', 0, null],
+      ['buried', 2, 50],
+    ],
+  )
+  assert.deepEqual(
+    sets.map(set => set.ours.usd),
+    traces.map(trace => trace.ours.usd),
+  )
+  assert.equal(ours.usd, sets[0].ours.usd + sets[1].ours.usd)
+  assert.match(readFileSync(chart, 'utf8'), /plain: \$.*Blind names - .*buried: \$.*Blind names 50\.00%/s)
+
+  const { stdout } = await bench(...args)
+  assert.match(stdout, /set: plain.*0\/0 \(-\).*set: buried.*1\/2 \(50\.00%\).*all sets/s)
 })
 
 test('a small workload runs on both sides, and the plugin keeps every ask and file', async () => {

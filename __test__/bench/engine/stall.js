@@ -1,13 +1,15 @@
 /** How long the agent waits for compaction, with 3 s summaries and 300 ms steps. */
-import { compare, total } from '../replay/compare.js'
+import { compare } from '../replay/compare.js'
 import { Progress } from '../replay/progress.js'
 import { DEFAULT_CONDITIONS } from '../replay/replay.js'
+import { total } from '../replay/totals.js'
 import { generateWorkload } from '../replay/workload.js'
 
 /** @returns {Promise<import('./figure.js').Figure[]>} */
 export async function stall() {
   const traces = generateWorkload({ seed: 1, steps: 300 }).slice(0, 1)
-  const comparisons = await compare(traces, { ...DEFAULT_CONDITIONS, summaryMs: 3000, stepMs: 300 }, new Progress())
+  const sets = [{ name: 'generated', traces }]
+  const comparisons = await compare(sets, { ...DEFAULT_CONDITIONS, summaryMs: 3000, stepMs: 300 }, new Progress())
   const [stock, ours] = [total(comparisons, 'stock'), total(comparisons, 'ours')]
   return [
     { label: `stock, over ${stock.summaries} summaries`, value: stock.stalledMs, unit: 'ms' },

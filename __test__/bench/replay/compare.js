@@ -1,39 +1,62 @@
 /** Replays each trace on stock DSH and with the plugin. */
 import { InputError } from './input-error.js'
+import { inPool } from './pool.js'
 import { replay, startReplayHost } from './replay.js'
 import { toTurns } from './turns.js'
 
 /**
+ * @import { Conditions } from './replay.js'
  * @import { Score } from './scorecard.js'
- * @typedef {{ name: string, stock: Score, ours: Score }} Comparison
+ * @typedef {'stock' | 'ours'} Side
+ * @typedef {{ set: string, name: string, stock: Score, ours: Score }} Comparison
  */
 
+/** @type {Side[]} */
+const PLAYING_ORDER = ['ours', 'stock']
+
 /**
- * @param {import('./trace.js').Trace[]} traces
- * @param {import('./replay.js').Conditions} conditions
+ * @param {import('./sets.js').TraceSet[]} sets
+ * @param {Conditions} conditions
  * @param {import('./progress.js').Progress} progress
- * @returns {Promise<Comparison[]>}
+ * @param {number} [jobs] How many replays run at once, each in a host of its own.
+ * @returns {Promise<Comparison[]>} In the order of the input.
  */
-export async function compare(traces, conditions, progress) {
-  const comparisons = []
-  for (const [index, trace] of traces.entries()) {
-    const turns = toTurns(trace)
-    /** @param {'stock' | 'ours'} side */
-    const play = async side => {
-      progress.begin(`[${index + 1}/${traces.length}] ${trace.name}, ${side}`, turns.flatMap(turn => turn.steps).length)
-      const host = await startReplayHost(conditions, side)
-      try {
-        if (side === 'ours') requireWorkingPlugin(host)
-        return await replay(host, turns, conditions, () => progress.advance())
-      } finally {
-        progress.end()
-        await host.close()
-      }
+export async function compare(sets, conditions, progress, jobs = 1) {
+  const contests = sets.flatMap(set => set.traces.map(trace => toContest(set.name, trace)))
+  // A long replay that began last would run alone at the end.
+  const longestFirst = contests.toSorted((a, b) => b.steps - a.steps)
+  const runs = longestFirst.flatMap((contest, index) => PLAYING_ORDER.map(side => ({ contest, index, side })))
+  if (jobs > 1) await checkSettings(conditions)
+
+  await inPool(runs, jobs, async ({ contest, index, side }) => {
+    const meter = progress.begin(`[${index + 1}/${contests.length}] ${contest.name}, ${side}`, contest.steps)
+    const host = await startReplayHost(conditions, side)
+    try {
+      if (side === 'ours') requireWorkingPlugin(host)
+      contest.scores[side] = await replay(host, contest.turns, conditions, meter.advance)
+    } finally {
+      meter.end()
+      await host.close()
     }
-    const ours = await play('ours')
-    comparisons.push({ name: trace.name, stock: await play('stock'), ours })
+  })
+  return contests.map(({ set, name, scores }) => ({ set, name, ...scores }))
+}
+
+/** A trace made ready to play, with room for each side's score. @param {string} set @param {import('./trace.js').Trace} trace */
+function toContest(set, trace) {
+  const turns = toTurns(trace)
+  const steps = turns.flatMap(turn => turn.steps).length
+  return { set, name: trace.name, turns, steps, scores: /** @type {Record<Side, Score>} */ ({}) }
+}
+
+/** Finds a mistyped setting before a stock replay begins, which the complaint would have to wait for. @param {Conditions} conditions */
+async function checkSettings(conditions) {
+  const host = await startReplayHost(conditions, 'ours')
+  try {
+    requireWorkingPlugin(host)
+  } finally {
+    await host.close()
   }
-  return comparisons
 }
 
 /**
@@ -43,15 +66,4 @@ export async function compare(traces, conditions, progress) {
 function requireWorkingPlugin(host) {
   const complaints = host.pluginLogs.filter(line => line.level === 'warn' || line.level === 'error')
   if (complaints.length > 0) throw new InputError(`the plugin says: ${complaints.map(line => line.text).join('\n')}`)
-}
-
-/** One side's figures, summed over the traces. @param {Comparison[]} comparisons @param {'stock' | 'ours'} side */
-export function total(comparisons, side) {
-  return comparisons
-    .map(comparison => comparison[side].figures)
-    .reduce((sum, figures) => {
-      const next = { ...sum }
-      for (const key of /** @type {(keyof typeof sum)[]} */ (Object.keys(sum))) next[key] += figures[key]
-      return next
-    })
 }

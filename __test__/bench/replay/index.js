@@ -3,33 +3,47 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { LINE } from '../../harness/index.js'
 import { chart } from './chart.js'
-import { compare, total } from './compare.js'
+import { compare } from './compare.js'
 import { readSessions } from './dsh-sessions.js'
 import { InputError } from './input-error.js'
 import { USAGE, readOptions } from './options.js'
 import { Progress } from './progress.js'
 import { report } from './report.js'
-import { readTraces } from './trace.js'
+import { readSets } from './sets.js'
+import { bySet, total } from './totals.js'
 import { generateWorkload } from './workload.js'
 
-/** @param {ReturnType<typeof readOptions>} options */
-async function main({ paths, dshHome, limit, workload, conditions, json, chart: chartFile }) {
-  const recorded = [...paths.flatMap(readTraces), ...(dshHome ? await readSessions(dshHome, limit, console.error) : [])]
-  const comparisons = await compare(
-    recorded.length > 0 ? recorded : generateWorkload(workload),
-    conditions,
-    new Progress(),
-  )
+/**
+ * @typedef {ReturnType<typeof readOptions>} Options
+ * @import { Comparison } from './compare.js'
+ */
 
-  const traces = comparisons.map(({ name, stock, ours }) => ({ name, stock: stock.figures, ours: ours.figures }))
+/** @param {Options} options */
+async function chosenSets({ paths, dshHome, limit, workload }) {
+  const sets = readSets(paths)
+  if (dshHome) sets.push({ name: 'your sessions', traces: await readSessions(dshHome, limit, console.error) })
+  if (sets.length === 0) sets.push({ name: 'generated', traces: generateWorkload(workload) })
+  return sets
+}
+
+/** @param {Comparison[]} comparisons @param {Options['conditions']} conditions */
+function asJson(comparisons, conditions) {
   const figures = {
     line: LINE,
     conditions,
-    traces,
+    traces: comparisons.map(({ set, name, stock, ours }) => ({ set, name, stock: stock.figures, ours: ours.figures })),
+    sets: bySet(comparisons).map(({ name, stock, ours }) => ({ name, stock, ours })),
     stock: total(comparisons, 'stock'),
     ours: total(comparisons, 'ours'),
   }
-  console.log(json ? JSON.stringify(figures, null, 2) : report(comparisons, conditions))
+  return JSON.stringify(figures, null, 2)
+}
+
+/** @param {Options} options */
+async function main(options) {
+  const { conditions, jobs, json, chart: chartFile } = options
+  const comparisons = await compare(await chosenSets(options), conditions, new Progress(), jobs)
+  console.log(json ? asJson(comparisons, conditions) : report(comparisons, conditions))
 
   try {
     mkdirSync(dirname(chartFile), { recursive: true })

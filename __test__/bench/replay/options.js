@@ -15,12 +15,14 @@ const SMALLEST_PROMPT_ROOM = 16_000
 export const USAGE = `Usage: npm run bench -- [options] [folder or .jsonl file ...]
 
 Replays sessions through the real host, stock and with the plugin. With no input, it generates a workload.
+Each folder is a set with totals of its own, and the files named one by one make another.
 
   --window N        the model's context window, in tokens (${WINDOW})
   --max-output N    its output allowance (${MAX_OUTPUT})
   --config JSON     the plugin's settings, such as '{"budgetTokens":64000}'
   --summary-ms N    how long the model takes over a summary (0)
   --step-ms N       how long it takes over any other reply (0)
+  --jobs N          how many replays run at once, for runs that mostly wait on those two (1)
   --prices H,M,O    dollars per million tokens: cache hit, cache miss, output (${DEFAULT_PRICES})
   --sessions        replay your own DSH sessions, from a copy of their logs
   --dsh-home DIR    where they are (DSH_HOME, or ~/.dsh)
@@ -42,6 +44,7 @@ function parse(args) {
         config: { type: 'string' },
         'summary-ms': { type: 'string', default: '0' },
         'step-ms': { type: 'string', default: '0' },
+        jobs: { type: 'string', default: '1' },
         prices: { type: 'string', default: DEFAULT_PRICES },
         sessions: { type: 'boolean', default: false },
         'dsh-home': { type: 'string' },
@@ -65,7 +68,7 @@ const fromUser = path => resolve(process.env.INIT_CWD ?? '', path)
 export function readOptions(args) {
   const { values, positionals } = parse(args)
 
-  /** @param {'window' | 'max-output' | 'summary-ms' | 'step-ms' | 'limit' | 'seed' | 'steps'} name @param {number} least */
+  /** @param {'window' | 'max-output' | 'summary-ms' | 'step-ms' | 'jobs' | 'limit' | 'seed' | 'steps'} name @param {number} least */
   function whole(name, least) {
     if (/^\d+$/.test(values[name]) && Number(values[name]) >= least) return Number(values[name])
     throw new InputError(`--${name} must be a whole number of at least ${least}, not "${values[name]}"`)
@@ -82,6 +85,7 @@ export function readOptions(args) {
       ? fromUser(values['dsh-home'] ?? (process.env.DSH_HOME || join(homedir(), '.dsh')))
       : undefined,
     limit: whole('limit', 1),
+    jobs: whole('jobs', 1),
     workload: { seed: whole('seed', 0), steps: whole('steps', 1) },
     conditions: {
       window: whole('window', maxOutput + SMALLEST_PROMPT_ROOM),

@@ -1,36 +1,34 @@
 /** Progress on stderr: one line that redraws on a terminal, and one line a run elsewhere. */
 
 export class Progress {
-  #label = ''
-  #done = 0
-  #steps = 0
+  /** @type {Set<{ label: string, steps: number, done: number }>} */
+  #running = new Set()
 
   /** @param {string} label @param {number} steps */
   begin(label, steps) {
-    this.#label = label
-    this.#done = 0
-    this.#steps = steps
-    if (process.stderr.isTTY) this.#draw()
-    else console.error(`${label}: ${steps} steps`)
+    const run = { label, steps, done: 0 }
+    this.#running.add(run)
+    if (!process.stderr.isTTY) console.error(`${label}: ${steps} steps`)
+    this.#draw()
+    return {
+      advance: () => {
+        run.done++
+        this.#draw()
+      },
+      end: () => {
+        this.#running.delete(run)
+        this.#draw()
+      },
+    }
   }
 
-  advance() {
-    this.#done++
-    if (process.stderr.isTTY) this.#draw()
-  }
-
-  end() {
-    if (process.stderr.isTTY) this.#replaceLine('')
-  }
-
+  /** Shows the run that began first, and how many go on beside it. */
   #draw() {
-    this.#replaceLine(`${this.#label}: step ${this.#done} of ${this.#steps}`)
-  }
-
-  /** @param {string} text */
-  #replaceLine(text) {
+    if (!process.stderr.isTTY) return
+    const [oldest, ...others] = this.#running
     process.stderr.cursorTo(0)
-    process.stderr.write(text)
+    if (oldest) process.stderr.write(`${oldest.label}: step ${oldest.done} of ${oldest.steps}`)
+    if (others.length > 0) process.stderr.write(`, and ${others.length} more`)
     process.stderr.clearLine(1)
   }
 }

@@ -70,7 +70,7 @@ export async function replay(host, turns, { summaryMs, stepMs, prices }, onStep)
   const session = await host.create()
   for (const turn of turns) {
     steps = [...turn.steps]
-    card.beginTurn()
+    card.beginTurn(turn.prompt)
     await host.prompt(session, turn.prompt)
     card.endTurn(steps.length)
   }

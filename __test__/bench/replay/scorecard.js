@@ -1,4 +1,5 @@
 /** Turns the requests of one replay into its figures. */
+import { NameJudge } from './names.js'
 import { EditJudge, countKept, isShown } from './survival.js'
 
 /**
@@ -13,7 +14,17 @@ import { EditJudge, countKept, isShown } from './survival.js'
 const REREAD = { miss: 4000, output: 100 }
 
 export class Scorecard {
-  #counts = { summaries: 0, stalledMs: 0, overflows: 0, deadTurns: 0, hiddenResults: 0, edits: 0, blindEdits: 0 }
+  #counts = {
+    summaries: 0,
+    stalledMs: 0,
+    overflows: 0,
+    deadTurns: 0,
+    hiddenResults: 0,
+    edits: 0,
+    blindEdits: 0,
+    names: 0,
+    blindNames: 0,
+  }
   /** @type {Usage[]} */
   #sent = []
   /** @type {Usage[]} */
@@ -25,13 +36,16 @@ export class Scorecard {
   /** @type {Call[]} */
   #awaited = []
   #edits = new EditJudge()
+  #names = new NameJudge()
   /** Files read again since history was last rewritten. @type {Set<string>} */
   #reread = new Set()
   /** When the agent last had all it needed for its next request. */
   #readyAt = 0
   #summaryEndedAt = -1
 
-  beginTurn() {
+  /** @param {string} prompt The user's message. */
+  beginTurn(prompt) {
+    this.#names.learn(prompt)
     this.#readyAt = performance.now()
   }
 
@@ -75,6 +89,11 @@ export class Scorecard {
       this.#reread.add(call.arguments.file_path)
     }
     for (const call of step.calls) this.#edits.remember(call)
+
+    const { used, blind } = this.#names.judge(step, body.messages)
+    this.#counts.names += used
+    this.#counts.blindNames += blind
+    this.#names.remember(step)
   }
 
   /** @param {Turn[]} turns @param {Usage} prices In dollars per million tokens. */

@@ -15,13 +15,13 @@ const LARGE_RESULT_BYTES = 8000
 const END_CHARS = 40
 
 /** @param {Record<string, unknown>} input */
-const argumentText = input =>
+export const argumentText = input =>
   Object.values(input)
     .map(value => (typeof value === 'string' ? value : JSON.stringify(value)))
     .join('\n')
 
-/** @param {WireMessage} message */
-function legible(message) {
+/** A message's text, with the arguments of its calls. @param {WireMessage} message */
+export function legible(message) {
   const inputs = (message.tool_calls ?? []).map(call => argumentText(JSON.parse(call.function.arguments)))
   return [messageText(message), ...inputs].join('\n')
 }
