@@ -4,5 +4,6 @@ export { CODE_PRESET, FLASH, LINE, PRO, SMALL_HEADROOM, byLine } from './lines.j
 export { CHECKOUT } from './locations.js'
 export { DEFAULT_REPLY, DEFAULT_SUMMARY, ScriptedModel, hold } from './model.js'
 export { packageSource } from './package-source.js'
+export { PI_AI_PROVIDER } from './routes.js'
 export { scratchFolder } from './scratch.js'
 export { countTokens, messageText } from './wire.js'

@@ -16,7 +16,8 @@ import { WebApi } from './web-api.js'
  * @property {import('./executable.js').Executable} [executable] Another `dsh` of that line than the pinned one.
  * @property {'headless' | 'web'} profile
  * @property {number | null} window The models' context window. `null` leaves the host's model catalog alone.
- * @property {number} maxOutput Their output allowance.
+ * @property {number | null} maxOutput Their output allowance. `null` sets none.
+ * @property {boolean | object} [piAi] Puts the models on a pi-ai route. An object adds to that provider's profile.
  * @property {boolean} checks Every log is reopened at the close, and on 0.1 a malformed append throws.
  * @property {boolean} appendChecks False turns off the second of those alone.
  * @property {string[]} fakeTools Tools that return a scripted call's `result`.
@@ -59,11 +60,11 @@ function environment(home, modelUrl, options) {
   }
 }
 
-/** @param {import('./home.js').Home} home @param {number} harnessPort @param {LaunchOptions} options */
-function commandLine(home, harnessPort, options) {
+/** @param {import('./home.js').Home} home @param {number} harnessPort @param {string} modelUrl @param {LaunchOptions} options */
+function commandLine(home, harnessPort, modelUrl, options) {
   const { command, hostPath } = executableFor(options)
   const patchFile = join(home.root, 'overlay.yml')
-  writeFileSync(patchFile, JSON.stringify(overlay(options, harnessPort, hostPath)))
+  writeFileSync(patchFile, JSON.stringify(overlay(options, harnessPort, modelUrl, hostPath)))
   const serving = options.profile === 'web' ? ['--no-open', '--port', `${options.port}`] : []
   const task = options.task ? [options.task] : []
   return [...command, '--profile', options.profile, '--patch', hostPath(patchFile), ...serving, ...task]
@@ -91,7 +92,7 @@ export async function launch(home, modelUrl, options, methods) {
   const loaded = Promise.withResolvers()
   const channel = new Channel({ ...methods, ready: loaded.resolve })
   const listener = await awaitBridge(channel)
-  const [program, ...args] = commandLine(home, listener.port, options)
+  const [program, ...args] = commandLine(home, listener.port, modelUrl, options)
   const env = environment(home, modelUrl, options)
   const child = spawn(program, args, { cwd: home.project, stdio: ['ignore', 'pipe', 'pipe'], env })
   const kill = () => void child.kill('SIGKILL')

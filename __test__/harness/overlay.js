@@ -1,8 +1,9 @@
 /** The patch that the harness lays over a profile. */
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { MODELS } from './lines.js'
+import { route } from './routes.js'
 
 const BRIDGE = fileURLToPath(new URL('inside/bridge.js', import.meta.url))
+const REQUEST_LABELS = fileURLToPath(new URL('inside/request-labels.js', import.meta.url))
 const CHECKED = ['agent-loop', 'compaction', 'llm', 'session', 'subagent', 'tools']
 /** DSH 0.1 can check each append. 0.2 checks a log only when it reopens it. */
 const APPEND_CHECKS = [
@@ -19,10 +20,11 @@ const urlOf = path => pathToFileURL(path, { windows: !path.startsWith('/') }).hr
 /**
  * @param {import('./launch.js').LaunchOptions} options
  * @param {number} harnessPort Where the bridge finds the harness.
+ * @param {string} modelUrl
  * @param {(path: string) => string} hostPath
  */
-export function overlay(options, harnessPort, hostPath) {
-  const { line, window, fakeTools, without, timeoutMs } = options
+export function overlay(options, harnessPort, modelUrl, hostPath) {
+  const { line, fakeTools, without, timeoutMs } = options
   const staysUp = options.profile === 'headless' && !options.task
   const oneShot = staysUp ? ['headless-startup', 'headless-runner'] : []
   // The executable of 0.2 lacks a package that this row imports.
@@ -33,17 +35,13 @@ export function overlay(options, harnessPort, hostPath) {
     name: urlOf(hostPath(BRIDGE)),
     config: { harnessPort, fakeTools, without, timeoutMs },
   }
-  const catalog = {
-    maxTokens: options.maxOutput,
-    models: MODELS[line].map(model => ({ ...model, contextWindow: window })),
-  }
+  const labels = options.piAi ? [{ id: 'harness-request-labels', name: urlOf(hostPath(REQUEST_LABELS)) }] : []
   const checks = options.checks && options.appendChecks && line === '0.1' ? APPEND_CHECKS : []
   return [
     ...unwanted.map(id => ({ id, disabled: true })),
-    ...(window === null ? [] : [{ id: 'llm-deepseek', config: catalog }]),
-    { id: 'agent-default-model', config: { provider: 'deepseek-official', model: MODELS[line][0].id } },
+    ...route(options, modelUrl),
     ...(line === '0.2' && !options.task ? [PROMPT_WATCHER] : []),
-    { insert: [bridge, ...checks, ...options.rows] },
+    { insert: [bridge, ...labels, ...checks, ...options.rows] },
     ...options.patches,
   ]
 }
