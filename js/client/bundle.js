@@ -28,8 +28,8 @@ __export(index_exports, {
 module.exports = __toCommonJS(index_exports);
 
 // js/client/cards/CommandCard.tsx
-var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react3 = require("react");
+var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react4 = require("react");
 
 // js/client/services.ts
 var import_react = require("react");
@@ -489,6 +489,118 @@ function PartView({ part, children }) {
   ] });
 }
 
+// js/client/strings/money.ts
+var en2 = {
+  saving: "Saving",
+  cut: "Cut now",
+  dismiss: "Not now",
+  dismissHint: "Hide this until the next window",
+  cost: "Cost of this session",
+  noRequests: "No request has been counted yet.",
+  requests: "Requests",
+  cached: "From the cache",
+  uncached: "Not from the cache",
+  output: "Output",
+  summaries: (count) => `Summaries among the requests: ${count}.`,
+  uncounted: (count) => `Left out, because the provider gave no counts for them: ${count}.`,
+  subagentsApart: "Each subagent has its own cost, in its own tab."
+};
+var zh = {
+  saving: "可节省的费用",
+  cut: "现在压缩",
+  dismiss: "暂不",
+  dismissHint: "本窗口内不再提示",
+  cost: "本会话的费用",
+  noRequests: "还没有计入任何请求。",
+  requests: "请求数",
+  cached: "命中缓存",
+  uncached: "未命中缓存",
+  output: "输出",
+  summaries: (count) => `其中摘要请求 ${count} 次。`,
+  uncounted: (count) => `另有 ${count} 次请求未计入：服务商没有给出用量。`,
+  subagentsApart: "子代理的费用不在其中，见各自的标签页。"
+};
+function moneyWords(t) {
+  return t("locale") === "zh" ? zh : en2;
+}
+
+// js/client/parts/action.tsx
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react3 = require("react");
+var import_jsx_runtime5 = require("react/jsx-runtime");
+function useAction() {
+  const { feed } = useServices();
+  const [pending, setPending] = (0, import_react3.useState)(false);
+  const [outcome, setOutcome] = (0, import_react3.useState)();
+  return {
+    pending,
+    outcome,
+    dismiss: () => setOutcome(void 0),
+    start(task) {
+      if (pending) return;
+      feed.revive();
+      setPending(true);
+      setOutcome(void 0);
+      task().then((text) => setOutcome(text ? { failed: false, text } : void 0)).catch((error) => setOutcome({ failed: true, text: messageOf(error) })).finally(() => setPending(false));
+    }
+  };
+}
+function ActionButton({
+  busy = false,
+  blocked = false,
+  icon,
+  onClick,
+  ...rest
+}) {
+  const idle = !busy && !blocked;
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
+    import_dsh_client_ui_primitives2.Button,
+    {
+      variant: "outline",
+      size: "sm",
+      ...rest,
+      "data-ck-button": "",
+      icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives2.StateDot, { state: "ongoing" }) : icon,
+      "aria-disabled": !idle,
+      onClick: (event) => idle ? onClick?.(event) : event.preventDefault()
+    }
+  );
+}
+function Outcome({ of: { outcome } }) {
+  if (!outcome) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("p", { className: "ck-outcome", role: outcome.failed ? "alert" : "status", children: outcome.text });
+}
+
+// js/client/parts/Saving.tsx
+var import_jsx_runtime6 = require("react/jsx-runtime");
+var DISMISS = "/ctx dismiss";
+function Saving({ sessionId, advice }) {
+  const { t } = useServices();
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("section", { className: "ck-saving", "aria-label": moneyWords(t).saving, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "ck-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { children: advice.explanation }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "ck-hint", children: advice.basis })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(SavingButtons, { sessionId, advice })
+  ] });
+}
+function SavingHeadline({ advice }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "ck-clip ck-saving-headline", title: `${advice.explanation}
+${advice.basis}`, children: advice.headline });
+}
+function SavingButtons({ sessionId, advice, asLinks = false }) {
+  const { t, run } = useServices();
+  const words = moneyWords(t);
+  const action = useAction();
+  const answer = (command) => action.start(async () => void await run(sessionId, command));
+  const look = asLinks ? { className: "ck-link", variant: "ghost" } : {};
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "ck-saving-buttons", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(ActionButton, { ...look, title: advice.command, blocked: action.pending, onClick: () => answer(advice.command), children: words.cut }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(ActionButton, { ...look, title: words.dismissHint, blocked: action.pending, onClick: () => answer(DISMISS), children: words.dismiss }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Outcome, { of: action })
+  ] });
+}
+
 // js/client/cards/output.ts
 var RULE = /^---( \| ---)+$/;
 function parseOutput(output) {
@@ -517,30 +629,30 @@ function cells(line) {
 }
 
 // js/client/cards/Table.tsx
-var import_jsx_runtime5 = require("react/jsx-runtime");
+var import_jsx_runtime7 = require("react/jsx-runtime");
 var FIGURE = /^(-|\d[\d,.]*%?)$/;
 function Id({ id }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("code", { className: "ck-card-id ck-clip", title: id, children: id });
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("code", { className: "ck-card-id ck-clip", title: id, children: id });
 }
 function Table({ head, rows }) {
   const isFigure = (cell) => typeof cell === "string" && FIGURE.test(cell);
   const classes = head.map(
     (_, column) => rows.length > 0 && rows.every((row) => isFigure(row[column])) ? "ck-figure" : void 0
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("table", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tr", { children: head.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("th", { scope: "col", className: classes[column], children: cell }, column)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tbody", { children: rows.map((row, position) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("tr", { children: row.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("td", { "data-label": head[column], className: classes[column], children: cell }, column)) }, position)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("table", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("tr", { children: head.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("th", { scope: "col", className: classes[column], children: cell }, column)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("tbody", { children: rows.map((row, position) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("tr", { children: row.map((cell, column) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("td", { "data-label": head[column], className: classes[column], children: cell }, column)) }, position)) })
   ] });
 }
 
 // js/client/cards/Receipts.tsx
-var import_jsx_runtime6 = require("react/jsx-runtime");
+var import_jsx_runtime8 = require("react/jsx-runtime");
 function Receipts({ receipts }) {
   const { t } = useServices();
   const head = [t("card.subagent"), t("card.result"), t("card.before"), t("card.after")];
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Table, { head, rows: receipts.map((receipt) => cellsOf(receipt, t)) }),
-    receipts.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "ck-prose", children: tally(receipts, t) })
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Table, { head, rows: receipts.map((receipt) => cellsOf(receipt, t)) }),
+    receipts.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "ck-prose", children: tally(receipts, t) })
   ] });
 }
 function tally(receipts, t) {
@@ -561,10 +673,10 @@ function cellsOf(receipt, t) {
   const { id, label, outcome, shrunk } = receipt;
   const reason = reasonOf(receipt);
   return [
-    label ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "ck-card-child", title: id, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Id, { id }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
+    label ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "ck-card-child", title: id, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Id, { id }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
       wordFor(t, "outcome", outcome),
-      reason && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "ck-hint", children: reason })
+      reason && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "ck-hint", children: reason })
     ] }),
     shrunk?.tokensBefore.toLocaleString("en") ?? "-",
     shrunk?.tokensAfter.toLocaleString("en") ?? "-"
@@ -572,34 +684,35 @@ function cellsOf(receipt, t) {
 }
 
 // js/client/cards/CommandCard.tsx
-var import_jsx_runtime7 = require("react/jsx-runtime");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var SUBAGENT_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 var SUCCESSOR_ID = /\bsession-[\da-f-]{36}\b/;
 var PREVIEW = /^\s*(--\w+\s+)*--preview(\s|$)|--preview(\s+--\w+)*\s*$/;
+var STATUS = /^\s*(status\s*)?$/i;
 var DOCUMENT = /^\s*(--stop\s+)?--document\s/;
 function CommandCard(props) {
   const { sessionId, node } = props;
   const { name, args, outcome, commandId } = node;
   const { t } = useServices();
-  const [open, setOpen] = (0, import_react3.useState)(true);
+  const [open, setOpen] = (0, import_react4.useState)(true);
   const { startedAt } = useView(sessionId, { detail: false });
   const mayHaveReceipts = outcome !== null && name !== "ctx" && name !== "handoff";
   const receipts = useAnswer("receipts", mayHaveReceipts ? { sessionId, commandId } : void 0).answer ?? void 0;
   const { dot, word } = stateOf(node, receipts, startedAt, t);
   const typed = name === "handoff" && DOCUMENT.test(args ?? "") ? t("handoff.edited") : args?.trim().split("\n", 1)[0];
   const output = outcome?.text ?? "";
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "ck ck-card", role: "group", "aria-label": `/${name}`, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
-    import_dsh_client_ui_primitives2.DisclosureRow,
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "ck ck-card", role: "group", "aria-label": `/${name}`, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
+    import_dsh_client_ui_primitives3.DisclosureRow,
     {
-      icon: dot ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives2.StateDot, { state: dot }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "keeper", size: 14 }),
+      icon: dot ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives3.StateDot, { state: dot }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "keeper", size: 14 }),
       title: `/${name}`,
       open: open && output !== "",
       expandable: output !== "",
       expandOnRowClick: true,
       keepContentWhenOpen: true,
       onToggle: () => setOpen(!open),
-      collapsedContent: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "ck-card-caption ck-clip", children: [typed, word].filter(Boolean).join(" · ") }),
-      children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: receipts ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Receipts, { receipts }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Output, { ...props, output }) })
+      collapsedContent: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "ck-card-caption ck-clip", children: [typed, word].filter(Boolean).join(" · ") }),
+      children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "ck-card-body", tabIndex: 0, children: receipts ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Receipts, { receipts }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Output, { ...props, output }) })
     }
   ) });
 }
@@ -609,30 +722,41 @@ function stateOf({ outcome, time }, receipts, startedAt, t) {
   const hostHasRestarted = startedAt !== void 0 && time < startedAt;
   return hostHasRestarted ? { dot: "warning", word: t("command.interrupted") } : { dot: "ongoing", word: t("command.running") };
 }
-function Output({ node: { name, args, outcome }, output, useSessions }) {
+function Output({ sessionId, node: { name, args, outcome }, output, useSessions }) {
   const { t } = useServices();
+  if (name === "ctx" && STATUS.test(args ?? "")) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(StatusOutput, { sessionId, output });
   if (name !== "handoff")
-    return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Tables, { output, query: name === "ctx" ? /^\s*search\s+(.+)/i.exec(args ?? "")?.[1]?.trim() : void 0 });
+    return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Tables, { output, query: name === "ctx" ? /^\s*search\s+(.+)/i.exec(args ?? "")?.[1]?.trim() : void 0 });
   const succeeded = outcome?.kind === "success";
-  if (succeeded && PREVIEW.test(args ?? "") && !DOCUMENT.test(args ?? "")) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Preview, { text: output });
+  if (succeeded && PREVIEW.test(args ?? "") && !DOCUMENT.test(args ?? "")) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Preview, { text: output });
   const successor = succeeded ? SUCCESSOR_ID.exec(output)?.[0] : void 0;
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-prose", children: output }),
-    successor && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(SessionLink, { id: successor, label: t("lineage.successor"), useSessions })
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { className: "ck-prose", children: output }),
+    successor && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(SessionLink, { id: successor, label: t("lineage.successor"), useSessions })
+  ] });
+}
+function StatusOutput({ sessionId, output }) {
+  const advice = useView(sessionId, { detail: false }).status?.saving;
+  const [head = "", offer = "", ...tables] = output.split("\n\n");
+  if (!advice || !offer.includes(DISMISS)) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Tables, { output, query: void 0 });
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { className: "ck-prose", children: head }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Saving, { sessionId, advice }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Tables, { output: tables.join("\n\n"), query: void 0 })
   ] });
 }
 function Preview({ text }) {
   const { answer } = useAnswer("editParts", { text, bodies: [] });
-  return answer ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Parts, { document: answer }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-prose", children: text });
+  return answer ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Parts, { document: answer }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { className: "ck-prose", children: text });
 }
 function Tables({ output, query }) {
   return parseOutput(output).map(
-    (block, position) => block.kind === "prose" ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "ck-prose", children: block.text }, position) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Table, { head: block.head, rows: block.rows.map((row) => row.map((cell) => dressed(cell, query))) }, position)
+    (block, position) => block.kind === "prose" ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { className: "ck-prose", children: block.text }, position) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Table, { head: block.head, rows: block.rows.map((row) => row.map((cell) => dressed(cell, query))) }, position)
   );
 }
 function dressed(cell, query) {
-  if (SUBAGENT_ID.test(cell)) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Id, { id: cell });
-  return query && !FIGURE.test(cell) ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Highlighted, { text: cell, query }) : cell;
+  if (SUBAGENT_ID.test(cell)) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Id, { id: cell });
+  return query && !FIGURE.test(cell) ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Highlighted, { text: cell, query }) : cell;
 }
 
 // js/client/feed.ts
@@ -754,56 +878,9 @@ function listed({ sessions: { list } }, id) {
   });
 }
 
-// js/client/parts/action.tsx
-var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react4 = require("react");
-var import_jsx_runtime8 = require("react/jsx-runtime");
-function useAction() {
-  const { feed } = useServices();
-  const [pending, setPending] = (0, import_react4.useState)(false);
-  const [outcome, setOutcome] = (0, import_react4.useState)();
-  return {
-    pending,
-    outcome,
-    dismiss: () => setOutcome(void 0),
-    start(task) {
-      if (pending) return;
-      feed.revive();
-      setPending(true);
-      setOutcome(void 0);
-      task().then((text) => setOutcome(text ? { failed: false, text } : void 0)).catch((error) => setOutcome({ failed: true, text: messageOf(error) })).finally(() => setPending(false));
-    }
-  };
-}
-function ActionButton({
-  busy = false,
-  blocked = false,
-  icon,
-  onClick,
-  ...rest
-}) {
-  const idle = !busy && !blocked;
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
-    import_dsh_client_ui_primitives3.Button,
-    {
-      variant: "outline",
-      size: "sm",
-      ...rest,
-      "data-ck-button": "",
-      icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives3.StateDot, { state: "ongoing" }) : icon,
-      "aria-disabled": !idle,
-      onClick: (event) => idle ? onClick?.(event) : event.preventDefault()
-    }
-  );
-}
-function Outcome({ of: { outcome } }) {
-  if (!outcome) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "ck-outcome", role: outcome.failed ? "alert" : "status", children: outcome.text });
-}
-
 // js/client/parts/Bubble.tsx
 var import_react5 = require("react");
-var import_jsx_runtime9 = require("react/jsx-runtime");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 var GAP = 6;
 function Bubble({ side, children }) {
   const root = (0, import_react5.useRef)(null);
@@ -816,13 +893,13 @@ function Bubble({ side, children }) {
     bubble.style.top = `${side === "below" ? anchor.bottom + GAP : anchor.top - GAP - bubble.offsetHeight}px`;
     bubble.style.left = `${Math.min(anchor.left, window.innerWidth - GAP - bubble.offsetWidth)}px`;
   });
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { ref: root, className: "ck-floating ck-bubble", children });
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { ref: root, className: "ck-floating ck-bubble", children });
 }
 
 // js/client/parts/Popover.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react6 = require("react");
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 function Popover({
   className,
   open,
@@ -831,7 +908,7 @@ function Popover({
 }) {
   const root = (0, import_react6.useRef)(null);
   (0, import_dsh_client_ui_primitives4.useDismissOnOutsidePointer)(root, open, onClose);
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(
     "div",
     {
       ref: root,
@@ -887,7 +964,7 @@ var import_react9 = require("react");
 // js/client/parts/Dialog.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react8 = require("react");
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_jsx_runtime12 = require("react/jsx-runtime");
 var FOCUSABLE = 'button:enabled, input:enabled, textarea:enabled, [tabindex="0"]';
 function Dialog({
   title,
@@ -912,7 +989,7 @@ function Dialog({
     event.preventDefault();
     stops[0]?.focus();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "ck-contents", role: "presentation", onKeyDown: keepFocusInside, children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
     import_dsh_client_ui_primitives5.Modal,
     {
       open: true,
@@ -920,33 +997,33 @@ function Dialog({
       closeLabel: t("close"),
       onClose,
       className: "ck ck-dialog",
-      footer: footer && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "ck-form ck-dialog-foot", children: footer }),
-      children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { ref: body, className: "ck-stack", children })
+      footer: footer && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "ck-form ck-dialog-foot", children: footer }),
+      children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { ref: body, className: "ck-stack", children })
     }
   ) });
 }
 
 // js/client/parts/PartsDialog.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 function LoggedDocument({ sessionId, seq, title, onClose }) {
   const { answer, error } = useAnswer("parts", seq === void 0 ? { sessionId } : { sessionId, seq });
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Dialog, { title, onClose, children: answer ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Parts, { document: answer }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Pending, { error }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Dialog, { title, onClose, children: answer ? /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Parts, { document: answer }) : /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error }) });
 }
 function NextCut({ sessionId, onClose }) {
   const { t } = useServices();
   const { answer, error } = useAnswer("nextCut", { sessionId });
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Dialog, { title: t("next"), onClose, children: [
-    answer && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { children: t("next.extent", {
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Dialog, { title: t("next"), onClose, children: [
+    answer && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { children: t("next.extent", {
       replaced: answer.replacedItems,
       kept: answer.keptItems,
       tokens: formatTokens(answer.keptTokens)
     }) }),
-    answer ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Parts, { document: answer.checkpoint }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Pending, { error })
+    answer ? /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Parts, { document: answer.checkpoint }) : /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error })
   ] });
 }
 function Pending({ error }) {
   const { t } = useServices();
-  return error === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "ck-hint", children: t("loading") }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } });
+  return error === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-hint", children: t("loading") }) : /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } });
 }
 
 // js/client/handoff/follow.ts
@@ -963,12 +1040,12 @@ async function followTypedHandoff({ ask, open }, sessionId, output) {
 }
 
 // js/client/handoff/Editor.tsx
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 var draftKey = (sessionId) => `handoff.${sessionId}`;
 function EditorOverlay() {
   const { editing } = useServices();
   const sessionId = (0, import_react9.useSyncExternalStore)(editing.subscribe, editing.get);
-  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Editor, { sessionId, onClose: () => editing.set(void 0) }, sessionId);
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Editor, { sessionId, onClose: () => editing.set(void 0) }, sessionId);
 }
 function Editor({ sessionId, onClose }) {
   const services = useServices();
@@ -999,10 +1076,10 @@ function Editor({ sessionId, onClose }) {
       setRaw(!raw);
     });
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { size: "md", blocked: action.pending, onClick: discard, children: t(sent ? "done" : "cancel") }),
-    current?.running && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { size: "md", blocked, onClick: () => send(""), children: t("handoff.leaveRunning") }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ActionButton, { size: "md", blocked: action.pending, onClick: discard, children: t(sent ? "done" : "cancel") }),
+    current?.running && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ActionButton, { size: "md", blocked, onClick: () => send(""), children: t("handoff.leaveRunning") }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
       ActionButton,
       {
         variant: "primary",
@@ -1014,17 +1091,17 @@ function Editor({ sessionId, onClose }) {
       }
     )
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Dialog, { title: t("handoff.document"), onClose: () => action.pending || onClose(), footer, children: [
-    current && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Warnings, { draft: current }),
-    current && edited && edited.basis !== current.document && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-form ck-warning", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-grow", children: t("handoff.stale") }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { onClick: () => setEdited(void 0), children: t("handoff.refresh") })
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Dialog, { title: t("handoff.document"), onClose: () => action.pending || onClose(), footer, children: [
+    current && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Warnings, { draft: current }),
+    current && edited && edited.basis !== current.document && /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-form ck-warning", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "ck-grow", children: t("handoff.stale") }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ActionButton, { onClick: () => setEdited(void 0), children: t("handoff.refresh") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-form", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-hint ck-grow", children: t("handoff.document.hint") }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ActionButton, { onClick: toggleRaw, children: t(raw ? "parts.readable" : "parts.raw") })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-form", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "ck-hint ck-grow", children: t("handoff.document.hint") }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ActionButton, { onClick: toggleRaw, children: t(raw ? "parts.readable" : "parts.raw") })
     ] }),
-    edit && raw && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+    edit && raw && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
       "textarea",
       {
         className: "ck-document",
@@ -1034,17 +1111,17 @@ function Editor({ sessionId, onClose }) {
         onChange: (event) => setEdited({ ...edit, text: event.target.value })
       }
     ),
-    edit && !raw && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PartsEditor, { edit, attached: current?.attached ?? [], onEdit: setEdited }),
-    !current && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Outcome, { of: action })
+    edit && !raw && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(PartsEditor, { edit, attached: current?.attached ?? [], onEdit: setEdited }),
+    !current && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Pending, { error }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action })
   ] });
 }
 function Warnings({ draft: { running, unread, justHandedOver } }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
-    justHandedOver && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-warning", children: t("handoff.again") }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-warning", children: t("handoff.running") }),
-    unread > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "ck-warning", children: t(running ? "handoff.unread.running" : "handoff.unread", { count: unread }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    justHandedOver && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "ck-warning", children: t("handoff.again") }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "ck-warning", children: t("handoff.running") }),
+    unread > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "ck-warning", children: t(running ? "handoff.unread.running" : "handoff.unread", { count: unread }) })
   ] });
 }
 function PartsEditor({
@@ -1054,10 +1131,10 @@ function PartsEditor({
 }) {
   const { t } = useServices();
   const { answer, error } = useAnswer("editParts", { text: edit.text, bodies: [] });
-  if (answer?.text !== edit.text) return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Pending, { error });
+  if (answer?.text !== edit.text) return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Pending, { error });
   const bodies = answer.parts.map((part, position) => edit.bodies[position] ?? part.body);
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "ck-parts", children: [
-    answer.parts.map((part, position) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PartView, { part, children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "ck-parts", children: [
+    answer.parts.map((part, position) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(PartView, { part, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
       "textarea",
       {
         className: "ck-textarea",
@@ -1067,8 +1144,8 @@ function PartsEditor({
         onChange: (event) => onEdit({ ...edit, bodies: bodies.with(position, event.target.value) })
       }
     ) }, position)),
-    attached.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("h3", { children: t("handoff.attached") }),
-    attached.map((part, position) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PartView, { part }, position))
+    attached.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("h3", { children: t("handoff.attached") }),
+    attached.map((part, position) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(PartView, { part }, position))
   ] });
 }
 
@@ -1090,36 +1167,36 @@ function useHandoff(sessionId, onEnded) {
 }
 
 // js/client/handoff/buttons.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 var TOOLTIP_DELAY_MS = 500;
 function HeaderHandoff({ sessionId, useSessions }) {
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
-  return steerable && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Buttons, { sessionId, place: "header" });
+  return steerable && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Buttons, { sessionId, place: "header" });
 }
 function SidebarHandoff({ wide, useSessions }) {
   const sessionId = useSessions((list) => {
     const row = currentSession(list);
     return takesCommands(row) ? row.id : void 0;
   });
-  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Buttons, { sessionId, place: wide ? "sidebar" : "rail" }, sessionId);
 }
 function Buttons({ sessionId, place }) {
   const { t } = useServices();
   const { action, start: start2, edit } = useHandoff(sessionId);
   const [side, size, label] = place === "header" ? ["bottom", 14, t("handoff")] : ["right", 16, t("handoff.session")];
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(
     Popover,
     {
       className: `ck-handoff ck-handoff-${place}`,
       open: action.outcome !== void 0,
       onClose: () => action.dismiss(),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), disabled: action.outcome !== void 0, side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: start2, children: [
-          action.pending ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "handoff", size }),
-          place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "ck-clip", children: label })
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.hint"), disabled: action.outcome !== void 0, side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("button", { type: "button", "aria-label": label, "aria-disabled": action.pending, onClick: start2, children: [
+          action.pending ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "handoff", size }),
+          place !== "rail" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "ck-clip", children: label })
         ] }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: edit, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "edit", size: 14 }) }) }),
-        action.outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action }) })
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Tooltip, { label: t("handoff.edit"), side, delayMs: TOOLTIP_DELAY_MS, children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("button", { type: "button", className: "ck-handoff-edit", "aria-label": t("handoff.edit"), onClick: edit, children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "edit", size: 14 }) }) }),
+        action.outcome && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Bubble, { side: place === "header" ? "below" : "above", children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Outcome, { of: action }) })
       ]
     }
   );
@@ -1131,14 +1208,14 @@ function MenuHandoff({
   const { t } = useServices();
   const [, setMenuOpen] = useMenuOpenState();
   const { action, start: start2 } = useHandoff(sessionId, () => setMenuOpen(false));
-  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "handoff" });
+  const icon = action.pending ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "handoff" });
   const label = t("handoff.session");
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
-    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: start2, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: start2, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    import_dsh_client_ui_primitives6.MenuItemButton ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.MenuItemButton, { icon, onSelect: start2, children: label }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("button", { type: "button", role: "menuitem", className: "ck ck-row", onClick: start2, children: [
       icon,
       label
     ] }),
-    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Outcome, { of: action }) })
+    action.outcome && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { className: "ck ck-menu-outcome", children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Outcome, { of: action }) })
   ] });
 }
 
@@ -1168,11 +1245,11 @@ function percentOf({ tokens, window: window2 }) {
 // js/client/parts/Activity.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react10 = require("react");
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 function Activity({ status }) {
   const { t } = useServices();
-  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Summarizing, { ...status.summarizing });
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "ck-clip", children: outlookOf(status, t) });
+  if (status.summarizing) return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Summarizing, { ...status.summarizing });
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-clip", children: outlookOf(status, t) });
 }
 function outlookOf({ queued, compacting, waiting, rungs, forecast, tokens, window: window2, strategy }, t) {
   if (queued) return t("activity.queued");
@@ -1200,14 +1277,14 @@ function Summarizing({ since, ahead }) {
     return () => clearInterval(clock);
   }, []);
   const seconds = Math.max(0, Math.round((now - since) / 1e3));
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("span", { className: "ck-inline ck-clip", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "ck-clip", children: t(ahead ? "activity.summarizingAhead" : "activity.summarizing", { seconds }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("span", { className: "ck-inline ck-clip", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-clip", children: t(ahead ? "activity.summarizingAhead" : "activity.summarizing", { seconds }) })
   ] });
 }
 
 // js/client/parts/Meter.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var RUNGS = ["remind", "evict", "cut"];
 function levelOf(status) {
   const rungs = status?.rungs;
@@ -1215,60 +1292,60 @@ function levelOf(status) {
 }
 function Meter({ percent, status }) {
   const { rungs, window: window2 } = status ?? {};
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-meter-fill", style: { width: share(percent ?? 0, 100) } }),
-    rungs && window2 ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window2) } }, rung)) : null
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("span", { className: "ck-meter", "data-level": levelOf(status), "aria-hidden": "true", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-meter-fill", style: { width: share(percent ?? 0, 100) } }),
+    rungs && window2 ? RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "ck-meter-mark", "data-level": rung, style: { left: share(rungs[rung], window2) } }, rung)) : null
   ] });
 }
 function RungLegend({ rungs }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("ul", { className: "ck-legend", children: RUNGS.map((rung) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("i", { className: "ck-key-mark", "data-level": rung }),
     t(`rung.${rung}`, { tokens: formatTokens(rungs[rung]) })
   ] }, rung)) });
 }
 
 // js/client/parts/Tiers.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var TIERS = ["fold", "spill", "evict", "cut"];
 function Tiers({ tiers }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("dl", { className: "ck-tiers", children: TIERS.map((tier) => {
     const { runs, savedTokens } = tiers[tier];
-    return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dt", { children: t(`tier.${tier}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { title: t(`tier.${tier}.hint`), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("dt", { children: t(`tier.${tier}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("dd", { className: "ck-tier-runs", children: t(runs === 1 ? "tier.run" : "tier.runs", { runs }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("dd", { children: t("tier.saved", { tokens: formatTokens(savedTokens) }) })
     ] }, tier);
   }) });
 }
 
 // js/client/parts/trouble.tsx
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 function Notice({
   state,
   title,
   text,
   children
 }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("p", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("strong", { children: title }),
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-notice", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives8.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("p", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("strong", { children: title }),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { children: text })
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: text })
     ] }),
     children
   ] });
 }
 function Failure({ kind, cause }) {
   const { t } = useServices();
-  return kind === "summary" ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: "error", title: cause }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
+  return kind === "summary" ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { state: "error", title: cause }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { state: "error", title: t(`failure.${kind}`), text: cause });
 }
 function Findings({ findings }) {
   const { t } = useServices();
-  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
+  return findings.map(({ level, kind, subject, text }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
     Notice,
     {
       state: level === "ok" ? "done" : "warning",
@@ -1280,45 +1357,45 @@ function Findings({ findings }) {
 }
 function Unreachable({ error, onRetry }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { state: "error", title: t("unreachable"), text: error, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onRetry, children: t("retry") }) });
 }
 
 // js/client/parts/Gauge.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function Gauge({ status }) {
   const { t } = useServices();
   const tokens = formatTokens(status.tokens);
   const percent = percentOf(status);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge-main", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge-head", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("strong", { "data-level": levelOf(status), children: percent === void 0 ? "–" : `${percent}%` }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("span", { children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "ck-gauge", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "ck-gauge-main", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "ck-gauge-head", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("strong", { "data-level": levelOf(status), children: percent === void 0 ? "–" : `${percent}%` }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("span", { children: [
           status.window ? t("gauge.used", { tokens, window: formatTokens(status.window) }) : t("tokens", { tokens }),
           " · ",
           t("window", { number: status.windowIndex + 1 })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Meter, { percent, status }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "ck-gauge-foot", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Activity, { status }),
-        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(RungLegend, { rungs: status.rungs })
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Meter, { percent, status }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "ck-gauge-foot", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Activity, { status }),
+        status.rungs && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(RungLegend, { rungs: status.rungs })
       ] })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Tiers, { tiers: status.tiers }),
-    status.failure && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Failure, { ...status.failure }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Findings, { findings: status.problems })
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Tiers, { tiers: status.tiers }),
+    status.failure && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Failure, { ...status.failure }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Findings, { findings: status.problems })
   ] });
 }
 
 // js/client/parts/Section.tsx
 var import_react11 = require("react");
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 function Section({ title, aside, children }) {
   const heading = (0, import_react11.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("header", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("h3", { id: heading, children: title }),
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("section", { className: "ck-section", "aria-labelledby": heading, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("header", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h3", { id: heading, children: title }),
       aside
     ] }),
     children
@@ -1326,30 +1403,30 @@ function Section({ title, aside, children }) {
 }
 
 // js/client/handoff/Panel.tsx
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 function PanelIcon({ size }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "handoff", size });
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: "handoff", size });
 }
 function HandoffPanel({ useSessions }) {
   const { t } = useServices();
   const session = useSessions(currentSession);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "ck ck-panel", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h2", { children: t("handoff.panel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
-    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { children: t("handoff.panel.empty") })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "ck ck-panel", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("h2", { children: t("handoff.panel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "ck-hint", children: t("handoff.panel.hint") }),
+    takesCommands(session) ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(SessionCard, { session }, session.id) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { children: t("handoff.panel.empty") })
   ] });
 }
 function SessionCard({ session }) {
   const { t } = useServices();
   const { status } = useView(session.id, { detail: false });
   const { action, start: start2, edit } = useHandoff(session.id);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Section, { title: session.displayTitle, children: [
-    status && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Gauge, { status }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "ck-form", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: start2, children: t("handoff.now") }),
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: edit, children: t("handoff.edit") })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Section, { title: session.displayTitle, children: [
+    status && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Gauge, { status }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "ck-form", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ActionButton, { variant: "primary", size: "md", busy: action.pending, onClick: start2, children: t("handoff.now") }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: edit, children: t("handoff.edit") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Outcome, { of: action })
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Outcome, { of: action })
   ] });
 }
 
@@ -1414,14 +1491,14 @@ function createRun(host, ask, missing) {
 var import_react12 = require("react");
 
 // js/client/parts/CancelButton.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 function isCancellable({ summarizing, queued, compacting }) {
   return summarizing !== null || queued || compacting > 0;
 }
 function CancelButton({ target, ...rest }) {
   const { t, ask } = useServices();
   const action = useAction();
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
     ActionButton,
     {
       ...rest,
@@ -1435,12 +1512,12 @@ function CancelButton({ target, ...rest }) {
 
 // js/client/hud/Trouble.tsx
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 function Trouble({ status: { failure, problems } }) {
   const { t } = useServices();
-  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Flag, { state: "error", text: failure.cause });
+  if (failure) return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Flag, { state: "error", text: failure.cause });
   if (problems.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
     Flag,
     {
       state: "warning",
@@ -1449,35 +1526,37 @@ function Trouble({ status: { failure, problems } }) {
   );
 }
 function Flag({ state, text }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "ck-clip", children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { className: "ck-inline ck-hud-flag", "data-state": state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives10.StateDot, { state }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-clip", children: text })
   ] });
 }
 
 // js/client/hud/Dock.tsx
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 function Dock({ sessionId, useSessions }) {
-  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(SessionDock, { sessionId, useSessions });
+  return sessionId !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(SessionDock, { sessionId, useSessions });
 }
 function SessionDock(props) {
   const { sessionId, useSessions } = props;
   const { status } = useView(sessionId, { detail: false });
   const steerable = useSessions((list) => takesCommands(list.byId[sessionId]));
   if (!status) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "ck ck-dock", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Alerts, { sessionId, status }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Lineage, { ...props, status }),
-    status.held.map((message) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Held, { sessionId, message, running: status.running, steerable }, message.id))
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "ck ck-dock", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Alerts, { sessionId, status }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Lineage, { ...props, status }),
+    status.held.map((message) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Held, { sessionId, message, running: status.running, steerable }, message.id))
   ] });
 }
 function Alerts({ sessionId, status }) {
   const isWaiting = isCancellable(status);
-  if (!isWaiting && !status.failure && status.problems.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "ck-alerts", children: [
-    isWaiting && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Activity, { status }),
-    isWaiting && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(CancelButton, { className: "ck-link", variant: "ghost", target: { sessionId } }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Trouble, { status })
+  if (!isWaiting && !status.saving && !status.failure && status.problems.length === 0) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "ck-alerts", children: [
+    isWaiting && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Activity, { status }),
+    isWaiting && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(CancelButton, { className: "ck-link", variant: "ghost", target: { sessionId } }),
+    status.saving && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(SavingHeadline, { advice: status.saving }),
+    status.saving && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(SavingButtons, { sessionId, advice: status.saving, asLinks: true }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Trouble, { status })
   ] });
 }
 function Held({
@@ -1488,13 +1567,13 @@ function Held({
 }) {
   const { t, run } = useServices();
   const action = useAction();
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("section", { className: "ck-held", "aria-label": t("held"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "ck-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-hint", children: t(running ? "held.waiting" : "held.stopped") }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "ck-prose", children: message.text }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { of: action })
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("section", { className: "ck-held", "aria-label": t("held"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "ck-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t(running ? "held.waiting" : "held.stopped") }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-prose", children: message.text }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Outcome, { of: action })
     ] }),
-    steerable && !running && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+    steerable && !running && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
       ActionButton,
       {
         busy: action.pending,
@@ -1512,43 +1591,46 @@ function Lineage({
   const { t } = useServices();
   const [reading, setReading] = (0, import_react12.useState)(false);
   if (predecessor === null && successor === null) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("nav", { className: "ck-lineage", "aria-label": t("handoff.panel"), children: [
-    predecessor !== null && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(SessionLink, { id: predecessor, label: t("lineage.predecessor"), useSessions }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("button", { type: "button", className: "ck-link", onClick: () => setReading(true), children: t("handoff.document") })
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("nav", { className: "ck-lineage", "aria-label": t("handoff.panel"), children: [
+    predecessor !== null && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(SessionLink, { id: predecessor, label: t("lineage.predecessor"), useSessions }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { type: "button", className: "ck-link", onClick: () => setReading(true), children: t("handoff.document") })
     ] }),
-    successor !== null && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(SessionLink, { id: successor, label: t("lineage.successor"), useSessions }),
-    successor !== null && running && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("lineage.stillWorking") }),
-    reading && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(LoggedDocument, { sessionId, title: t("handoff.document"), onClose: () => setReading(false) })
+    successor !== null && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(SessionLink, { id: successor, label: t("lineage.successor"), useSessions }),
+    successor !== null && running && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("lineage.stillWorking") }),
+    reading && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(LoggedDocument, { sessionId, title: t("handoff.document"), onClose: () => setReading(false) })
   ] });
 }
 
 // js/client/hud/Hud.tsx
 var import_react13 = require("react");
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 function Hud({ sessionId }) {
   const { t, feed } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
   const percent = status && percentOf(status);
+  const advice = status?.saving;
   const [open, setOpen] = (0, import_react13.useState)(false);
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "ck-hud-name", children: t("context") }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Meter, { percent, status }),
-      percent !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("b", { "data-level": levelOf(status), children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Popover, { className: "ck-hud", open, onClose: () => setOpen(false), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("button", { type: "button", className: "ck-hud-line", "aria-expanded": open, onClick: () => setOpen(!open), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "ck-hud-name", children: t("context") }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Meter, { percent, status }),
+      percent !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("b", { "data-level": levelOf(status), children: [
         percent,
         "%"
       ] }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Activity, { status }),
-      status && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Trouble, { status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Flag, { state: "warning", text: t("unreachable") }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "chevron", size: 12 })
+      advice ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(SavingHeadline, { advice }) : status && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Activity, { status }),
+      status && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Trouble, { status }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Flag, { state: "warning", text: t("unreachable") }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "chevron", size: 12 })
     ] }),
-    status && isCancellable(status) && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(CancelButton, { className: "ck-link", variant: "ghost", target: { sessionId } }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
-      status && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Gauge, { status }),
-      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
-      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "ck-hint", children: t("loading") })
+    status && isCancellable(status) && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(CancelButton, { className: "ck-link", variant: "ghost", target: { sessionId } }),
+    advice && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(SavingButtons, { sessionId, advice, asLinks: true }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("section", { className: "ck-floating ck-hud-panel", "aria-label": t("hud.panel"), children: [
+      status && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Gauge, { status }),
+      advice && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Saving, { sessionId, advice }),
+      error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
+      !status && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint", children: t("loading") })
     ] })
   ] });
 }
@@ -1623,7 +1705,7 @@ function describeError(t, { expected, min, max, message }) {
 }
 
 // js/client/settings/pickers.tsx
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 function ModelPicker({
   offer,
   value,
@@ -1633,9 +1715,9 @@ function ModelPicker({
   const { t } = useServices();
   const routes = /* @__PURE__ */ new Set([...offer.models.map(({ provider, model }) => `${provider}/${model}`), value]);
   routes.delete("");
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("select", { ...aria, className: "ck-select", value, onChange: (event) => onPick(event.target.value), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: "", children: t("settings.ownModel") }),
-    [...routes].map((route) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { children: route }, route))
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("select", { ...aria, className: "ck-select", value, onChange: (event) => onPick(event.target.value), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("option", { value: "", children: t("settings.ownModel") }),
+    [...routes].map((route) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("option", { children: route }, route))
   ] });
 }
 function ToolPicker({
@@ -1647,9 +1729,9 @@ function ToolPicker({
   const { t } = useServices();
   if (tools.length === 0) return null;
   const unknown = chosen.filter((tool) => !tools.includes(tool));
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "ck-form ck-field-more", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "ck-hint ck-grow", children: unknown.length > 0 && t("settings.unknownTools", { tools: unknown.join(", ") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-form ck-field-more", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-hint ck-grow", children: unknown.length > 0 && t("settings.unknownTools", { tools: unknown.join(", ") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(
       "select",
       {
         className: "ck-select",
@@ -1657,8 +1739,8 @@ function ToolPicker({
         value: "",
         onChange: (event) => onPick([...chosen, event.target.value]),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: "", children: t("settings.addTool") }),
-          tools.filter((tool) => !chosen.includes(tool)).map((tool) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { children: tool }, tool))
+          /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("option", { value: "", children: t("settings.addTool") }),
+          tools.filter((tool) => !chosen.includes(tool)).map((tool) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("option", { children: tool }, tool))
         ]
       }
     )
@@ -1666,7 +1748,7 @@ function ToolPicker({
 }
 
 // js/client/settings/FieldRow.tsx
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 function FieldRow({
   field,
   view,
@@ -1693,7 +1775,7 @@ function FieldRow({
   function control() {
     if (field.kind === "switch") {
       const isOn = value === true && view.overruled[key] === void 0;
-      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+      return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
         "button",
         {
           type: "button",
@@ -1706,7 +1788,7 @@ function FieldRow({
       );
     }
     if (field.kind === "choice") {
-      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+      return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-inline", role: "group", ...described, children: field.choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
         import_dsh_client_ui_primitives11.Pill,
         {
           active: value === choice,
@@ -1718,7 +1800,7 @@ function FieldRow({
       )) });
     }
     if (field.kind === "route")
-      return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(ModelPicker, { ...described, offer: view.offer, value: saved, onPick: (route) => void commit(route || {}) });
+      return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(ModelPicker, { ...described, offer: view.offer, value: saved, onPick: (route) => void commit(route || {}) });
     const commitDraft = () => void (draft !== void 0 && commit(fromText(field, draft)));
     const text = {
       ...described,
@@ -1728,18 +1810,18 @@ function FieldRow({
       onChange: (event) => type(event.target.value),
       onBlur: commitDraft
     };
-    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("textarea", { className: "ck-textarea", ...text });
+    if (field.kind === "text") return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("textarea", { className: "ck-textarea", ...text });
     const onKeyDown = (event) => event.key === "Enter" && !event.nativeEvent.isComposing && commitDraft();
-    return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "ck-field-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
-      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
+    return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("span", { className: "ck-field-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives11.Input, { ...text, spellCheck: false, onKeyDown }),
+      field.kind === "percent" && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", "aria-hidden": "true", children: "%" })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "ck-inline", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { id: `${id}label`, children: label }),
-        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "ck-field", "data-kind": field.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "ck-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "ck-inline", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { id: `${id}label`, children: label }),
+        view.stored.includes(key) && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
           import_dsh_client_ui_primitives11.Button,
           {
             size: "sm",
@@ -1749,12 +1831,12 @@ function FieldRow({
             children: t("settings.reset")
           }
         ),
-        draft !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("settings.unsaved") })
+        draft !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("settings.unsaved") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { id: `${id}hint`, className: "ck-hint", children: t(`setting.${key}.hint`) })
     ] }),
     control(),
-    field.kind === "list" && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+    field.kind === "list" && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
       ToolPicker,
       {
         offer: view.offer,
@@ -1763,8 +1845,8 @@ function FieldRow({
         onPick: (tools) => void save(key, tools)
       }
     ),
-    error && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) }),
-    warning && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "ck-warning", children: warning })
+    error && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { id: `${id}error`, className: "ck-outcome", role: "alert", children: describeError(t, error) }),
+    warning && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "ck-warning", children: warning })
   ] });
 }
 
@@ -1820,7 +1902,7 @@ function scopeOf(sessionId) {
 
 // js/client/settings/WindowMode.tsx
 var import_react16 = require("react");
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 function WindowMode({ view, settings: { errors, save } }) {
   const { t } = useServices();
   const group = (0, import_react16.useId)();
@@ -1830,9 +1912,9 @@ function WindowMode({ view, settings: { errors, save } }) {
     { name: "full", budgetTokens: 0 },
     { name: "economy", budgetTokens: view.economyBudget }
   ];
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: modes.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("label", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "ck-modes", role: "radiogroup", "aria-label": t("mode"), children: modes.map(({ name, budgetTokens }) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("label", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
         "input",
         {
           type: "radio",
@@ -1841,59 +1923,59 @@ function WindowMode({ view, settings: { errors, save } }) {
           onChange: () => void save("budgetTokens", budgetTokens, "mode")
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("strong", { children: t(`mode.${name}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) }),
-      lines?.[name] && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "ck-hint", children: t("mode.line", { tokens: formatTokens(lines[name]) }) })
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("strong", { children: t(`mode.${name}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-hint", children: t(`mode.${name}.hint`) }),
+      lines?.[name] && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "ck-hint", children: t("mode.line", { tokens: formatTokens(lines[name]) }) })
     ] }, name)) }),
-    lines && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t("mode.inForce", { tokens: formatTokens(lines.now) }) }),
-    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
+    lines && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { children: t("mode.inForce", { tokens: formatTokens(lines.now) }) }),
+    errors["mode"] && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-outcome", role: "alert", children: describeError(t, errors["mode"]) })
   ] });
 }
 
 // js/client/settings/SettingsPage.tsx
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_jsx_runtime30 = require("react/jsx-runtime");
 function SettingsPage({ useSessions }) {
   const { t } = useServices();
   const sessionId = useSessions((list) => currentSession(list)?.id);
   const settings = useSettings(sessionId);
   const { view, failure } = settings;
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "ck ck-settings", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("h2", { children: t("title") }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "ck ck-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("h2", { children: t("title") }),
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("settings.intro") })
     ] }),
-    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
-    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("loading") }),
-    view && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Doctor, { findings: view.findings }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(WindowMode, { view, settings }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Statistics, { sessionId }) }),
-      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title))
+    failure !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Unreachable, { error: failure, onRetry: settings.reload }),
+    !view && failure === void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("loading") }),
+    view && /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Doctor, { findings: view.findings }),
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(WindowMode, { view, settings }),
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Section, { title: t("settings.statistics"), children: sessionId === void 0 ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("settings.noSession") }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Statistics, { sessionId }) }),
+      GROUPS.map(({ title, fields }) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Section, { title: t(title), children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { children: fields.map((field) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(FieldRow, { field, view, settings }, field.key)) }) }, title))
     ] })
   ] });
 }
 function Doctor({ findings }) {
   const { t } = useServices();
   const passed = findings.filter((finding) => finding.level === "ok");
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Section, { title: t("settings.doctor"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("details", { className: "ck-fold ck-rows", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Icon, { name: "chevron", size: 12 }),
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Section, { title: t("settings.doctor"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Findings, { findings: findings.filter((finding) => finding.level !== "ok") }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("details", { className: "ck-fold ck-rows", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Icon, { name: "chevron", size: 12 }),
         t("settings.passed", { count: passed.length })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Findings, { findings: passed }) })
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { className: "ck-stack", children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Findings, { findings: passed }) })
     ] })
   ] });
 }
 function Statistics({ sessionId }) {
   const { t } = useServices();
   const { status, error } = useView(sessionId, { detail: false });
-  return status ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
+  return status ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Tiers, { tiers: status.tiers }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: error ?? t("loading") });
 }
 
 // js/client/strings/zh.ts
-var zh = {
+var zh2 = {
   title: "上下文管家",
   locale: "zh",
   undo: "撤销",
@@ -2217,6 +2299,9 @@ var gauge_default = "/* The meter, the status around it, and the HUD. */\n.ck [d
 // js/client/styles/handoff.css
 var handoff_default = "/* The handoff buttons, sized like their neighbours in the header and the sidebar, and the panel. */\n.ck-handoff { position: relative; display: flex; align-items: center; }\n.ck-handoff > button { display: flex; align-items: center; min-width: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }\n.ck-handoff > button:hover { background: var(--ck-hover); }\n.ck-handoff > .ck-handoff-edit { flex: none; justify-content: center; color: var(--ck-faint); }\n\n.ck-handoff-header { color: var(--ck-soft); font-size: 12px; }\n.ck-handoff-header > button { gap: 4px; height: 28px; padding: 0 6px; border-radius: 8px; }\n\n.ck-handoff-sidebar { flex: 1; min-width: 0; margin: 0 -2px; font-size: 14px; line-height: 22px; }\n.ck-handoff-sidebar > button { flex: 1; gap: 8px; height: 42px; padding: 0 12px 0 8px; border-radius: 12px; }\n.ck-handoff-sidebar > .ck-handoff-edit { width: 42px; padding: 0; }\n\n.ck-handoff-rail { flex-direction: column; }\n.ck-handoff-rail > button { justify-content: center; width: 36px; height: 36px; padding: 0; border-radius: 50%; }\n\n.ck-menu-outcome { max-width: 260px; padding: 4px 10px 8px; }\n.ck-panel { display: flex; flex-direction: column; gap: 10px; width: min(640px, 100%); margin: 0 auto; padding: 48px 24px; }\n\n/* A narrow header has no room to spare. The sidebar's Handoff panel is still there. */\n@media (max-width: 700px) {\n  .ck-handoff-header { display: none; }\n}\n";
 
+// js/client/styles/money.css
+var money_default = "/* The offer of a saving, and the session's cost. */\n.ck-saving { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 16px; padding: 10px 12px; border-radius: 8px; background: color-mix(in srgb, var(--ck-accent) 9%, transparent); overflow-wrap: anywhere; }\n.ck-saving > .ck-grow { flex-basis: 360px; }\n.ck-hud-panel > .ck-saving { margin-top: 12px; }\n.ck-saving-headline { color: var(--ck-text); }\n.ck-saving-buttons { display: flex; flex-wrap: wrap; align-items: center; gap: 0 8px; }\n.ck-hud > .ck-saving-buttons { flex: none; max-width: 50%; }\n.ck-alerts > .ck-saving-headline { white-space: normal; }\n@media (max-width: 700px) {\n  .ck-hud > .ck-saving-buttons, .ck-hud-line > .ck-saving-headline { display: none; }\n}\n\n.ck-cost { display: flex; flex-direction: column; gap: 6px; }\n.ck-cost > .ck-tiers { flex: none; }\n.ck-cost-head { display: flex; gap: 12px; }\n";
+
 // js/client/styles/settings.css
 var settings_default = "/* The settings page, laid out like the host's General page. */\n.ck-settings { display: flex; flex-direction: column; gap: 20px; }\n.ck-settings .ck-section { gap: 8px; padding: 0; border: 0; }\n.ck-settings .ck-section > header > h3 { color: var(--ck-soft); font-size: 13px; }\n.ck-settings .ck-fold > .ck-stack { padding: 4px 8px 0 28px; }\n\n.ck-modes { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(200px, 100%), 1fr)); gap: 8px; }\n.ck-modes > label { display: grid; grid-template-columns: auto 1fr; align-content: start; align-items: center; gap: 4px 8px; padding: 12px 14px; border: 1px solid var(--ck-line); border-radius: 12px; font-size: 14px; cursor: pointer; }\n.ck-modes > label:hover { background: var(--ck-hover); }\n.ck-modes > label:has(:checked) { border-color: var(--ck-accent); }\n.ck-modes input { margin: 0; accent-color: var(--ck-accent); }\n.ck-modes .ck-hint { grid-column: 2; }\n\n.ck-field { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 16px; padding: 10px 0; border-bottom: 1px solid var(--ck-line); font-size: 14px; line-height: 22px; }\n.ck-field > .ck-grow { flex-basis: 160px; }\n.ck-field > :is(textarea, .ck-outcome, .ck-warning, .ck-field-more) { flex-basis: 100%; min-width: 0; }\n.ck-field .ck-inline { flex-wrap: wrap; }\n.ck-field .ck-select { width: 200px; font-size: 13px; }\n.ck-field > .ck-outcome { text-align: right; }\n.ck-field .ck-reset { height: 20px; padding: 0 6px; color: var(--ck-accent); }\n.ck-field > textarea { min-height: 56px; }\n.ck-field-input { position: relative; display: flex; align-items: center; width: 104px; }\n.ck-field[data-kind='list'] > .ck-field-input { width: min(200px, 100%); }\n.ck-field-input > :first-child { flex: 1; box-sizing: border-box; min-width: 0; }\n.ck-field-input > :has([aria-invalid='true']) { border-color: var(--ck-error); }\n.ck-field-input > .ck-hint { position: absolute; right: 10px; }\n\n.ck-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.ck-switch::before { content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; background: var(--dsw-static-neutral-bluish-00, white); transition: translate 0.12s; }\n.ck-switch[aria-checked='true'] { background: var(--ck-accent); }\n.ck-switch[aria-checked='true']::before { translate: 16px; }\n.ck .ck-switch:focus-visible { outline-offset: 2px; }\n";
 
@@ -2226,7 +2311,7 @@ var tab_default = "/* The Context tab. */\n.ck-tab { container-type: inline-size
 // js/client/styles/index.ts
 function addStyles() {
   const style = document.createElement("style");
-  style.textContent = [base_default, gauge_default, tab_default, chart_default, cards_default, handoff_default, settings_default].join("\n");
+  style.textContent = [base_default, gauge_default, tab_default, chart_default, cards_default, handoff_default, money_default, settings_default].join("\n");
   document.head.append(style);
   return () => style.remove();
 }
@@ -2237,31 +2322,31 @@ var import_react24 = require("react");
 // js/client/tab/Checkpoints.tsx
 var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react17 = require("react");
-var import_jsx_runtime30 = require("react/jsx-runtime");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 function Checkpoints({ sessionId, checkpoints }) {
   const { t } = useServices();
   const [viewed, view] = (0, import_react17.useState)();
   const close = () => view(void 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(
     Section,
     {
       title: t("checkpoints"),
-      aside: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", onClick: () => view("next"), children: t("next") }),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", onClick: () => view("next"), children: t("next") }),
       children: [
-        checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
-        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
+        checkpoints.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { className: "ck-hint", children: t("checkpoints.empty") }),
+        /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ul", { className: "ck-rows ck-short", children: checkpoints.toReversed().map(({ seq, time, index, kind, tokensBefore, tokensAfter }) => {
           const window2 = t("window", { number: index + 1 });
-          return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(
+          return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(
             "button",
             {
               type: "button",
               className: "ck-row",
               onClick: () => view({ seq, title: t("checkpoints.title", { window: window2 }) }),
               children: [
-                /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { children: window2 }),
-                /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
-                /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
-                /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("span", { className: "ck-figure", children: [
+                /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { children: window2 }),
+                /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "ck-tag", "data-state": kind === "fallback" ? "warning" : void 0, children: t(`checkpoint.${kind}`) }),
+                /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "ck-hint ck-clip ck-grow", children: formatTime(time) }),
+                /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("span", { className: "ck-figure", children: [
                   formatTokens(tokensBefore),
                   " → ",
                   formatTokens(tokensAfter)
@@ -2270,8 +2355,8 @@ function Checkpoints({ sessionId, checkpoints }) {
             }
           ) }, seq);
         }) }),
-        viewed === "next" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(NextCut, { sessionId, onClose: close }),
-        typeof viewed === "object" && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(LoggedDocument, { sessionId, ...viewed, onClose: close })
+        viewed === "next" && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(NextCut, { sessionId, onClose: close }),
+        typeof viewed === "object" && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(LoggedDocument, { sessionId, ...viewed, onClose: close })
       ]
     }
   );
@@ -2280,7 +2365,7 @@ function Checkpoints({ sessionId, checkpoints }) {
 // js/client/tab/CutActions.tsx
 var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react18 = require("react");
-var import_jsx_runtime31 = require("react/jsx-runtime");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 function CutActions({ sessionId, status }) {
   const { t, run, ask } = useServices();
   const actions = { compact: useAction(), rollover: useAction() };
@@ -2302,9 +2387,9 @@ function CutActions({ sessionId, status }) {
     if (!isSummarizing) cut("compact");
   }
   const hasLapsed = latest.queued === true && !status.queued;
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("form", { className: "ck-form", onSubmit: submit, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("form", { className: "ck-form", onSubmit: submit, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(
         import_dsh_client_ui_primitives13.Input,
         {
           "aria-label": t("cut.focus"),
@@ -2313,7 +2398,7 @@ function CutActions({ sessionId, status }) {
           onChange: (event) => setDraft(event.target.value || void 0)
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(
         ActionButton,
         {
           type: "submit",
@@ -2324,10 +2409,10 @@ function CutActions({ sessionId, status }) {
           children: t("cut.compact")
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(ActionButton, { title: t("cut.rollover.hint"), busy: actions.rollover.pending, onClick: () => cut("rollover"), children: t("cut.rollover") }),
-      isCancellable(status) && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(CancelButton, { target: { sessionId } })
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(ActionButton, { title: t("cut.rollover.hint"), busy: actions.rollover.pending, onClick: () => cut("rollover"), children: t("cut.rollover") }),
+      isCancellable(status) && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(CancelButton, { target: { sessionId } })
     ] }),
-    !hasLapsed && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Outcome, { of: actions[latest.kind] })
+    !hasLapsed && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Outcome, { of: actions[latest.kind] })
   ] });
 }
 
@@ -2336,7 +2421,7 @@ var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-prim
 var import_react20 = require("react");
 
 // js/client/strings/history.ts
-var en2 = {
+var en3 = {
   recall: "Bring back",
   recallOf: (pointer) => `Bring ${pointer} back into the window`,
   earlierSession: "Earlier session",
@@ -2346,7 +2431,7 @@ var en2 = {
   lostFiles: (count) => `Not searched in full: ${count} of the long results, whose archive files are gone.`,
   outOfReach: (session) => `Not searched: session ${session} and any before it. It is too many handoffs back, or cannot be read.`
 };
-var zh2 = {
+var zh3 = {
   recall: "带回窗口",
   recallOf: (pointer) => `把 ${pointer} 带回窗口`,
   earlierSession: "更早的会话",
@@ -2357,12 +2442,12 @@ var zh2 = {
   outOfReach: (session) => `未搜索：会话 ${session} 及更早的会话。它相隔的交接次数太多，或无法读取。`
 };
 function historyWords(t) {
-  return t("locale") === "zh" ? zh2 : en2;
+  return t("locale") === "zh" ? zh3 : en3;
 }
 
 // js/client/tab/Viewer.tsx
 var import_react19 = require("react");
-var import_jsx_runtime32 = require("react/jsx-runtime");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 var NEAR_START_BYTES = 2e3;
 function Viewer({
   sessionId,
@@ -2399,20 +2484,20 @@ function Viewer({
     return bytes === page.totalBytes ? total : t("viewer.extent", { shown: formatBytes(bytes), total });
   }
   const next = shown?.nextOffset ?? void 0;
-  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
-    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
-    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
-    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
+  const footer = shown && /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint ck-grow", children: shown.abridged ? t("viewer.abridged") : extentOf(shown) }),
+    shown.abridged && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { onClick: () => load({ asSent: false, start: 0, offset: 0, before: "" }), children: t("viewer.original") }),
+    shown.start > 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { onClick: () => load({ start: 0, offset: 0, before: "" }), children: t("viewer.start") }),
+    next !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { onClick: () => load({ start: shown.start, offset: next, before: shown.text }), children: t("viewer.more") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Dialog, { title, onClose, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
-    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Dialog, { title, onClose, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("pre", { ref: text, className: "ck-document", tabIndex: 0, children: shown ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Highlighted, { text: shown.text, query }) : error === void 0 && t("loading") }),
+    error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } })
   ] });
 }
 
 // js/client/tab/History.tsx
-var import_jsx_runtime33 = require("react/jsx-runtime");
+var import_jsx_runtime34 = require("react/jsx-runtime");
 function History({ sessionId, steerable = true, onView }) {
   const { t, ask } = useServices();
   const [text, setText] = (0, import_react20.useState)("");
@@ -2444,13 +2529,13 @@ function History({ sessionId, steerable = true, onView }) {
     if (session === sessionId) onView(original);
     else viewEarlier({ session, original });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(
     Section,
     {
       title: t("history"),
-      aside: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-hint", role: "status", children: found && t("history.total", { total: found.total }) }),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
+        /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(
           "form",
           {
             className: "ck-form",
@@ -2460,25 +2545,25 @@ function History({ sessionId, steerable = true, onView }) {
               if (text.trim() !== "") void search(text.trim());
             },
             children: [
-              /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+              /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
                 import_dsh_client_ui_primitives14.Input,
                 {
-                  icon: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Icon, { name: "search" }),
+                  icon: /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Icon, { name: "search" }),
                   "aria-label": t("history.query"),
                   placeholder: t("history.query"),
                   value: text,
                   onChange: (event) => setText(event.target.value)
                 }
               ),
-              /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { type: "submit", blocked: text.trim() === "", "aria-busy": running !== void 0, children: t("history.search") })
+              /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(ActionButton, { type: "submit", blocked: text.trim() === "", "aria-busy": running !== void 0, children: t("history.search") })
             ]
           }
         ),
-        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } }),
-        found && caveatsOf(found, historyWords(t)).map((caveat) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("p", { className: "ck-hint", children: caveat }, caveat)),
-        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(HitRow, { sessionId, hit, steerable, onView: view }, hit.pointer)) }),
-        found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ActionButton, { variant: "ghost", busy: running !== void 0, onClick: () => void search(found.query, found), children: t("history.more") }),
-        earlier && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Viewer, { sessionId: earlier.session, original: earlier.original, onClose: () => viewEarlier(void 0) })
+        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Outcome, { of: { outcome: { failed: true, text: error } } }),
+        found && caveatsOf(found, historyWords(t)).map((caveat) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { className: "ck-hint", children: caveat }, caveat)),
+        /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("ul", { ref: list, className: "ck-rows", children: found?.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(HitRow, { sessionId, hit, steerable, onView: view }, hit.pointer)) }),
+        found && found.nextOffset !== null && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(ActionButton, { variant: "ghost", busy: running !== void 0, onClick: () => void search(found.query, found), children: t("history.more") }),
+        earlier && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Viewer, { sessionId: earlier.session, original: earlier.original, onClose: () => viewEarlier(void 0) })
       ]
     }
   );
@@ -2498,27 +2583,27 @@ function HitRow({ sessionId, hit, steerable, onView }) {
   const { session, seq, pointer, offset, matched, removed } = hit;
   const title = [t(`role.${hit.role}`), hit.tool, pointer].filter(Boolean).join(" · ");
   const otherLines = hit.otherLines.length + hit.moreLines;
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(
       "button",
       {
         type: "button",
         className: "ck-row ck-hit",
         onClick: () => onView(session, { seq, title, offset, query: matched[0] }),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("span", { className: "ck-inline ck-hint", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("span", { className: "ck-inline ck-hint", children: [
             title,
             " · ",
             formatTime(hit.time),
-            session !== sessionId && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", children: words.earlierSession }),
-            removed && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
+            session !== sessionId && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-tag", children: words.earlierSession }),
+            removed && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-tag", "data-state": "warning", children: t("history.removed") })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Marked, { line: hit.line, matched }) }),
-          otherLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "ck-hint", children: words.otherLines(otherLines) })
+          /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-snippet", children: /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Marked, { line: hit.line, matched }) }),
+          otherLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-hint", children: words.otherLines(otherLines) })
         ]
       }
     ),
-    removed && steerable && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+    removed && steerable && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
       ActionButton,
       {
         variant: "ghost",
@@ -2528,36 +2613,36 @@ function HitRow({ sessionId, hit, steerable, onView }) {
         children: words.recall
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { of: recall })
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Outcome, { of: recall })
   ] });
 }
 function Marked({ line, matched }) {
   if (matched.length === 0) return line;
   const choices = matched.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const pieces = line.split(new RegExp(`(${choices.join("|")})`, "iu"));
-  return pieces.map((piece, index) => index % 2 === 1 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("mark", { children: piece }, index) : piece);
+  return pieces.map((piece, index) => index % 2 === 1 ? /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("mark", { children: piece }, index) : piece);
 }
 
 // js/client/tab/Notes.tsx
-var import_jsx_runtime34 = require("react/jsx-runtime");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 function Notes({ notes }) {
   const { t } = useServices();
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(Section, { title: t("notes"), children: [
-    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("details", { className: "ck-fold ck-note", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("summary", { className: "ck-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Icon, { name: "chevron", size: 12 }),
-        /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
-        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Section, { title: t("notes"), children: [
+    notes.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "ck-hint", children: t("notes.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("ul", { className: "ck-rows ck-short", children: notes.map(({ id, title, content, tags }) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("details", { className: "ck-fold ck-note", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("summary", { className: "ck-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Icon, { name: "chevron", size: 12 }),
+        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "ck-clip ck-grow", title, children: title || id }),
+        [...new Set(tags)].map((tag) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "ck-tag ck-clip", children: tag }, tag))
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { className: "ck-prose", children: content })
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "ck-prose", children: content })
     ] }) }, id)) })
   ] });
 }
 
 // js/client/tab/Pins.tsx
 var import_react21 = require("react");
-var import_jsx_runtime35 = require("react/jsx-runtime");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 function Pins({ sessionId, pins, steerable }) {
   const { t, run } = useServices();
   const action = useAction();
@@ -2591,28 +2676,28 @@ function Pins({ sessionId, pins, steerable }) {
       setRemoved((earlier) => earlier.filter((each) => each !== pin));
     });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Section, { title: t("pins"), children: [
-    rows.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("ul", { className: "ck-rows", children: rows.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("li", { className: "ck-row ck-pin", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "ck-hint", children: pin.number }),
-      isPinned(pin) ? /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }) : /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("span", { className: "ck-inline ck-hint", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Section, { title: t("pins"), children: [
+    rows.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { className: "ck-hint", children: t("pins.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("ul", { className: "ck-rows", children: rows.map((pin) => /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { className: "ck-row ck-pin", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-hint", children: pin.number }),
+      isPinned(pin) ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-prose ck-grow", children: pin.text }) : /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("span", { className: "ck-inline ck-hint", children: [
         t("pins.removed"),
-        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("button", { type: "button", className: "ck-link", onClick: () => restore(pin), children: t("undo") })
+        /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("button", { type: "button", className: "ck-link", onClick: () => restore(pin), children: t("undo") })
       ] }),
-      steerable && isPinned(pin) && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
+      steerable && isPinned(pin) && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(
         ActionButton,
         {
           variant: "ghost",
           className: "ck-square",
           "aria-label": t("pins.remove", { number: pin.number }),
-          icon: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Icon, { name: "remove", size: 14 }),
+          icon: /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Icon, { name: "remove", size: 14 }),
           blocked: action.pending,
           onClick: () => remove(pin)
         }
       )
     ] }, pin.number)) }),
-    steerable && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("form", { className: "ck-form", onSubmit: add, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
+    steerable && /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("form", { className: "ck-form", onSubmit: add, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(
         "textarea",
         {
           ref: field,
@@ -2624,39 +2709,39 @@ function Pins({ sessionId, pins, steerable }) {
           onKeyDown: addOnEnter
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(ActionButton, { type: "submit", blocked: action.pending || isBlank, children: t("pins.add") })
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(ActionButton, { type: "submit", blocked: action.pending || isBlank, children: t("pins.add") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Outcome, { of: action })
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Outcome, { of: action })
   ] });
 }
 
 // js/client/tab/PromptChart.tsx
 var import_react22 = require("react");
-var import_jsx_runtime36 = require("react/jsx-runtime");
+var import_jsx_runtime37 = require("react/jsx-runtime");
 var MAX_NUMBERED_CUTS = 16;
 function PromptChart({ detail, cutLine }) {
   const { t } = useServices();
   const { prompts, evictions, cacheHitRate } = detail;
-  const legend = /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("ul", { className: "ck-legend", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
+  const legend = /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("ul", { className: "ck-legend", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("i", { className: "ck-key-area", "data-series": "cached" }),
       t("chart.cached")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-area" }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("i", { className: "ck-key-area" }),
       t("chart.uncached")
     ] }),
-    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
+    evictions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("i", { className: "ck-key-mark ck-key-dotted", "data-level": "evict" }),
       t("chart.eviction")
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("i", { className: "ck-key-mark", "data-level": "cut" }),
       t("chart.cut")
     ] }),
-    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
+    cacheHitRate !== null && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("b", { children: t("chart.hitRate", { percent: Math.round(cacheHitRate * 100) }) }) })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Section, { title: t("chart"), aside: prompts.length > 0 && legend, children: prompts.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Plot, { ...detail, cutLine }) : /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-hint", children: t("chart.empty") }) });
 }
 function Plot({ prompts, evictions, checkpoints, cutLine }) {
   const { t } = useServices();
@@ -2686,9 +2771,9 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
     event.preventDefault();
     pickWithin(wanted);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "ck-chart", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "ck-chart", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("div", { className: "ck-chart-axis", "aria-hidden": "true", children: [top, top / 2, 0].map((tokens) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { children: formatTokens(tokens) }, tokens)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(
       "div",
       {
         className: "ck-chart-plot",
@@ -2704,28 +2789,28 @@ function Plot({ prompts, evictions, checkpoints, cutLine }) {
         onBlur: () => pick(void 0),
         onKeyDown,
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
-            /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
+          /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("svg", { viewBox: `0 0 ${count} ${top}`, preserveAspectRatio: "none", "aria-hidden": "true", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("path", { className: "ck-chart-area", d: `M0 ${top}${steps("tokens")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("path", { className: "ck-chart-area", "data-series": "cached", d: `M0 ${top}${steps("cached")}V${top}z` }),
+            /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("path", { className: "ck-chart-outline", d: `M0 ${top - (prompts[0]?.tokens ?? 0)}${steps("tokens")}` })
           ] }),
-          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
-          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
-          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(
+          line !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-chart-limit", style: { bottom: share(line, top) }, children: t("chart.cutLine") }),
+          evictions.map((seq) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-chart-eviction", "data-level": "evict", style: placeOf(seq) }, seq)),
+          checkpoints.map(({ seq, index: number, tokensBefore, tokensAfter }) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
             "span",
             {
               className: "ck-chart-cut",
               style: placeOf(seq),
               title: `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`,
-              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("b", { children: number + 1 })
+              children: checkpoints.length <= MAX_NUMBERED_CUTS && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("b", { children: number + 1 })
             },
             seq
           )),
-          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
+          picked !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-chart-cursor", style: { left: share(index + 0.5, count) } })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { className: "ck-chart-reading", children: reading })
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-chart-reading", children: reading })
   ] });
 }
 function roundUp(tokens) {
@@ -2733,9 +2818,45 @@ function roundUp(tokens) {
   return Math.ceil(tokens * 1.04 / step) * step;
 }
 
+// js/client/tab/SessionCost.tsx
+var import_jsx_runtime38 = require("react/jsx-runtime");
+function SessionCost({ cost, hasSubagents }) {
+  const words = moneyWords(useServices().t);
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Section, { title: words.cost, aside: cost.headline !== null && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("b", { children: cost.headline }), children: [
+    cost.models.map((model) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Model, { model }, nameOf(model))),
+    cost.models.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "ck-hint", children: words.noRequests }),
+    hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "ck-hint", children: words.subagentsApart })
+  ] });
+}
+function Model({ model }) {
+  const words = moneyWords(useServices().t);
+  const { requests, summaries, uncounted, usage, cost, basis } = model;
+  const figures = [
+    [words.requests, String(requests)],
+    [words.cached, formatTokens(usage.cached)],
+    [words.uncached, formatTokens(usage.input)],
+    [words.output, formatTokens(usage.output)]
+  ];
+  const remarks = [basis, summaries > 0 && words.summaries(summaries), uncounted > 0 && words.uncounted(uncounted)];
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "ck-cost", role: "group", "aria-label": nameOf(model), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("p", { className: "ck-cost-head", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-grow ck-prose", children: nameOf(model) }),
+      cost && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-figure", children: cost.text })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("dl", { className: "ck-tiers", children: figures.map(([name, figure]) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("dt", { children: name }),
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("dd", { className: "ck-tier-runs", children: figure })
+    ] }, name)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "ck-hint", children: remarks.filter(Boolean).join(" ") })
+  ] });
+}
+function nameOf({ route }) {
+  return `${route.provider}/${route.model}`;
+}
+
 // js/client/tab/Subagents.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime37 = require("react/jsx-runtime");
+var import_jsx_runtime39 = require("react/jsx-runtime");
 var MAX_AT_ONCE = 3;
 async function compact({ run, ask }, sessionId, command, id) {
   try {
@@ -2755,7 +2876,7 @@ function Subagents({
   const all = useAction();
   const underWay = subagents.filter((each) => each.progress).length;
   const receipts = subagents.flatMap((each) => each.progress ? [] : each.receipt ?? []);
-  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
+  const compactAll = steerable && subagents.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(
     ActionButton,
     {
       busy: all.pending,
@@ -2763,11 +2884,11 @@ function Subagents({
       children: t("subagents.compactAll")
     }
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
-    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
-    receipts.length > 1 && receipts.length === subagents.length && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "ck-hint", children: tally(receipts, t) }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { of: all }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Section, { title: t("subagents"), aside: compactAll, children: [
+    subagents.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "ck-hint", children: t("subagents.empty") }),
+    receipts.length > 1 && receipts.length === subagents.length && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "ck-hint", children: tally(receipts, t) }),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Outcome, { of: all }),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("ul", { className: "ck-rows", children: subagents.map((child) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(
       Row,
       {
         parentId: sessionId,
@@ -2794,32 +2915,32 @@ function Row({
   const ending = child.state !== "running" && child.stopReason ? wordFor(t, "stop", child.stopReason) : void 0;
   const receipt = child.progress ? null : child.receipt;
   const reason = receipt && reasonOf(receipt);
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "ck-row ck-subagent", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("span", { className: "ck-grow", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
-        /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("span", { className: "ck-hint", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck-row ck-subagent", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(import_dsh_client_ui_primitives15.StateDot, { state: dot }),
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("span", { className: "ck-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "ck-clip", title: child.id, children: label }),
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("span", { className: "ck-hint", children: [
           t(`state.${child.state}`),
-          ending && /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [
+          ending && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
             " ",
             "· ",
-            /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { "data-state": dot, children: ending })
+            /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { "data-state": dot, children: ending })
           ] }),
           !child.continuable && ` · ${t("subagents.oneShot")}`
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-hint", role: "status", children: compactionOf(child, t) })
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "ck-hint", role: "status", children: compactionOf(child, t) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Meter, { percent }),
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
-      child.progress && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Meter, { percent }),
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "ck-figure", children: [percent === void 0 ? "" : `${percent}%`, child.tokens === null ? "–" : formatTokens(child.tokens)].filter(Boolean).join(" · ") }),
+      child.progress && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(
         CancelButton,
         {
           "aria-label": t("subagents.cancelOne", { label }),
           target: { sessionId: parentId, subagent: child.id }
         }
       ),
-      steerable && !child.progress && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(
+      steerable && !child.progress && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(
         ActionButton,
         {
           "aria-label": t("subagents.compactOne", { label }),
@@ -2830,8 +2951,8 @@ function Row({
         }
       )
     ] }),
-    reason && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { of: { outcome: { failed: isFailure(receipt), text: reason } } }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { of: action })
+    reason && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Outcome, { of: { outcome: { failed: isFailure(receipt), text: reason } } }),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Outcome, { of: action })
   ] });
 }
 function compactionOf({ progress, receipt }, t) {
@@ -2849,24 +2970,24 @@ function dotOf({ state, stopReason }) {
 // js/client/tab/WindowItems.tsx
 var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react23 = require("react");
-var import_jsx_runtime38 = require("react/jsx-runtime");
+var import_jsx_runtime40 = require("react/jsx-runtime");
 var SHOWN_AT_FIRST = 12;
 function WindowItems({ items, onView }) {
   const { t } = useServices();
   const [all, setAll] = (0, import_react23.useState)(false);
   const largest = items[0]?.tokens ?? 0;
-  const toggle = items.length > SHOWN_AT_FIRST && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => setAll(!all), children: all ? t("fewer") : t("items.more", { count: items.length }) });
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Section, { title: t("items"), aside: toggle, children: [
-    items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "ck-hint", children: t("items.empty") }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
+  const toggle = items.length > SHOWN_AT_FIRST && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => setAll(!all), children: all ? t("fewer") : t("items.more", { count: items.length }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(Section, { title: t("items"), aside: toggle, children: [
+    items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("p", { className: "ck-hint", children: t("items.empty") }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("ul", { className: "ck-rows", children: (all ? items : items.slice(0, SHOWN_AT_FIRST)).map(({ seq, role, tokens, ...item }) => {
       const label = role === "tools" || role === "system" || role === "checkpoint" || role === "notice" ? t(`items.${role}`) : item.label;
-      const cells2 = /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-item-role", children: t(`role.${role}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-clip ck-grow", title: item.label, children: label }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { style: { width: share(tokens, largest) } }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
+      const cells2 = /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(import_jsx_runtime40.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "ck-item-role", children: t(`role.${role}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "ck-clip ck-grow", title: item.label, children: label }),
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "ck-item-bar", children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { style: { width: share(tokens, largest) } }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "ck-figure", children: formatTokens(tokens) })
       ] });
-      return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(
+      return /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("li", { children: seq === null ? /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "ck-row", children: cells2 }) : /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(
         "button",
         {
           type: "button",
@@ -2880,7 +3001,7 @@ function WindowItems({ items, onView }) {
 }
 
 // js/client/tab/ContextTab.tsx
-var import_jsx_runtime39 = require("react/jsx-runtime");
+var import_jsx_runtime41 = require("react/jsx-runtime");
 function ContextTab({ sessionId, useSessions }) {
   const { t, feed } = useServices();
   const { status, detail, error } = useView(sessionId, { detail: true });
@@ -2888,35 +3009,37 @@ function ContextTab({ sessionId, useSessions }) {
   const [viewed, view] = (0, import_react24.useState)();
   return (
     // The attribute makes the host float its composer over a view that scrolls by itself.
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck ck-tab", "data-conversation-composer-overlay": "", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck-tab-page", children: [
-        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
-        status && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("section", { className: "ck-section", "aria-label": t("tab.overview"), children: [
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Gauge, { status }),
-          steerable ? /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(CutActions, { sessionId, status }) : /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "ck-hint", children: t("tab.subagentView") })
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "ck ck-tab", "data-conversation-composer-overlay": "", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "ck-tab-page", children: [
+        error !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Unreachable, { error, onRetry: () => feed.restart() }),
+        status && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("section", { className: "ck-section", "aria-label": t("tab.overview"), children: [
+          /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Gauge, { status }),
+          status.saving && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Saving, { sessionId, advice: status.saving }),
+          steerable ? /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(CutActions, { sessionId, status }) : /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("p", { className: "ck-hint", children: t("tab.subagentView") })
         ] }),
-        status && detail && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(PromptChart, { detail, cutLine: status.rungs?.cut }),
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck-columns", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(WindowItems, { items: detail.items, onView: view }),
-            /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "ck-column", children: [
-              /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Checkpoints, { sessionId, checkpoints: detail.checkpoints }),
-              /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Pins, { sessionId, pins: detail.pins, steerable }),
-              /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Notes, { notes: detail.notes })
+        status && detail && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(import_jsx_runtime41.Fragment, { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(PromptChart, { detail, cutLine: status.rungs?.cut }),
+          /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(SessionCost, { cost: detail.cost, hasSubagents: detail.subagents.length > 0 }),
+          /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "ck-columns", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(WindowItems, { items: detail.items, onView: view }),
+            /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "ck-column", children: [
+              /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Checkpoints, { sessionId, checkpoints: detail.checkpoints }),
+              /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Pins, { sessionId, pins: detail.pins, steerable }),
+              /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Notes, { notes: detail.notes })
             ] })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Subagents, { sessionId, subagents: detail.subagents, steerable }),
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(History, { sessionId, steerable, onView: view })
+          /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Subagents, { sessionId, subagents: detail.subagents, steerable }),
+          /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(History, { sessionId, steerable, onView: view })
         ] }),
-        !detail && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "ck-hint", children: t("loading") })
+        !detail && error === void 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("p", { className: "ck-hint", children: t("loading") })
       ] }),
-      viewed && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Viewer, { sessionId, original: viewed, onClose: () => view(void 0) })
+      viewed && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Viewer, { sessionId, original: viewed, onClose: () => view(void 0) })
     ] })
   );
 }
 
 // js/client/index.tsx
-var import_jsx_runtime40 = require("react/jsx-runtime");
+var import_jsx_runtime42 = require("react/jsx-runtime");
 var ID = "context-keeper";
 var COMMANDS = ["ctx", "handoff", "subagent-compact", "subagent-compact-all"];
 function apply(root) {
@@ -2929,7 +3052,7 @@ function apply(root) {
   });
 }
 function start(host) {
-  host.effect(() => host.locale.register(ID, { en, zh }));
+  host.effect(() => host.locale.register(ID, { en, zh: zh2 }));
   host.effect(addStyles);
   const t = host.locale.bind(ID);
   const locale = () => t("locale") === "zh" ? "zh" : "en";
@@ -2958,7 +3081,7 @@ function start(host) {
 function fillSlots(host, services) {
   const { t } = services;
   function fill(entry, Component) {
-    const WithServices = (props) => /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(ServicesContext.Provider, { value: { ...services, t: props.t }, children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Component, { ...props }, props.sessionId) });
+    const WithServices = (props) => /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(ServicesContext.Provider, { value: { ...services, t: props.t }, children: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Component, { ...props }, props.sessionId) });
     host.slots.inject(entry.name, () => host.slots.register({ ...entry, locale: ID }, WithServices));
   }
   fill({ name: "conversation.composer.dock", id: ID, order: 50 }, Hud);

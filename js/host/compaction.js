@@ -2,7 +2,7 @@
 
 import { KeeperError } from '../bridge.js'
 import { eventAt, loadedAgent, messageAt, serviceFor, unwrapped } from './access.js'
-import { resultOf, textBlocks } from './messages.js'
+import { hostUsage, resultOf, textBlocks } from './messages.js'
 import { EngineGrip, repeatMessages } from './reach.js'
 
 /** @import { Bridge, Port } from '../bridge.js' */
@@ -212,9 +212,7 @@ function required(value) {
  * @returns {SummaryResult}
  */
 function summaryResult({ text, route, usage }) {
-  const counted = usage && {
-    usage: { inputTokens: usage.input, outputTokens: usage.output, cacheReadTokens: usage.cached },
-  }
+  const counted = usage && { usage: hostUsage(usage) }
   return { summary: textBlocks(text), ...route, ...counted }
 }
 

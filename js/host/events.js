@@ -79,7 +79,15 @@ function readableFacts(event, header, locate) {
 function factsOf({ type, data, surfaceOp }, header, locate) {
   switch (type) {
     case 'assistant/chunk':
-      return chunkFacts(data.chunk)
+      return data.chunk?.type === 'usage'
+        ? [{ kind: 'counted', usage: neutralUsage(data.chunk.usage) }]
+        : chunkFacts(data.chunk)
+    case 'assistant/attempt': {
+      const counted = data.stream?.findLast((/** @type {{ chunk?: Chunk }} */ record) => record.chunk?.usage)
+      return counted ? [{ kind: 'attempt', usage: neutralUsage(counted.chunk.usage) }] : []
+    }
+    case 'compaction/summary':
+      return data.usage ? [{ kind: 'summarised', route: routeOf(data), usage: neutralUsage(data.usage) }] : []
     case 'assistant/message':
       return [
         ...(data.stream ?? []).flatMap((/** @type {{ chunk?: Chunk }} */ record) => chunkFacts(record.chunk)),
@@ -100,7 +108,7 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
       return [
         {
           kind: 'request',
-          route: { provider: asText(config.provider), model: asText(config.model) },
+          route: routeOf(config),
           maxTokens: count(config.maxTokens) || undefined,
           reasoningEffort: asText(config.reasoningEffort) || undefined,
           systemBytes: Buffer.byteLength(asText(system)),
@@ -157,6 +165,11 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
       return surfaceOp ? [{ kind: 'system', text: textOf(data.message?.content) }] : []
     }
   }
+}
+
+/** @param {Record<string, unknown>} source */
+function routeOf({ provider, model }) {
+  return { provider: asText(provider), model: asText(model) }
 }
 
 /**

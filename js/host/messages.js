@@ -159,12 +159,27 @@ export function noticeMessage({ text, summary }, header) {
 }
 
 /**
+ * @param {Usage} usage
+ * @returns {TokenUsage}
+ */
+export function hostUsage({ input, written = 0, cached, output }) {
+  return {
+    inputTokens: input - written,
+    outputTokens: output,
+    cacheReadTokens: cached,
+    ...(written > 0 && { cacheWriteTokens: written }),
+  }
+}
+
+/**
  * @param {TokenUsage} usage
  * @returns {Usage}
  */
 export function neutralUsage({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }) {
+  const written = count(cacheWriteTokens)
   return {
-    input: count(inputTokens) + count(cacheWriteTokens),
+    input: count(inputTokens) + written,
+    ...(written > 0 && { written }),
     cached: count(cacheReadTokens),
     output: count(outputTokens),
   }

@@ -4,6 +4,7 @@ import { KeeperError } from '../bridge.js'
 import { eventAt } from './access.js'
 import { entriesOf, neutralHeader } from './events.js'
 import { locateAttachment } from './files.js'
+import { listingOf } from './prices.js'
 
 /** @import { Agent, Context, Event, Session, SessionHeader } from './dsh.js' */
 /** @import { EngineState, Entry, LogPage, News } from '../protocol/types.js' */
@@ -118,6 +119,7 @@ function pageOf(ctx, log, from) {
   let next = Math.min(from, log.length)
   for (let chars = 0; next < log.length && chars < PAGE_CHARS && next - from < PAGE_EVENTS; next++) {
     for (const entry of entriesOf(log.at(next), log.header, block => locateAttachment(ctx, block))) {
+      if ('route' in entry) entry.listing = listingOf(ctx, entry.route)
       entries.push(entry)
       chars += sizeOf(entry)
     }

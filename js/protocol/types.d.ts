@@ -16,6 +16,46 @@ export type Ability = "children" | "messageChild" | "resumeAgent" | "quietResume
 
 export type Access = "read" | "edit" | "write";
 
+export type Advice = {
+/**
+ * The command that makes the cut which the figures are for.
+ */
+command: string,
+/**
+ * For the status line.
+ */
+headline: string, explanation: string,
+/**
+ * Whose prices were used.
+ */
+basis: string, strategy: Strategy,
+/**
+ * The next prompt, without the cut and with it.
+ */
+before: Measured, after: Measured, paybackSteps: number,
+/**
+ * How many steps `amounts.saved` is for.
+ */
+steps: number,
+/**
+ * `None` when only the ratios of the prices are known.
+ */
+amounts: Amounts | null, };
+
+export type Amounts = {
+/**
+ * The summary, and sending the new window once with no cache.
+ */
+cost: Money,
+/**
+ * What each later step costs less.
+ */
+perStep: Money,
+/**
+ * With the cost taken off.
+ */
+saved: Money, };
+
 /**
  * A result as it crosses the bridge, in either direction.
  */
@@ -103,6 +143,20 @@ export type Completion = { session: string, route: Route, maxTokens: Measured,
  */
 through: number | null, prompt: string, };
 
+export type Cost = {
+/**
+ * In the order of first use.
+ */
+models: Array<ModelCost>,
+/**
+ * Of the models that have prices. `None` if none has.
+ */
+total: Money | null,
+/**
+ * The total in words, which say how far it is the bill.
+ */
+headline: string | null, };
+
 /**
  * What the host says of a cut that it wrote.
  */
@@ -125,7 +179,7 @@ evictions: Array<number>,
 /**
  * Over the whole session, from 0 to 1. `None` when the provider reported no usage.
  */
-cacheHitRate: number | null,
+cacheHitRate: number | null, cost: Cost,
 /**
  * Largest first.
  */
@@ -157,7 +211,7 @@ replaces?: [number, number], } & ({ "kind": "message" } & Message | { "kind": "s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
 /**
  * Whether the user, or a parent, stopped it.
  */
@@ -174,7 +228,7 @@ export type Fact = { "kind": "message" } & Message | { "kind": "system", text: s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
 /**
  * Whether the user, or a parent, stopped it.
  */
@@ -336,6 +390,19 @@ export type Limits = { remind: Measured, evict: Measured, cut: Measured,
  */
 usable: Measured, };
 
+/**
+ * What the host knows of a route's prices.
+ */
+export type Listing = {
+/**
+ * In dollars, with 0 for a price that the host lacks.
+ */
+tiers: Array<Rates>,
+/**
+ * Whether the route was given a server address in place of its provider's.
+ */
+redirected: boolean, };
+
 export type Live = { running: boolean, engine: EngineState, };
 
 export type Locale = "en" | "zh";
@@ -369,6 +436,22 @@ export type Model = { window: Measured | null,
  * The output allowance of a request.
  */
 maxTokens: Measured | null, };
+
+export type ModelCost = { route: Route,
+/**
+ * Those with counts, summaries included.
+ */
+requests: number, summaries: number,
+/**
+ * Requests that came with no counts.
+ */
+uncounted: number, usage: Usage, cost: Money | null, source: PriceSource | null, basis: string, };
+
+export type Money = { amount: number,
+/**
+ * Rounded, with its currency's sign.
+ */
+text: string, };
 
 /**
  * The page that follows our last read, sent with a step to spare it a call.
@@ -462,6 +545,11 @@ size: number | null,
 holders: Array<string>, };
 
 /**
+ * Who gave a model's prices.
+ */
+export type PriceSource = "setting" | "host" | "deepseek";
+
+/**
  * What decides which tools a session has and what they may do.
  */
 export type Profile = { agentPreset: string | null,
@@ -500,6 +588,19 @@ export type Queue = "next-turn" | "next-step";
 export type Queued = { seq: number, id: string, };
 
 /**
+ * The prices of a million tokens.
+ */
+export type Rates = {
+/**
+ * They hold for a prompt that is larger than this.
+ */
+above: Measured, hit: number, miss: number,
+/**
+ * For a miss that is put in the cache.
+ */
+write: number, output: number, };
+
+/**
  * How a child was reached.
  */
 export type Reach = "live" | "quiet" | "woken";
@@ -533,7 +634,7 @@ export type RequestHeader = { route: Route, maxTokens?: Measured, reasoningEffor
 /**
  * The system prompt, where it is not a message.
  */
-systemBytes: number, schemaBytes: number, };
+systemBytes: number, schemaBytes: number, listing?: Listing, };
 
 /**
  * New text for a tool result that is in the window.
@@ -646,7 +747,11 @@ rungs: Limits | null,
 /**
  * What the ladder does next. `None` without `rungs`.
  */
-forecast: Forecast | null, strategy: Strategy,
+forecast: Forecast | null,
+/**
+ * A cut that would soon pay for itself, until the user takes it or turns it down.
+ */
+saving: Advice | null, strategy: Strategy,
 /**
  * Counts from 0, and goes up at each cut.
  */
@@ -799,7 +904,11 @@ export type Usage = {
 /**
  * The part of the prompt that missed the cache.
  */
-input: Measured, cached: Measured, output: Measured, };
+input: Measured,
+/**
+ * The part of `input` that was put in the cache, where the provider counts that apart.
+ */
+written?: Measured, cached: Measured, output: Measured, };
 
 /**
  * What a result says that the user decided.

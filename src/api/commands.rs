@@ -56,6 +56,8 @@ async fn ctx(engine: &Engine, session: &Session, input: &str, command_id: Option
             Reply::Cancelled(waits::cancel(engine, session, Some(name).filter(|name| !name.is_empty())).await?)
         }
         CtxCommand::Withdraw(message) => Reply::Withdrawn(waits::withdraw(session, message)?),
+        // The host's record of the command is all that it takes.
+        CtxCommand::Dismiss => Reply::Dismissed,
         CtxCommand::Pin(words) => pin(&session.transcript(), words)?,
         CtxCommand::Unpin(number) => unpin(&session.transcript(), number)?,
     })

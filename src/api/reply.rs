@@ -27,6 +27,7 @@ pub enum Reply {
     Cancelled(Cancelled),
     /// The texts of the held messages.
     Withdrawn(Vec<String>),
+    Dismissed,
     Pinned,
     PinnedAlready {
         number: usize,

@@ -42,6 +42,8 @@ pub enum CtxCommand<'a> {
     /// Brings what a pointer names back into the window.
     Recall(&'a str),
     Doctor,
+    /// Turns down the offer of a saving, until the next window.
+    Dismiss,
 }
 
 impl<'a> CtxCommand<'a> {
@@ -63,6 +65,7 @@ impl<'a> CtxCommand<'a> {
             ("notes" | "pins", "") => Self::Notes,
             ("search", query) => Self::Search(query),
             ("recall", pointer) => Self::Recall(pointer),
+            ("dismiss", "") => Self::Dismiss,
             ("doctor", "") => Self::Doctor,
             _ => return Err(Code::Invalid.because(Phrase::NotUnderstood(input.into()))),
         })

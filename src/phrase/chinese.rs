@@ -3,7 +3,7 @@
 use super::{Ability, Feature, Phrase, Wanted};
 use crate::text::line;
 
-const CTX_USAGE: &str = "用法：/ctx [compact [重点] | rollover [目标] | cancel [子代理] | withdraw | pin <内容> | unpin <编号> | notes | search <内容> | recall <指针> | doctor]";
+const CTX_USAGE: &str = "用法：/ctx [compact [重点] | rollover [目标] | cancel [子代理] | withdraw | dismiss | pin <内容> | unpin <编号> | notes | search <内容> | recall <指针> | doctor]";
 const HANDOFF_USAGE: &str =
     "用法：/handoff [--preview] [目标]。--summary 附上新的摘要；把 --stop 写在最前面，则停止本会话。";
 const WORD_CHARS: usize = 40;
@@ -17,6 +17,7 @@ impl Phrase {
             Self::Sentences(all) => all.iter().map(Self::chinese).collect::<Vec<_>>().join(" ").replace("。 ", "。"),
             Self::Port(phrase) => phrase.chinese().into(),
             Self::History(phrase) => phrase.chinese(),
+            Self::Money(phrase) => phrase.chinese(),
 
             Self::Cancelled => "已取消。".into(),
             Self::Unloaded => "插件已卸载。".into(),
@@ -149,7 +150,7 @@ impl Wanted {
             Self::Text(chars) => format!("不超过 {chars} 个字符的文本"),
             Self::Tools => "工具名称的列表，如 [read, grep]".into(),
             Self::Route => "含 provider 和 model 的映射".into(),
-            Self::Prices => " hit、miss 和 output 到非负数的映射".into(),
+            Self::Prices => " hit、miss 和 output 到非负数的映射，三项齐全时可再加 currency（USD 或 CNY）".into(),
             Self::Policies => "一个列表，每项都写明 provider 和 model".into(),
         }
     }

@@ -4,17 +4,19 @@
 mod chinese;
 mod history;
 mod locale;
+mod money;
 mod port;
 
 use serde::{Serialize, Serializer};
 
 pub use history::HistoryPhrase;
 pub use locale::Locale;
+pub use money::{MoneyPhrase, PriceSource};
 pub use port::PortPhrase;
 
 use crate::text::{Estimated, line};
 
-const CTX_USAGE: &str = "Usage: /ctx [compact [focus] | rollover [goal] | cancel [subagent] | withdraw | pin <text> | unpin <n> | notes | search <text> | recall <pointer> | doctor]";
+const CTX_USAGE: &str = "Usage: /ctx [compact [focus] | rollover [goal] | cancel [subagent] | withdraw | dismiss | pin <text> | unpin <n> | notes | search <text> | recall <pointer> | doctor]";
 const HANDOFF_USAGE: &str =
     "Usage: /handoff [--preview] [goal]. --summary adds a fresh summary, and --stop, given first, stops this session.";
 
@@ -133,6 +135,8 @@ pub enum Phrase {
 
     #[error("{0}")]
     History(HistoryPhrase),
+    #[error("{0}")]
+    Money(MoneyPhrase),
 
     // Subagents.
     #[error("A subagent's id or label is needed.")]
@@ -328,7 +332,7 @@ pub enum Wanted {
     Tools,
     #[error("a mapping of provider and model")]
     Route,
-    #[error("a mapping of hit, miss and output to numbers from 0 up")]
+    #[error("a mapping of hit, miss and output to numbers from 0 up, or of all three and a currency, USD or CNY")]
     Prices,
     #[error("a list of entries that each name a provider and a model")]
     Policies,

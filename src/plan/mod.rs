@@ -10,9 +10,11 @@ mod paging;
 mod planner;
 pub mod restate;
 mod result_room;
+mod saving;
 mod state;
 mod step;
 pub mod summary;
+pub mod tariff;
 mod wakes;
 
 use serde::{Deserialize, Serialize};
@@ -22,8 +24,10 @@ pub use forecast::Forecast;
 pub use health::{Health, HealthLine, Shrinking};
 pub use limits::{Limits, Room};
 pub use result_room::ResultRoom;
+pub use saving::{Amounts, Saving};
 pub use state::{Failure, LadderState, Trouble};
 pub use step::Step;
+pub use tariff::{Money, Tariff};
 pub use wakes::{Pool, Wakes};
 
 use crate::format::Seq;

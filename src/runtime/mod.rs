@@ -1,5 +1,6 @@
 //! Carrying out what the core decides: sessions, waits, files and calls to the host.
 
+pub mod advice;
 mod clock;
 pub mod doctor;
 mod engine;

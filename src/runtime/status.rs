@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::advice::Advice;
 use super::doctor;
 use super::session::{Children, Session, Summarizing};
 use crate::format::checkpoint::CheckpointKind;
@@ -12,8 +13,6 @@ use crate::text::{self, Estimated, Measured};
 use crate::transcript::{Author, Queued, Tiers, Transcript};
 
 const HELD_CHARS: usize = 2000;
-/// The host sends these again once a cut has removed them.
-const RETURNING: [Author; 3] = [Author::Runtime, Author::Instructions, Author::Skills];
 
 /// A message of the user's that has left the host's queue and has not reached the model.
 #[derive(Serialize)]
@@ -35,6 +34,8 @@ pub struct Status {
     pub rungs: Option<Limits>,
     /// What the ladder does next. `None` without `rungs`.
     pub forecast: Option<Forecast>,
+    /// A cut that would soon pay for itself, until the user takes it or turns it down.
+    pub saving: Option<Advice>,
     pub strategy: Strategy,
     /// Counts from 0, and goes up at each cut.
     pub window_index: usize,
@@ -70,6 +71,9 @@ impl Status {
         let failure = state.failure().cloned().or_else(|| logged_failure(&transcript));
         let forecast = rungs.map(|rungs| Forecast::of(&transcript, settings, state, rungs, coming));
         let is_blocked = summarizing.is_some_and(|summarizing| !summarizing.ahead);
+        let is_calm = matches!(forecast, None | Some(Forecast::CutLater | Forecast::EvictionOrCutLater));
+        let compacting = session.children().read(Children::compacting);
+        let may_advise = is_calm && summarizing.is_none() && !queued && compacting == 0;
         let mut problems = doctor::examine(settings, Some(&transcript));
         problems.retain(|finding| finding.level == Level::Warn);
         Self {
@@ -77,13 +81,14 @@ impl Status {
             window: transcript.model().window,
             rungs,
             forecast,
+            saving: if may_advise { Advice::of(settings, &transcript) } else { None },
             strategy: settings.policy(transcript.route()).strategy,
             window_index: transcript.window().index,
             tiers: transcript.tiers(),
             summarizing,
             waiting: forecast == Some(Forecast::CutNow) && !transcript.is_running() && !is_blocked,
             queued,
-            compacting: session.children().read(Children::compacting),
+            compacting,
             running: transcript.is_running(),
             held: held_messages(&transcript, is_blocked),
             predecessor: transcript.ledger().predecessor().map(String::from),
@@ -94,6 +99,9 @@ impl Status {
     }
 
     pub fn translate(&mut self, locale: Locale) {
+        if let Some(advice) = &mut self.saving {
+            advice.translate(locale);
+        }
         if let Some(failure) = &mut self.failure {
             failure.cause.translate(locale);
         }
@@ -112,7 +120,7 @@ fn coming_tokens(transcript: &Transcript) -> Estimated {
     }
     let is_gone = |author: &Author| transcript.surface().iter().all(|item| item.author() != Some(*author));
     let latest = |author: Author| transcript.items().iter().rfind(|item| item.author() == Some(author));
-    held + RETURNING.into_iter().filter(is_gone).filter_map(latest).map(|item| item.tokens).sum()
+    held + Author::RETURNING.into_iter().filter(is_gone).filter_map(latest).map(|item| item.tokens).sum()
 }
 
 /// A message is claimed for a moment before every step, which is worth showing only while a summary holds the step up.

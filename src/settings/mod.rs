@@ -19,7 +19,7 @@ pub use finding::{Finding, FindingKind, Level};
 pub use offer::Offer;
 pub use project::Project;
 pub use survey::{RIVAL_TOOLS, SERVICE, Survey};
-pub use values::{ECONOMY_BUDGET, Language, Policy, Prices, ResumeMode, Route, Strategy, Values};
+pub use values::{Currency, ECONOMY_BUDGET, Language, Policy, Prices, ResumeMode, Route, Strategy, Values};
 
 use crate::error::{Code, Result};
 use crate::format::files::SETTINGS_FILE;

@@ -9,6 +9,7 @@ use crate::text;
 pub const MAX_TOKENS: u64 = 100_000_000;
 const MAX_TEXT_CHARS: usize = 4000;
 const LEAST_BUDGET: u64 = 4000;
+const PRICE_KEYS: [&str; 3] = ["hit", "miss", "output"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
@@ -55,7 +56,7 @@ impl Rule {
             Self::Text => value.as_str().is_some_and(|words| !text::is_longer_than(words, MAX_TEXT_CHARS)),
             Self::List => value.as_array().is_some_and(|names| names.iter().all(Value::is_string)),
             Self::Route => has_only(value, &["provider", "model"], |name| name.is_string() || name.is_null()),
-            Self::Prices => has_only(value, &["hit", "miss", "output"], is_price),
+            Self::Prices => has_only(value, &PRICE_KEYS, is_price) || is_price_list(value),
             Self::Policies => value.as_array().is_some_and(|entries| entries.iter().all(names_a_route)),
             Self::Unused => true,
         }
@@ -83,6 +84,13 @@ fn has_only(value: &Value, keys: &[&str], is_good: fn(&Value) -> bool) -> bool {
 
 fn is_price(value: &Value) -> bool {
     value.as_f64().is_some_and(|price| price >= 0.0)
+}
+
+/// With a currency no price may be left to its default, which is only a ratio.
+fn is_price_list(value: &Value) -> bool {
+    let has_currency = serde_json::from_value::<super::Currency>(value["currency"].clone()).is_ok();
+    let has_no_more = value.as_object().is_some_and(|fields| fields.len() == PRICE_KEYS.len() + 1);
+    has_currency && has_no_more && PRICE_KEYS.iter().all(|key| is_price(&value[key]))
 }
 
 fn names_a_route(entry: &Value) -> bool {

@@ -45,18 +45,36 @@ pub enum Language {
     Zh,
 }
 
-/// Relative prices of a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Currency {
+    Usd,
+    Cny,
+}
+
+impl Currency {
+    pub fn sign(self) -> char {
+        match self {
+            Self::Usd => '$',
+            Self::Cny => '¥',
+        }
+    }
+}
+
+/// Relative prices of a token, or with a currency the prices of a million tokens.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Prices {
     pub hit: f64,
     pub miss: f64,
     pub output: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub currency: Option<Currency>,
 }
 
 impl Default for Prices {
     fn default() -> Self {
-        Self { hit: 1.0, miss: 50.0, output: 200.0 }
+        Self { hit: 1.0, miss: 50.0, output: 200.0, currency: None }
     }
 }
 

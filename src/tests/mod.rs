@@ -15,6 +15,7 @@ mod long_sessions;
 mod protocol;
 mod reading;
 mod results;
+mod savings;
 mod spellings;
 mod summaries;
 mod support;

@@ -6,7 +6,7 @@ use super::ledger::Place;
 use super::turn::Stop;
 use super::{
     Author, Entry, Fact, Item, Kind, Ledger, LogPage, Message, Opening, RequestHeader, Setting, Splice, StopReason,
-    ToolResult, Transcript, Usage, Verdict, Window,
+    ToolResult, Transcript, Usage, Verdict, Window, Wishes,
 };
 use crate::format::checkpoint::Reading;
 use crate::format::{Ending, Seq, Topic, attachment};
@@ -27,7 +27,27 @@ impl Transcript {
         self.next = page.next;
         for entry in page.entries {
             self.typed.take(entry.seq, entry.time, &entry.fact);
+            self.count(&entry);
             self.apply(entry);
+        }
+    }
+
+    /// A fork has not paid for the requests that it inherited.
+    fn count(&mut self, Entry { seq, replaces, fact, .. }: &Entry) {
+        if let Fact::Request(RequestHeader { route, listing: Some(listing), .. })
+        | Fact::Summarised { route, listing: Some(listing), .. } = fact
+        {
+            self.spending.listed(route, listing.clone());
+        }
+        let is_paid_here = self.is_own(*seq) && replaces.is_none();
+        let Some(RequestHeader { route, .. }) = self.request.as_ref().filter(|_| is_paid_here) else { return };
+        match fact {
+            Fact::Counted { usage } => self.spending.streamed(*usage),
+            Fact::Reply { usage, .. } => self.spending.replied(route, *usage),
+            Fact::Attempt { usage } => self.spending.broke_off(route, Some(*usage)),
+            Fact::Finish { reason: StopReason::Error } | Fact::TurnEnd { .. } => self.spending.broke_off(route, None),
+            Fact::Summarised { route, usage, .. } => self.spending.summarised(route, *usage),
+            _ => {}
         }
     }
 
@@ -58,6 +78,7 @@ impl Transcript {
                 self.record(seq, |ledger, place| ledger.result(&result, verdict, place));
                 self.items.push(result);
             }
+            Fact::Counted { .. } | Fact::Attempt { .. } | Fact::Summarised { .. } => {}
             Fact::Renumbered => self.renumbered = true,
             Fact::CallBegun => self.turns.call_begun(),
             Fact::Finish { reason } => self.turns.stream_ended(&reason),
@@ -76,6 +97,7 @@ impl Transcript {
             Fact::Descriptor { continuable } if is_own => self.continuable = continuable,
             Fact::Inbox(_) | Fact::Descriptor { .. } => {}
             Fact::CommandRun { id, name, args } => {
+                self.wishes.command_began(&name, &args, self.meter.tokens());
                 self.inbox.command_began(&id, &name, &args);
                 self.record(seq, |ledger, place| ledger.command_began(id, &name, args, place));
             }
@@ -144,6 +166,7 @@ impl Transcript {
         let tokens_after = self.meter.tokens();
         let opening = Opening { seq: checkpoint.seq, kind: reading.kind, tokens_before, tokens_after };
         self.windows.push(self.window().next(reading.id.clone(), checkpoint.time, opening));
+        self.wishes = Wishes::default();
         self.tiers.cut(tokens_before, tokens_after);
         self.said.retain(|(_, subject)| !subject.is_empty());
         let through = self.item(through).map_or(through, |item| self.original(item).seq);

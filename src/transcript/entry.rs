@@ -7,11 +7,27 @@ use crate::format::{Objective, Seq, Todo};
 use crate::settings::Route;
 use crate::text::Measured;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, derive_more::AddAssign)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    derive_more::Add,
+    derive_more::AddAssign,
+    derive_more::Sum,
+)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Usage {
     /// The part of the prompt that missed the cache.
     pub input: Measured,
+    /// The part of `input` that was put in the cache, where the provider counts that apart.
+    #[serde(default)]
+    #[cfg_attr(test, ts(optional, as = "Option<_>"))]
+    pub written: Measured,
     pub cached: Measured,
     pub output: Measured,
 }
@@ -20,6 +36,29 @@ impl Usage {
     pub fn prompt(self) -> Measured {
         self.input + self.cached
     }
+}
+
+/// The prices of a million tokens.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Rates {
+    /// They hold for a prompt that is larger than this.
+    pub above: Measured,
+    pub hit: f64,
+    pub miss: f64,
+    /// For a miss that is put in the cache.
+    pub write: f64,
+    pub output: f64,
+}
+
+/// What the host knows of a route's prices.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Listing {
+    /// In dollars, with 0 for a price that the host lacks.
+    pub tiers: Vec<Rates>,
+    /// Whether the route was given a server address in place of its provider's.
+    pub redirected: bool,
 }
 
 /// Who wrote a message in the user role.
@@ -40,6 +79,11 @@ pub enum Author {
     /// The host, saying that a subagent has stopped.
     Settled,
     Other,
+}
+
+impl Author {
+    /// The host sends their messages again once a cut has removed them.
+    pub const RETURNING: [Self; 3] = [Self::Runtime, Self::Instructions, Self::Skills];
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -99,6 +143,7 @@ pub struct RequestHeader {
     /// The system prompt, where it is not a message.
     pub system_bytes: usize,
     pub schema_bytes: usize,
+    pub listing: Option<Listing>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -164,6 +209,21 @@ pub enum Fact {
         verdict: Option<Verdict>,
     },
     CallBegun,
+    /// The provider's counts, in a log that has them before the reply.
+    Counted {
+        usage: Usage,
+    },
+    /// A request that failed or was stopped, and left no reply.
+    Attempt {
+        usage: Usage,
+    },
+    /// The requests that a checkpoint's summary took.
+    Summarised {
+        route: Route,
+        usage: Usage,
+        #[cfg_attr(test, ts(optional))]
+        listing: Option<Listing>,
+    },
     /// The host made this event up when it migrated the log, and gave every event a new seq.
     Renumbered,
     Finish {

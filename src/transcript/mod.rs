@@ -11,11 +11,13 @@ mod meter;
 mod notes;
 mod pins;
 mod pointers;
+mod spending;
 mod surface;
 mod tiers;
 mod turn;
 mod typed;
 mod windows;
+mod wishes;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -29,12 +31,14 @@ pub use ledger::{Beat, Ledger, Point, SeenFile, Touch};
 pub use meter::{Meter, Prompt};
 pub use notes::{Moment, NoteReply, Notes};
 pub use pins::Pins;
+pub use spending::{Account, Spending};
 pub use surface::Surface;
 use tiers::TierCounter;
 pub use tiers::{Tally, Tiers};
 pub use turn::{Stop, Turns};
 pub use typed::Typed;
 pub use windows::{Opening, Window};
+pub use wishes::Wishes;
 
 use crate::error::{Code, Result};
 use crate::format::{Seq, Topic};
@@ -56,12 +60,14 @@ pub struct Transcript {
     request: Option<RequestHeader>,
     context_window: Option<Measured>,
     meter: Meter,
+    spending: Spending,
     ledger: Ledger,
     inbox: Inbox,
     tiers: TierCounter,
     turns: Turns,
     typed: Typed,
     windows: Vec<Window>,
+    wishes: Wishes,
     continuable: bool,
     /// Whether the host has migrated the log from an older format, which moved its events.
     renumbered: bool,
@@ -102,6 +108,14 @@ impl Transcript {
 
     pub fn meter(&self) -> &Meter {
         &self.meter
+    }
+
+    pub fn spending(&self) -> &Spending {
+        &self.spending
+    }
+
+    pub fn wishes(&self) -> Wishes {
+        self.wishes
     }
 
     pub fn ledger(&self) -> &Ledger {

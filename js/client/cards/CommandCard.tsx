@@ -6,6 +6,7 @@ import type { CommandResult, SessionProps } from '../host/types.js'
 import { Highlighted } from '../parts/Highlighted.js'
 import { Icon } from '../parts/Icon.js'
 import { Parts } from '../parts/Parts.js'
+import { DISMISS, Saving } from '../parts/Saving.js'
 import { type Translate, useAnswer, useServices, useView } from '../services.js'
 import { parseOutput } from './output.js'
 import { isFailure, Receipts, verdict } from './Receipts.js'
@@ -24,6 +25,7 @@ type CardProps = SessionProps & { node: Command }
 const SUBAGENT_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/
 const SUCCESSOR_ID = /\bsession-[\da-f-]{36}\b/
 const PREVIEW = /^\s*(--\w+\s+)*--preview(\s|$)|--preview(\s+--\w+)*\s*$/
+const STATUS = /^\s*(status\s*)?$/i
 const DOCUMENT = /^\s*(--stop\s+)?--document\s/
 
 /** A command's row in the chat, open from the start, with its output as tables. */
@@ -73,8 +75,9 @@ function stateOf(
     : { dot: 'ongoing', word: t('command.running') }
 }
 
-function Output({ node: { name, args, outcome }, output, useSessions }: CardProps & { output: string }) {
+function Output({ sessionId, node: { name, args, outcome }, output, useSessions }: CardProps & { output: string }) {
   const { t } = useServices()
+  if (name === 'ctx' && STATUS.test(args ?? '')) return <StatusOutput sessionId={sessionId} output={output} />
   if (name !== 'handoff')
     return (
       <Tables output={output} query={name === 'ctx' ? /^\s*search\s+(.+)/i.exec(args ?? '')?.[1]?.trim() : undefined} />
@@ -86,6 +89,20 @@ function Output({ node: { name, args, outcome }, output, useSessions }: CardProp
     <>
       <p className="ck-prose">{output}</p>
       {successor && <SessionLink id={successor} label={t('lineage.successor')} useSessions={useSessions} />}
+    </>
+  )
+}
+
+/** While a saving is on offer, the paragraph that told of one has the current figures and the buttons. */
+function StatusOutput({ sessionId, output }: { sessionId: string; output: string }) {
+  const advice = useView(sessionId, { detail: false }).status?.saving
+  const [head = '', offer = '', ...tables] = output.split('\n\n')
+  if (!advice || !offer.includes(DISMISS)) return <Tables output={output} query={undefined} />
+  return (
+    <>
+      <p className="ck-prose">{head}</p>
+      <Saving sessionId={sessionId} advice={advice} />
+      <Tables output={tables.join('\n\n')} query={undefined} />
     </>
   )
 }

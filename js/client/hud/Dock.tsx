@@ -8,6 +8,7 @@ import { ActionButton, Outcome, useAction } from '../parts/action.js'
 import { Activity } from '../parts/Activity.js'
 import { CancelButton, isCancellable } from '../parts/CancelButton.js'
 import { LoggedDocument } from '../parts/PartsDialog.js'
+import { SavingButtons, SavingHeadline } from '../parts/Saving.js'
 import { useServices, useView } from '../services.js'
 import { Trouble } from './Trouble.js'
 
@@ -35,11 +36,13 @@ function SessionDock(props: SessionProps) {
 /** Shown only in a narrow window, whose status line has no room for these. */
 function Alerts({ sessionId, status }: { sessionId: string; status: Status }) {
   const isWaiting = isCancellable(status)
-  if (!isWaiting && !status.failure && status.problems.length === 0) return null
+  if (!isWaiting && !status.saving && !status.failure && status.problems.length === 0) return null
   return (
     <div className="ck-alerts">
       {isWaiting && <Activity status={status} />}
       {isWaiting && <CancelButton className="ck-link" variant="ghost" target={{ sessionId }} />}
+      {status.saving && <SavingHeadline advice={status.saving} />}
+      {status.saving && <SavingButtons sessionId={sessionId} advice={status.saving} asLinks />}
       <Trouble status={status} />
     </div>
   )

@@ -7,6 +7,7 @@ import { Gauge } from '../parts/Gauge.js'
 import { Icon } from '../parts/Icon.js'
 import { levelOf, Meter } from '../parts/Meter.js'
 import { Popover } from '../parts/Popover.js'
+import { Saving, SavingButtons, SavingHeadline } from '../parts/Saving.js'
 import { Unreachable } from '../parts/trouble.js'
 import { useServices, useView } from '../services.js'
 import { Flag, Trouble } from './Trouble.js'
@@ -16,6 +17,7 @@ export function Hud({ sessionId }: SessionProps) {
   const { t, feed } = useServices()
   const { status, error } = useView(sessionId, { detail: false })
   const percent = status && percentOf(status)
+  const advice = status?.saving
   const [open, setOpen] = useState(false)
 
   return (
@@ -24,15 +26,17 @@ export function Hud({ sessionId }: SessionProps) {
         <span className="ck-hud-name">{t('context')}</span>
         <Meter percent={percent} status={status} />
         {percent !== undefined && <b data-level={levelOf(status)}>{percent}%</b>}
-        {status && <Activity status={status} />}
+        {advice ? <SavingHeadline advice={advice} /> : status && <Activity status={status} />}
         {status && <Trouble status={status} />}
         {error !== undefined && <Flag state="warning" text={t('unreachable')} />}
         <Icon name="chevron" size={12} />
       </button>
       {status && isCancellable(status) && <CancelButton className="ck-link" variant="ghost" target={{ sessionId }} />}
+      {advice && <SavingButtons sessionId={sessionId} advice={advice} asLinks />}
       {open && (
         <section className="ck-floating ck-hud-panel" aria-label={t('hud.panel')}>
           {status && <Gauge status={status} />}
+          {advice && <Saving sessionId={sessionId} advice={advice} />}
           {error !== undefined && <Unreachable error={error} onRetry={() => feed.restart()} />}
           {!status && error === undefined && <p className="ck-hint">{t('loading')}</p>}
         </section>

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { takesCommands } from '../host/sessions.js'
 import type { SessionProps } from '../host/types.js'
 import { Gauge } from '../parts/Gauge.js'
+import { Saving } from '../parts/Saving.js'
 import { Unreachable } from '../parts/trouble.js'
 import { useServices, useView } from '../services.js'
 import { Checkpoints } from './Checkpoints.js'
@@ -10,6 +11,7 @@ import { History } from './History.js'
 import { Notes } from './Notes.js'
 import { Pins } from './Pins.js'
 import { PromptChart } from './PromptChart.js'
+import { SessionCost } from './SessionCost.js'
 import { Subagents } from './Subagents.js'
 import { type Original, Viewer } from './Viewer.js'
 import { WindowItems } from './WindowItems.js'
@@ -28,6 +30,7 @@ export function ContextTab({ sessionId, useSessions }: SessionProps) {
         {status && (
           <section className="ck-section" aria-label={t('tab.overview')}>
             <Gauge status={status} />
+            {status.saving && <Saving sessionId={sessionId} advice={status.saving} />}
             {steerable ? (
               <CutActions sessionId={sessionId} status={status} />
             ) : (
@@ -38,6 +41,7 @@ export function ContextTab({ sessionId, useSessions }: SessionProps) {
         {status && detail && (
           <>
             <PromptChart detail={detail} cutLine={status.rungs?.cut} />
+            <SessionCost cost={detail.cost} hasSubagents={detail.subagents.length > 0} />
             <div className="ck-columns">
               <WindowItems items={detail.items} onView={view} />
               <div className="ck-column">

@@ -4,8 +4,9 @@ use super::table::table;
 use crate::api::views::ItemSize;
 use crate::format::checkpoint::CheckpointKind;
 use crate::format::{Note, Pin};
-use crate::phrase::{Locale, Phrase};
+use crate::phrase::{Locale, MoneyPhrase, Phrase};
 use crate::plan::{Forecast, Limits};
+use crate::runtime::advice::Advice;
 use crate::runtime::ladder::CutReply;
 use crate::runtime::status::{HeldMessage, Status};
 use crate::runtime::waits::Cancelled;
@@ -23,7 +24,15 @@ pub fn status(status: &Status, largest: &[ItemSize], locale: Locale) -> String {
     lines.extend(status.problems.iter().map(|finding| finding.text.text(locale)));
     let header = locale.pick(["Tokens", "Role", "Seq", "Largest items"], ["token 数", "来源", "序号", "最大的几项"]);
     let items = table(header, largest.iter().map(|item| item_row(item, locale)));
-    [lines.join("\n"), tiers(status.tiers, locale), items].join("\n\n")
+    let mut paragraphs = vec![lines.join("\n")];
+    paragraphs.extend(status.saving.iter().map(|advice| saving(advice, locale)));
+    paragraphs.extend([tiers(status.tiers, locale), items]);
+    paragraphs.join("\n\n")
+}
+
+fn saving(advice: &Advice, locale: Locale) -> String {
+    let choice = MoneyPhrase::TakeOrDismiss(advice.command).into();
+    [&advice.explanation, &advice.basis, &choice].map(|phrase| phrase.text(locale)).join("\n")
 }
 
 fn item_row(item: &ItemSize, locale: Locale) -> [String; 4] {

@@ -13,7 +13,7 @@ pub use subagents::receipt_line;
 use super::Reply;
 use crate::error::Result;
 use crate::format::command::Command;
-use crate::phrase::Locale;
+use crate::phrase::{Locale, MoneyPhrase, Phrase};
 use crate::settings::Language;
 use crate::text;
 
@@ -69,6 +69,7 @@ pub fn text(reply: &Reply, locale: Locale) -> String {
             let heading = locale.pick("Withdrawn. The model will not get:", "已撤回，模型不会收到：");
             format!("{heading}\n{}", texts.join("\n"))
         }
+        Reply::Dismissed => Phrase::from(MoneyPhrase::Dismissed).text(locale),
         Reply::Pinned => String::from(locale.pick(
             "Pinned. The model gets it with its next request, and again after every cut. /ctx notes lists the pins.",
             "已固定。模型会在下次请求时收到，每次压缩后也会再次收到。/ctx notes 可以列出全部固定内容。",

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::cost::Cost;
 use crate::format::{Note, Pin, Seq};
 use crate::phrase::Locale;
 use crate::runtime::Engine;
@@ -48,6 +49,7 @@ pub struct Detail {
     evictions: Vec<Seq>,
     /// Over the whole session, from 0 to 1. `None` when the provider reported no usage.
     cache_hit_rate: Option<f64>,
+    cost: Cost,
     /// Largest first.
     items: Vec<ItemSize>,
     /// Oldest first.
@@ -67,6 +69,7 @@ impl Detail {
             prompts: thinned(transcript.meter().prompts()),
             evictions: evictions(&transcript),
             cache_hit_rate: (counted.prompt() > Measured::ZERO).then(|| counted.cached.part_of(counted.prompt())),
+            cost: Cost::of(&engine.settings(), &transcript),
             items: largest_items(&transcript, ITEMS),
             checkpoints: transcript.windows().iter().filter_map(CheckpointRow::of).collect(),
             pins: transcript.ledger().pins().all().to_vec(),
@@ -76,6 +79,7 @@ impl Detail {
     }
 
     pub fn translate(&mut self, locale: Locale) {
+        self.cost.translate(locale);
         for receipt in self.subagents.iter_mut().filter_map(|subagent| subagent.receipt.as_mut()) {
             receipt.translate(locale);
         }

@@ -1,6 +1,7 @@
 //! What the browser may ask. No query changes a session: the page does that by running slash commands, so that the log
 //! records it. Any query may give the page's `locale`, for the words in its answer.
 
+mod cost;
 mod detail;
 mod documents;
 mod history;
