@@ -1,4 +1,4 @@
-// The only places where the plugin reaches into the host's objects. Three are overrides, which are undone on unload:
+// Where the plugin reaches into the host's objects, but for `prices.js`. Three are overrides, undone on unload:
 // a stock engine's `summarize` hook, its automatic triggers, and the delivery of a message to a child that we have open.
 // It also reads the subagent manager's records, and repeats messages of the host's after an overflow.
 

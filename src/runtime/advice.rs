@@ -5,7 +5,11 @@ use serde::Serialize;
 use crate::phrase::{Locale, MoneyPhrase, Phrase};
 use crate::plan::{Amounts, Saving, Tariff};
 use crate::settings::{Settings, Strategy};
+use crate::text::Measured;
 use crate::transcript::Transcript;
+
+/// The size after a cut is an estimate, and is told no closer than this.
+const ROUNDED_TO: usize = 1000;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -57,6 +61,7 @@ fn headline(saving: &Saving, tariff: &Tariff) -> MoneyPhrase {
 
 fn explanation(saving: &Saving) -> Phrase {
     let &Saving { before, after, payback_steps, steps, .. } = saving;
+    let after = Measured(after.0.next_multiple_of(ROUNDED_TO));
     let mut sentences = vec![MoneyPhrase::CutWould { before, after, payback_steps }];
     if let Some(Amounts { cost, per_step, saved }) = saving.amounts.clone() {
         sentences.push(MoneyPhrase::CostsAndSaves {

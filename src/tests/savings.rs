@@ -6,6 +6,7 @@ use super::support::{Log, TASK, described_call, texts};
 use crate::phrase::PriceSource;
 use crate::plan::tariff::planning_prices;
 use crate::plan::{Money, Saving, Tariff};
+use crate::runtime::advice::Advice;
 use crate::settings::{Currency, Route, Settings, Survey};
 use crate::text::Measured;
 use crate::transcript::{Transcript, Usage};
@@ -159,6 +160,19 @@ fn nothing_is_offered_where_the_button_would_not_work() {
 fn ratios_give_a_payback_and_no_amounts() {
     let saving = Case::flash(json!({ "prices": { "miss": 10 } })).grown(200_000).saving().unwrap();
     assert_eq!(saving.amounts, None);
+}
+
+#[test]
+fn the_status_line_has_an_amount_only_where_the_list_prices_are_the_routes_own() {
+    let told = |redirected: bool| {
+        let listing = json!({ "tiers": [], "redirected": redirected });
+        let case = Case::new(json!({}), "deepseek-account", "deepseek-v4-pro", listing).grown(150_000);
+        let advice = Advice::of(&case.settings, &case.log.transcript()).unwrap();
+        format!("{}. {}", advice.headline, advice.basis)
+    };
+    let (own, other) = (told(false), told(true));
+    assert!(own.starts_with("A cut saves $0.") && own.contains("By DeepSeek's peak list prices"), "{own}");
+    assert!(other.starts_with("A cut pays for itself in") && other.contains("Not your bill"), "{other}");
 }
 
 #[test]
