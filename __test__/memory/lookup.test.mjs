@@ -29,7 +29,11 @@ const shared = shareHost({ settings: { maxHistoryEvents: 6 } }, async host => {
   await succeed(host, id, '/ctx rollover')
   await host.restart()
   await host.until(ctx => Boolean(ctx.get('newWindows')))
-  assert.doesNotMatch(await nextPrompt(host, id), /Scheduler|batch-0/)
+  // The checkpoint quotes remarks and the starts of results, but the messages themselves are gone.
+  assert.doesNotMatch(await nextPrompt(host, id), /leap second|深处的一行/)
+  const { messages } = host.model.requestsOf(id, 'turn').at(-1).body
+  const steps = messages.filter(message => message.role === 'tool' || message.tool_calls?.length > 0)
+  assert.deepEqual(steps, [])
 })
 
 test('a query finds removed text in any case and script, in messages, reasoning, arguments, results and spilled output', async () => {

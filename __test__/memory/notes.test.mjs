@@ -167,7 +167,7 @@ test('a pin that the model knows only from a checkpoint is withdrawn aloud, and 
   assert.doesNotMatch(await nextPrompt(host, id), /Never push/)
 })
 
-test('pins changed while a step waits for its summary are announced at the step after', async () => {
+test('pins changed while a step waits for its summary are known by the step after', async () => {
   const { host } = shared
   const id = await workedSession(host, 'Port it.')
   const [busy, summary] = [hold(step(page('One.'))), hold()]
@@ -182,7 +182,10 @@ test('pins changed while a step waits for its summary are announced at the step 
   await succeed(host, id, '/ctx pin Use spaces.')
   summary.release()
   await host.quiet()
-  assert.match(host.model.lastPrompt(id), /<ck-unpinned number=1>\nUse tabs\.[^]*<ck-pin number=2>\nUse spaces\./)
+  const prompt = host.model.lastPrompt(id)
+  const lastWordOnTabs = prompt.match(/<ck-\w+ number=1>\nUse tabs\./g).at(-1)
+  assert.equal(lastWordOnTabs, '<ck-unpinned number=1>\nUse tabs.')
+  assert.equal(count(prompt, '<ck-pin number=2>\nUse spaces.'), 1)
 })
 
 test('only the user’s command pins, and a refused one pins nothing', async () => {

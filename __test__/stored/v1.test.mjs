@@ -109,9 +109,10 @@ for (const [name, facts] of Object.entries(sessions)) {
   })
 }
 
-test('/ctx gives the counts, the pins and the notes', async () => {
+test('/ctx gives the counts, the pins and the notes, in the stored language', async () => {
   const report = await succeed(work.id, '/ctx')
-  for (const row of [/Window 4\b/, /Fold\W+1\b/, /Spill\W+1\b/, /Evict\W+1\b/, /Cut\W+3\b/]) assert.match(report, row)
+  for (const row of [/^窗口 4：/, /^折叠 \| 1 /m, /^转存 \| 1 /m, /^清退 \| 1 /m, /^压缩 \| 3 /m])
+    assert.match(report, row)
   const listing = await succeed(work.id, '/ctx notes')
   assertHolds(listing, ['Never change the CSV export format.', '提交前先跑测试。', 'Halves round to even.'])
   assert.doesNotMatch(listing, /Commit after every module|A note that was deleted/)

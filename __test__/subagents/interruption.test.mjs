@@ -45,6 +45,11 @@ async function assertNothingHeld(host, { parent, done, open: [messaged, compacte
   assertOnCheckpoint(host, compacted, 'Task of second.')
 }
 
+/** The host writes its logs late, and it is the parent's that lists the children. */
+async function flush(host, ...ids) {
+  for (const id of ids) await host.run((ctx, _, loaded) => ctx.sessions.flush(ctx.agents.get(loaded).session), id)
+}
+
 /** The plugin registers its commands a moment after it loads. */
 function commandsReady(host, parent) {
   return host.until(
@@ -110,8 +115,7 @@ for (const [signal, exit] of [
   test(`${signal} in mid-summary ends the host, and leaves every log loadable and no lock held`, async () => {
     const { host } = shared
     const batch = await midSummary(host)
-    for (const child of batch.open)
-      await host.run((ctx, _, id) => ctx.sessions.flush(ctx.agents.get(id).session), child)
+    await flush(host, batch.parent, ...batch.open)
     assert.deepEqual(await host.stop(signal), exit)
     await host.start()
     for (const child of batch.open) assert.equal((await host.events(child, 'compaction/start')).length, 1)
@@ -126,7 +130,7 @@ test('a child that a crash left with an unread message is skipped, and keeps the
   await host.prompt(parent, 'Delegate it.')
   const { child } = await working(host, parent)
   await host.send(parent, child, 'An unread note.', { wait: false })
-  await host.run((ctx, _, id) => ctx.sessions.flush(ctx.agents.get(id).session), child)
+  await flush(host, parent, child)
   await host.stop('SIGKILL')
   await host.start()
   await commandsReady(host, parent)
