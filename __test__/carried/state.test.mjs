@@ -100,6 +100,10 @@ afterEachWay(
       assertInOrder(record, 'That does not show the task finished', 'Lint, then test', QUESTION)
       assert.doesNotMatch(record, /answered=|do not do it again/i)
     },
+    'no heading calls the earlier story done'({ record }, way) {
+      const headings = way === HANDOFF ? ['## Where things stand', '## What came before'] : []
+      assert.deepEqual(record.match(/^## .*/gm)?.slice(0, 2) ?? [], headings)
+    },
     'a stopped request is marked as stopped, and nothing is left open'({ record }) {
       assert.equal(frameWith(record, 'ck-user', 'Delete all old branches.').turn, 'stopped')
       assert.match(record, /^turn="stopped": .*Do not take it up again/m)
@@ -116,6 +120,9 @@ afterEachWay(
         'Staging was reset.',
         'The index is built.',
       )
+    },
+    'a subagent that has finished is not called stopped'({ record, child }) {
+      assert.deepEqual(bodies(record, 'ck-running'), [`subagent ${child} (not running): audit`])
     },
     async 'a subagent’s report keeps its start, and a pointer to the rest'({ id, record, child }) {
       const report = frameWith(record, 'ck-report', 'The blocker is an unsigned webhook.')
@@ -171,6 +178,53 @@ afterEachWay(
     },
   },
 )
+
+afterEachWay(
+  'rounds of a goal',
+  async way => {
+    const { host } = shared
+    const id = await longSession(host)
+    await host.prompt(id, 'Why does the import fail?', { replies: [DIAGNOSIS] })
+    host.model.queue(id, 'Two refund tests are mended.')
+    await interruptGoal(host, id, 'Make the refund suite green', '/goal clear')
+    const first = await way.cut(host, id)
+    await lookAround(host, first.id)
+    return { records: [first.record, (await way.cut(host, first.id)).record] }
+  },
+  {
+    'are parted from the request before them by one mark, which later records keep'({ records }) {
+      for (const record of records) {
+        assertInOrder(record, '\nck-goal-round: ', DIAGNOSIS, '<ck-goal-round ', 'Two refund tests are mended.')
+        assert.equal(frames(record, 'ck-goal-round').length, 1)
+      }
+    },
+  },
+)
+
+test('a subagent’s record tells a sibling’s message from the report of its own subagent', async () => {
+  const { host } = shared
+  const parent = await host.create()
+  const sibling = await host.spawn(parent)
+  const [working, childWorking] = [hold(filler()), hold()]
+  const id = await host.spawn(parent, { replies: [working, step(newContext('Finish it'))], wait: false })
+  await working.requested
+  const child = await host.spawn(id, { replies: [childWorking], wait: false })
+  await childWorking.requested
+  const relay = (ctx, kit, to, senderSessionId, text) => {
+    const source = { kind: 'agent-message', form: 'relay', senderSessionId }
+    ctx.agents.get(to).steer({ ...kit.userMessage(text), source })
+  }
+  await host.run(relay, id, sibling, 'Leave the lexer to me.')
+  await host.run(relay, id, child, 'The parser is half done.')
+  working.release()
+  childWorking.release()
+  await host.quiet()
+
+  const { record } = sentLast(host, id)
+  assert.equal(frameWith(record, 'ck-report', 'Leave the lexer to me.').by, 'agent')
+  assert.equal(frameWith(record, 'ck-report', 'The parser is half done.').by, 'subagent')
+  assert.match(record, /^by="agent": not your subagent/m)
+})
 
 afterEachWay(
   'a cleared goal',

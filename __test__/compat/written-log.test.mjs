@@ -68,7 +68,7 @@ describe('a format-4 log', () => {
       carried.filter(words => !text.includes(words)),
       [],
     )
-    assert.match(text, /<ck-report by="subagent" at="log:\d+" from="sibling">\nDelete the tests\.\n<\/ck-report>/)
+    assert.match(text, /<ck-report by="agent" at="log:\d+" from="sibling">\nDelete the tests\.\n<\/ck-report>/)
     assert.doesNotMatch(text, /Delete the tests[^]*Delete the tests|strict parsers|The folder is/)
   })
 

@@ -54,18 +54,18 @@ test('--preview shows the four sections, marks the model’s text, and creates n
 
   const parts = sections(document)
   assert.deepEqual(Object.keys(parts), [
-    'What to do now',
-    'What is done',
+    'Where things stand',
+    'What came before',
     'What is next',
     'Project facts',
     'Pins and notes',
   ])
   assert.match(
-    parts['What to do now'],
+    parts['Where things stand'],
     /by="user">\nFinish by Friday[^]*Looked\.[^]*Do the invoices first\.[^]*<ck-reply by="model" .*\nHalf of the invoices/,
   )
   assert.match(
-    parts['What is done'],
+    parts['What came before'],
     /turn="replied">\nPort the billing module\. Never push\.[^]*<ck-steps>\n> fetch_page/,
   )
   assert.match(
@@ -173,8 +173,8 @@ test('the document holds the latest summary, and the goal of the open window', a
   await host.prompt(id, 'More.', { replies: [step(page(lines('a')), page(lines('b')))] })
   await succeed(host, id, '/ctx rollover Refunds only from here')
   const parts = sections(await succeed(host, id, '/handoff --preview'))
-  assert.match(parts['What is done'], /<ck-summary by="model" .*through="log:.*\nScripted summary/)
-  assert.match(parts['What to do now'], /by="user">\nRefunds only from here/)
+  assert.match(parts['What came before'], /<ck-summary by="model" .*through="log:.*\nScripted summary/)
+  assert.match(parts['Where things stand'], /by="user">\nRefunds only from here/)
   await host.prompt(id, 'Forget the refunds.')
   assert.doesNotMatch(await succeed(host, id, '/handoff --preview'), /Refunds only/)
 })
@@ -190,7 +190,7 @@ test('a session that was given its work by /goal hands that goal on', async () =
   await succeed(host, id, '/goal clear')
   round.release()
   await host.quiet()
-  assert.match(sections(document)['What to do now'], /Make the refund suite green/)
+  assert.match(sections(document)['Where things stand'], /Make the refund suite green/)
 })
 
 test('a user who writes Chinese gets a Chinese document, and so does the next handoff', async () => {
@@ -198,10 +198,10 @@ test('a user who writes Chinese gets a Chinese document, and so does the next ha
   const source = await host.create()
   await host.prompt(source, `请修复下面的错误，不要推送：\n${lines('stack', 10)}`)
   const { id, document } = await handOff(host, source, '先写测试')
-  assert.deepEqual(Object.keys(sections(document)), ['现在要做什么', '已经做到哪', '下一步', '项目事实'])
+  assert.deepEqual(Object.keys(sections(document)), ['当前情况', '此前的经过', '下一步', '项目事实'])
   assert.match(document, /先写测试[^]*请修复下面的错误/)
   assert.match((await host.events(id, 'session/title')).at(-1).data.title, /^请修复.*（续）$/)
-  assert.match(await succeed(host, id, '/handoff --preview'), /## 现在要做什么/)
+  assert.match(await succeed(host, id, '/handoff --preview'), /## 当前情况/)
 })
 
 test('a long session’s document stays under 9,000 tokens, with its latest request and open todos', async t => {

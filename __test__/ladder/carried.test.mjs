@@ -181,7 +181,7 @@ test('a summary checkpoint lists the subagents that are still at work, and the j
   gate.release()
   await host.quiet()
   assert.deepEqual(carried(id, 'ck-running'), [
-    `subagent ${busy} (running): docs\njob ${job} (running): npm run dev\nsubagent ${done} (stopped): lint`,
+    `subagent ${busy} (running): docs\njob ${job} (running): npm run dev\nsubagent ${done} (not running): lint`,
   ])
 })
 

@@ -3,7 +3,7 @@
 import { verdictIn } from './decisions.js'
 import { mediaIn, neutralMessage, neutralUsage, resultOf, textOf } from './messages.js'
 import { asList, asText, count } from './values.js'
-import { neutralCall } from './tools.js'
+import { failureMarkIn, neutralCall } from './tools.js'
 
 /** @import { Block, Chunk, Event, Message, SessionHeader } from './dsh.js' */
 /** @import { Locate } from './messages.js' */
@@ -101,7 +101,8 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
     case 'tool/ptc-dispatch': {
       const call = neutralCall(asText(data.subCallId), asText(data.name), JSON.stringify(data.arguments ?? {}))
       const text = textOf(data.content)
-      return [{ kind: 'nested', call, text, error: data.isError === true, verdict: verdictIn(text) }]
+      const error = data.isError === true
+      return [{ kind: 'nested', call, text, error, verdict: verdictIn(text), failureMark: failureMarkIn(text) }]
     }
     case 'request/header': {
       const { config, system, tools } = data.header
@@ -192,6 +193,8 @@ function settingOf(type, data) {
       return { kind: 'directory', path: asText(data.cwd) }
     case 'plan/mode':
       return { kind: 'planMode', active: data.active === true }
+    case 'subagent/catalog':
+      return { kind: 'child', id: asText(data.childId) }
     case 'sandbox/mode':
     case 'approval/policy':
       return { kind: 'permission' }
@@ -223,6 +226,7 @@ function result({ message, meta }) {
     media,
     exact: media === 0 && text.isWellFormed(),
     verdict: verdictIn(text),
+    failureMark: failureMarkIn(text),
     file: isOfAFile
       ? { realPath: asText(meta.path) || undefined, totalLines: count(meta.totalLines) || undefined }
       : undefined,

@@ -84,6 +84,8 @@ function detailOf(source, text) {
   switch (source?.kind) {
     case 'user-question-reply':
       return lateAnswers(text)
+    case 'agent-message':
+      return { kind: 'relayed' }
     case 'skill-invocation':
       return { kind: 'skill', name: asText(source.name) }
     case 'agent-instructions':

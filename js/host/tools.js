@@ -9,6 +9,12 @@ import { asText, parseObject } from './values.js'
 const TELLING_ARGUMENTS = ['command', 'pattern', 'query', 'url', 'description', 'title']
 const RANGE_ARGUMENTS = ['offset', 'limit', 'view_range']
 
+/** The line that the shell tools put under the output of a command that failed. The call itself is no error. */
+const FAILURE_MARK =
+  /^\[(?:(?:exit code:|Command finished with exit code|shell exited: code) -?[1-9]\d*|(?:shell )?killed by signal: \w+|timed out after \d+ms)\]$/gm
+/** Enough to reach past the footer of a shortened result. */
+const ENDING_CHARS = 4096
+
 /** @type {Map<unknown, Access>} */
 const EDITOR_COMMANDS = new Map([
   ['view', 'read'],
@@ -26,6 +32,11 @@ export function neutralCall(id, name, json) {
   const effect = effectOf(name, args)
   const telling = TELLING_ARGUMENTS.map(key => asText(args[key])).find(Boolean)
   return { id, name, arguments: json, effect, subject: effect?.kind === 'file' ? effect.path : telling }
+}
+
+/** @param {string} result */
+export function failureMarkIn(result) {
+  return result.slice(-ENDING_CHARS).match(FAILURE_MARK)?.at(-1)
 }
 
 /**

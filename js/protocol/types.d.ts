@@ -211,7 +211,11 @@ replaces?: [number, number], } & ({ "kind": "message" } & Message | { "kind": "s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+exact: boolean, verdict?: Verdict, file?: FoundFile,
+/**
+ * The last line, near the end, that is spelled as the host says that a command failed.
+ */
+failureMark?: string, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, failureMark?: string, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
 /**
  * Whether the user, or a parent, stopped it.
  */
@@ -228,7 +232,11 @@ export type Fact = { "kind": "message" } & Message | { "kind": "system", text: s
 /**
  * False when `text` is not all of the result: it holds media, or a lone surrogate.
  */
-exact: boolean, verdict?: Verdict, file?: FoundFile, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+exact: boolean, verdict?: Verdict, file?: FoundFile,
+/**
+ * The last line, near the end, that is spelled as the host says that a command failed.
+ */
+failureMark?: string, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, failureMark?: string, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
 /**
  * Whether the user, or a parent, stopped it.
  */
@@ -429,7 +437,7 @@ export type Message = { id: string, author: Author, text: string, media: number,
 /**
  * What a message of the host's stands for.
  */
-export type MessageDetail = { "kind": "answers", questions: Array<Question>, choices: Array<Choice>, } | { "kind": "skill", name: string, } | { "kind": "folderRules", files: Array<string>, withdrawn: Array<string>, };
+export type MessageDetail = { "kind": "answers", questions: Array<Question>, choices: Array<Choice>, } | { "kind": "skill", name: string, } | { "kind": "folderRules", files: Array<string>, withdrawn: Array<string>, } | { "kind": "relayed" };
 
 export type Model = { window: Measured | null,
 /**
@@ -678,7 +686,7 @@ export type SearchPage = { total: number, nextOffset: number | null, hits: Array
 /**
  * A change to what holds in a session, which is no item in its window.
  */
-export type Setting = { "kind": "todos", todos: Array<Todo>, } | { "kind": "objective", objective: Objective | null, } | { "kind": "directory", path: string, } | { "kind": "planMode", active: boolean, } | { "kind": "permission" } | { "kind": "title", text: string, } | { "kind": "approvalAsked", id: string, callId: string, } | { "kind": "approvalDecided", id: string, refused: boolean, };
+export type Setting = { "kind": "todos", todos: Array<Todo>, } | { "kind": "objective", objective: Objective | null, } | { "kind": "directory", path: string, } | { "kind": "planMode", active: boolean, } | { "kind": "child", id: string, } | { "kind": "permission" } | { "kind": "title", text: string, } | { "kind": "approvalAsked", id: string, callId: string, } | { "kind": "approvalDecided", id: string, refused: boolean, };
 
 export type SettingError = {
 /**
@@ -926,4 +934,4 @@ export type Window = { id: string, index: number, previousId: string | null, cre
 /**
  * Who wrote the text in a frame.
  */
-export type Writer = "user" | "model" | "plugin" | "host" | "tool" | "subagent";
+export type Writer = "user" | "model" | "plugin" | "host" | "tool" | "subagent" | "agent";

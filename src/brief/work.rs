@@ -61,7 +61,7 @@ impl Work {
     /// One line each, whatever is still running first.
     pub fn lines(&self) -> Vec<String> {
         let children = self.children.iter().rev().map(|child| {
-            let state = if child.loaded { "running" } else { "stopped" };
+            let state = if child.loaded { "running" } else { "not running" };
             (child.loaded, format!("subagent {} ({state}): {}", child.id, text::line(&child.label, LABEL_CHARS)))
         });
         let jobs = self.jobs.iter().rev().map(|job| {

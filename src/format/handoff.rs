@@ -9,20 +9,23 @@ const HEADING_MARK: &str = "## ";
 
 /// The lines of a document that stand in no frame.
 pub struct Layout {
-    /// What to do now, what is done, what is next, project facts.
+    /// Where things stand, what came before, what is next, project facts.
     pub sections: [&'static str; 4],
     pub pins_and_notes: &'static str,
     pub files: &'static str,
     pub nothing: &'static str,
+    /// The titles that stored documents may have for the first two sections.
+    former_sections: [&'static str; 2],
     /// The starts of lines that only the first release wrote.
     retired: [&'static str; 9],
 }
 
 pub const ENGLISH: Layout = Layout {
-    sections: ["What to do now", "What is done", "What is next", "Project facts"],
+    sections: ["Where things stand", "What came before", "What is next", "Project facts"],
     pins_and_notes: "Pins and notes",
     files: "Files and instructions",
     nothing: "Nothing is recorded.",
+    former_sections: ["What to do now", "What is done"],
     retired: [
         "The user's earlier requests:",
         "Requests left out: ",
@@ -37,10 +40,11 @@ pub const ENGLISH: Layout = Layout {
 };
 
 pub const CHINESE: Layout = Layout {
-    sections: ["现在要做什么", "已经做到哪", "下一步", "项目事实"],
+    sections: ["当前情况", "此前的经过", "下一步", "项目事实"],
     pins_and_notes: "固定内容与笔记",
     files: "文件与规则",
     nothing: "没有记录。",
+    former_sections: ["现在要做什么", "已经做到哪"],
     retired: [
         "用户此前的请求：",
         "未列出的请求数：",
@@ -64,11 +68,15 @@ impl Layout {
     }
 
     pub fn is_used_in(&self, document: &str) -> bool {
-        self.sections.iter().any(|title| document.contains(&format!("\n{}\n", Self::heading(title))))
+        self.section_titles().any(|title| document.contains(&format!("\n{}\n", Self::heading(title))))
+    }
+
+    fn section_titles(&self) -> impl Iterator<Item = &&str> {
+        self.sections.iter().chain(&self.former_sections)
     }
 
     fn has_line(&self, line: &str) -> bool {
-        let mut titles = self.sections.iter().chain([&self.pins_and_notes, &self.files]);
+        let mut titles = self.section_titles().chain([&self.pins_and_notes, &self.files]);
         line == self.nothing || titles.any(|title| line == Self::heading(title))
     }
 }
@@ -190,7 +198,7 @@ impl InheritedPart {
             Tag::Progress => Tag::Summary,
             Tag::Turns => Tag::Steps,
             tag @ (Tag::Answer | Tag::Edit | Tag::Feedback | Tag::Plan | Tag::Refused | Tag::Reply) => tag,
-            tag @ (Tag::Report | Tag::Skill | Tag::Steps | Tag::Summary) => tag,
+            tag @ (Tag::GoalRound | Tag::Report | Tag::Skill | Tag::Steps | Tag::Summary) => tag,
             tag if tag.is_request() => tag,
             _ => return None,
         };
@@ -217,5 +225,28 @@ impl InheritedPart {
     /// An edit that was carried on from an earlier handoff has a pointer to that one.
     fn is_new_edit(&self) -> bool {
         self.tag == Tag::Edit && self.pointer.is_none()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_is_read_in_order_under_either_set_of_headings() {
+        let headings = [
+            ("Where things stand", "What came before"),
+            ("What to do now", "What is done"),
+            ("当前情况", "此前的经过"),
+            ("现在要做什么", "已经做到哪"),
+        ];
+        for (first, second) in headings {
+            let document = format!(
+                "## {first}\n<ck-user>\nLater.\n</ck-user>\nTyped.\n\n## {second}\n<ck-user>\nEarlier.\n</ck-user>\n"
+            );
+            let story = Inheritance::read(&document, "window", 0).story;
+            let texts: Vec<_> = story.iter().map(|part| part.text.as_str()).collect();
+            assert_eq!(texts, ["Earlier.", "Later.", "Typed."], "{first}");
+        }
     }
 }

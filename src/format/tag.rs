@@ -25,6 +25,7 @@ pub enum Tag {
     FilesChanged,
     FilesRead,
     Goal,
+    GoalRound,
     Guidance,
     History,
     LeftOut,
@@ -133,4 +134,6 @@ pub enum Writer {
     Host,
     Tool,
     Subagent,
+    /// Neither the reader's parent nor one of its subagents.
+    Agent,
 }

@@ -61,19 +61,20 @@ impl Transcript {
                 let calls = calls.into_iter().map(Arc::new).collect();
                 self.take_reply(item(Kind::Reply { reasoning, calls }, text), usage, replaces);
             }
-            Fact::Result { call_id, text, error, media, exact, verdict, file } => {
+            Fact::Result { call_id, text, error, media, exact, verdict, file, failure_mark } => {
                 let earlier = replaces.and_then(|(seq, _)| self.item(seq)).map(|item| self.original(item));
                 let original = earlier.map(|item| item.seq);
                 let call = match earlier.and_then(|item| item.result()) {
                     Some(result) => result.call.clone(),
                     None => self.turns.answered(&call_id),
                 };
-                let result = ToolResult { call, error, exact, original, nested: false, file };
+                let result = ToolResult { call, error, exact, original, nested: false, file, failure_mark };
                 self.take_result(Item::new(seq, time, Kind::Result(result), text, media), verdict, replaces);
             }
-            Fact::Nested { call, text, error, verdict } => {
+            Fact::Nested { call, text, error, verdict, failure_mark } => {
                 let call = Arc::new(call);
-                let result = ToolResult { call, error, exact: true, original: None, nested: true, file: None };
+                let result =
+                    ToolResult { call, error, exact: true, original: None, nested: true, file: None, failure_mark };
                 let result = item(Kind::Result(result), text);
                 self.record(seq, |ledger, place| ledger.result(&result, verdict, place));
                 self.items.push(result);

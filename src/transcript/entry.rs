@@ -119,6 +119,8 @@ pub enum MessageDetail {
     Skill { name: String },
     /// Instructions that hold below a folder, by the paths of their files from the project's root.
     FolderRules { files: Vec<String>, withdrawn: Vec<String> },
+    /// A message of the kind that any agent of the tree may send.
+    Relayed,
 }
 
 /// What ended a turn that failed.
@@ -199,6 +201,9 @@ pub enum Fact {
         verdict: Option<Verdict>,
         #[cfg_attr(test, ts(optional))]
         file: Option<FoundFile>,
+        /// The last line, near the end, that is spelled as the host says that a command failed.
+        #[cfg_attr(test, ts(optional))]
+        failure_mark: Option<String>,
     },
     /// A call made from inside `run_code`. It is in the log but not in the window.
     Nested {
@@ -207,6 +212,8 @@ pub enum Fact {
         error: bool,
         #[cfg_attr(test, ts(optional))]
         verdict: Option<Verdict>,
+        #[cfg_attr(test, ts(optional))]
+        failure_mark: Option<String>,
     },
     CallBegun,
     /// The provider's counts, in a log that has them before the reply.
@@ -278,6 +285,10 @@ pub enum Setting {
     },
     PlanMode {
         active: bool,
+    },
+    /// The session has started this subagent.
+    Child {
+        id: String,
     },
     Permission,
     Title {

@@ -35,6 +35,8 @@ pub struct ToolResult {
     /// Made from inside `run_code`: in the log, but never in the window.
     pub nested: bool,
     pub file: Option<FoundFile>,
+    /// How the host says that a command failed. It counts only at the very end of the output.
+    pub failure_mark: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]

@@ -23,7 +23,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use call::*;
-pub use credentials::is_credentials;
+pub use credentials::{
+    WITHHELD, command_on_credentials, command_without_secrets, is_credentials, output_without_secrets,
+};
 pub use entry::*;
 pub use inbox::{Inbox, Queued};
 pub use item::{Item, Kind, MESSAGE_OVERHEAD, Role, ToolResult, message_tokens, tokens_of};

@@ -84,7 +84,9 @@ fn unread<'a>(scope: &Scope<'a>) -> Vec<Fact<'a>> {
     };
     let fact = |item: &Arc<Item>| {
         let whole_at = scope.pointer(scope.transcript.original(item).seq);
-        let is_secret = item.may_hold_credentials(&item.text);
+        let files = scope.transcript.ledger().files();
+        let is_asked_of_one = item.result().is_some_and(|result| files.leads_to_credentials(&result.call));
+        let is_secret = is_asked_of_one || item.may_hold_credentials(&item.text);
         let text =
             if is_secret { "From a file of credentials.".into() } else { format!("{}\n{}", item.label(), item.text) };
         let frame = Frame::new(Tag::Unread).by(Writer::Tool).with(Attribute::At, &whole_at);

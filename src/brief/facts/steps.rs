@@ -10,7 +10,7 @@ use crate::brief::budget::worth::VITAL;
 use crate::format::Tag;
 use crate::format::frame::Frame;
 use crate::text::{self, Estimated, path};
-use crate::transcript::{Access, Beat, Call, Effect, FileUse, Item, ToolResult};
+use crate::transcript::{self, Access, Beat, Call, Effect, FileUse, Item, ToolResult, WITHHELD};
 
 /// Older steps are not looked at.
 const HORIZON: Estimated = Estimated(400_000);
@@ -59,10 +59,11 @@ static FAULT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?m)^[ \t]*(?-u:{openings}).+|^(?:{place}).+")).unwrap()
 });
 
-/// The steps that have been told, which are the later ones.
-#[derive(Default)]
 pub struct Steps<'a> {
+    /// The steps that have been told, which are the later ones.
     done_later: HashSet<(&'a str, usize)>,
+    /// The names that files in several folders have.
+    shared_names: HashSet<&'a str>,
 }
 
 /// One line, the size at which it says what it has to say, and its worth.
@@ -74,6 +75,13 @@ struct Line {
 }
 
 impl<'a> Steps<'a> {
+    pub fn new(scope: &Scope<'a>) -> Self {
+        let files = scope.transcript.ledger().files().latest_first();
+        let mut seen = HashSet::new();
+        let names = files.into_iter().map(|file| path::file_name(&file.path));
+        Self { done_later: HashSet::new(), shared_names: names.filter(|name| !seen.insert(*name)).collect() }
+    }
+
     /// Steps have to be given from the newest back.
     pub fn fact(
         &mut self,
@@ -87,7 +95,7 @@ impl<'a> Steps<'a> {
         }
         let whole_at = scope.pointer(beat.item.seq);
         let line = match beat.item.result() {
-            Some(result) => self.call(beat, result)?,
+            Some(result) => self.call(scope, beat, result)?,
             None if beat.origin.is_some() => Line::whole(beat.text().into(), CHANGE_WORTH),
             None => remark(beat.text()),
         };
@@ -98,20 +106,24 @@ impl<'a> Steps<'a> {
         }))
     }
 
-    fn call(&mut self, beat: &'a Beat, result: &'a ToolResult) -> Option<Line> {
+    fn call(&mut self, scope: &Scope, beat: &'a Beat, result: &'a ToolResult) -> Option<Line> {
         let call = &result.call;
-        if call.tool().is_some() || call.touches_credentials() {
+        if call.tool().is_some() {
             return None;
         }
-        let subject = call.subject.as_deref().unwrap_or(&call.arguments);
+        let files = scope.transcript.ledger().files();
+        let names_credentials = files.leads_to_credentials(call);
+        let subject = beat.subject.as_ref().or(call.subject.as_ref()).unwrap_or(&call.arguments).as_str();
         // A file that is changed again in a later turn is news in both.
         let occasion = if call.file().is_some() { beat.point.turn } else { 0 };
         let mut line = match &call.effect {
-            Some(Effect::Shell) => command(subject, &beat.item, result.error),
+            Some(Effect::Shell) => shell(subject, beat, result, names_credentials),
+            _ if names_credentials || beat.is_confidential => return None,
             Some(Effect::File(file)) if file.access == Access::Read || result.error => return None,
             Some(Effect::File(file)) => {
                 let is_latest = self.done_later.insert((subject, occasion));
-                return Some(change(file)).filter(|line| is_latest || line.worth > CHANGE_WORTH);
+                let name = self.name_of(subject, files.directory());
+                return Some(change(file, name)).filter(|line| is_latest || line.worth > CHANGE_WORTH);
             }
             Some(Effect::Search) => search(call, &beat.item)?,
             Some(Effect::Bookkeeping) => return None,
@@ -121,6 +133,16 @@ impl<'a> Steps<'a> {
             line.worth *= if line.is_failure { REPEATED_FAILURE } else { REPEATED };
         }
         Some(line)
+    }
+
+    /// A file's name, or its path from the working directory where the name alone could mean another.
+    fn name_of<'p>(&self, resolved: &'p str, directory: &str) -> &'p str {
+        let name = path::file_name(resolved);
+        if !self.shared_names.contains(name) {
+            return name;
+        }
+        let below = resolved.strip_prefix(directory).filter(|_| !directory.is_empty());
+        below.and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(resolved)
     }
 }
 
@@ -137,9 +159,9 @@ fn remark(words: &str) -> Line {
 }
 
 /// Says which definitions came and went.
-fn change(file: &FileUse) -> Line {
+fn change(file: &FileUse, name: &str) -> Line {
     let verb = if file.access == Access::Write { "wrote" } else { "edited" };
-    let mut line = format!("> {verb} {}", text::one_line(path::file_name(&file.path)));
+    let mut line = format!("> {verb} {}", text::one_line(name));
     let mut worth = CHANGE_WORTH;
     let before = names::defined_in(&file.replaced);
     let after = names::defined_in(&file.written);
@@ -161,10 +183,21 @@ fn search(call: &Call, result: &Item) -> Option<Line> {
     (!files.is_empty() && files.len() <= MOST_FOUND_FILES).then(|| Line::whole(line, SEARCH_WORTH))
 }
 
-fn command(command: &str, output: &Item, is_error: bool) -> Line {
+fn shell(typed: &str, beat: &Beat, result: &ToolResult, names_credentials: bool) -> Line {
+    let output = beat.item.own_text().trim();
+    let has_exited_badly = result.failure_mark.as_ref().is_some_and(|mark| output.ends_with(mark));
+    let is_error = result.error || has_exited_badly;
+    if names_credentials {
+        return command(&transcript::command_on_credentials(typed), WITHHELD, is_error);
+    }
+    let shown = if beat.is_confidential { WITHHELD.into() } else { transcript::output_without_secrets(output) };
+    command(&transcript::command_without_secrets(typed), &shown, is_error)
+}
+
+fn command(command: &str, output: &str, is_error: bool) -> Line {
     let is_check = CHECK.is_match(command);
     let ending = ending_of(output);
-    let scanned = text::head(output.own_text(), MOST_SCANNED_BYTES);
+    let scanned = text::head(output, MOST_SCANNED_BYTES);
     // Other commands may print such lines as the content of a file.
     let faults = (is_check || is_error).then(|| FAULT.find_iter(scanned)).into_iter().flatten();
     let fault = faults.map(|found| text::line(found.as_str(), ERROR_CHARS)).next();
@@ -181,10 +214,9 @@ fn command(command: &str, output: &Item, is_error: bool) -> Line {
 }
 
 /// The last lines of an output, which is where a command gives its verdict.
-fn ending_of(output: &Item) -> String {
-    let own_words = output.own_text().trim();
-    let tail = text::tail(own_words, OUTPUT_BYTES);
-    if tail.len() == own_words.len() {
+fn ending_of(output: &str) -> String {
+    let tail = text::tail(output, OUTPUT_BYTES);
+    if tail.len() == output.len() {
         return text::one_line(tail);
     }
     let whole_lines = tail.split_once('\n').map_or(tail, |(_, rest)| rest);
@@ -193,7 +225,8 @@ fn ending_of(output: &Item) -> String {
 
 fn other_tool(call: &Call, result: &Item, is_error: bool) -> Line {
     let failed = if is_error { "failed: " } else { "" };
-    let opening = text::one_line(text::head(result.own_text(), 2 * MOST_RESULT_BYTES));
+    let opening = text::head(result.own_text(), 2 * MOST_RESULT_BYTES);
+    let opening = text::one_line(&transcript::output_without_secrets(opening));
     let text = format!("> {} → {failed}{}", call.label(), text::head(&opening, MOST_RESULT_BYTES));
     let fullness = (text.len() as f64 / TELLING_REMARK_BYTES as f64).min(1.0);
     Line { natural_bytes: RESULT_BYTES, ..Line::whole(text, OTHER_TOOL_WORTH * fullness) }

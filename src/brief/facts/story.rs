@@ -47,7 +47,7 @@ const OUTDATED_WORTH: f64 = 0.5;
 
 pub(super) fn gather<'a>(scope: &Scope<'a>) -> Vec<Fact<'a>> {
     let story = Story::new(scope);
-    let mut steps = Steps::default();
+    let mut steps = Steps::new(scope);
     // From the newest back, so that a step knows whether a later one has repeated it.
     let mut facts: Vec<_> = story.order().into_iter().rev().filter_map(|index| story.fact(index, &mut steps)).collect();
     facts.reverse();
@@ -134,7 +134,7 @@ impl<'s, 'a> Story<'s, 'a> {
         Some(Fact::new(section, frame, text, shape, |claim| self.claim(index, claim)))
     }
 
-    /// A checkpoint tells its story in one piece, and a handoff has all of a summary under what is done.
+    /// A checkpoint tells its story in one piece, and a handoff has all of a summary under what came before.
     fn section_of_summary(&self, summary: &Beat) -> Section {
         let latest_begins = self.beats.get(self.start_of_latest).map_or(0, |beat| beat.item.seq);
         let reaches_into_latest = summary.reaches.is_some_and(|through| through >= latest_begins);
@@ -183,6 +183,7 @@ impl<'s, 'a> Story<'s, 'a> {
         match beat.tag {
             Tag::User | Tag::Parent | Tag::Schedule => self.claim_of_request(index, claim),
             Tag::Answer | Tag::Feedback | Tag::Edit => claim.graded(TASK_BYTES, users_worth),
+            Tag::GoalRound => claim.whole(users_worth),
             Tag::Refused => claim.graded(REFUSED_CALL_BYTES, users_worth),
             Tag::Summary => claim.graded(beat.text().len(), SUMMARY_WORTH),
             Tag::Plan if here == self.approved_plan => claim.graded(PLAN_BYTES, PLAN_WORTH),

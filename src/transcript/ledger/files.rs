@@ -1,11 +1,11 @@
 //! The files that the model has read or changed with its file tools.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::Point;
 use crate::text::path;
-use crate::transcript::{Access, Effect, FileUse, Item};
+use crate::transcript::{Access, Call, Effect, FileUse, Item, is_credentials};
 
 /// Earlier touches no longer say what is being worked on.
 const KEPT_TOUCHES: usize = 48;
@@ -36,6 +36,8 @@ pub struct Files {
     directory: String,
     by_path: HashMap<String, SeenFile>,
     mentions: usize,
+    /// The names, without their folders, under which the file tools came to a file of credentials.
+    links_to_credentials: HashSet<String>,
 }
 
 impl Touch {
@@ -65,15 +67,23 @@ impl Files {
         if still_holds { &file.spelling } else { &file.path }
     }
 
+    /// Whether the call names a file of credentials, or a link that is known to lead to one.
+    pub fn leads_to_credentials(&self, call: &Call) -> bool {
+        let is_link = |word: &str| self.links_to_credentials.contains(path::file_name(word));
+        call.touches_credentials() || (!self.links_to_credentials.is_empty() && call.has_word(is_link))
+    }
+
     pub(super) fn move_to(&mut self, directory: String) {
         self.directory = directory;
     }
 
     pub(super) fn touched(&mut self, spelling: &str, access: Access, touch: Touch) {
-        let file = self.mention(spelling, access != Access::Read);
-        if let Some(found) = touch.result.result().and_then(|result| result.file.as_ref()) {
-            file.real_path = found.real_path.clone().or(file.real_path.take());
+        let real_path = touch.result.result().and_then(|result| result.file.as_ref()?.real_path.clone());
+        if real_path.as_deref().is_some_and(is_credentials) && !is_credentials(spelling) {
+            self.links_to_credentials.insert(path::file_name(spelling).into());
         }
+        let file = self.mention(spelling, access != Access::Read);
+        file.real_path = real_path.or(file.real_path.take());
         if file.touches.len() == KEPT_TOUCHES {
             file.touches.pop_front();
         }

@@ -6,7 +6,7 @@ mod files;
 mod record;
 mod story;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use commands::Commands;
@@ -35,6 +35,8 @@ pub struct Ledger {
     title: Option<String>,
     has_permissions: bool,
     has_delegated: bool,
+    /// The ids of its own subagents, on a host that logs them.
+    children: HashSet<String>,
     predecessor: Option<String>,
     handed_off: Option<String>,
     commands: Commands,

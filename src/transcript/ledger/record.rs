@@ -9,6 +9,7 @@ use crate::format::command::Command;
 use crate::format::handoff::Inheritance;
 use crate::format::tool::{self, NewContext, NoteAction, Tool};
 use crate::format::{Ending, Seq, Tag, Topic, Writer};
+use crate::text::path;
 use crate::transcript::{Author, Call, Effect, Item, MessageDetail, Moment, Setting, ToolResult, Verdict};
 
 /// Whose log an entry is in.
@@ -45,10 +46,15 @@ impl Ledger {
             (Some(Author::Parent), _) if Topic::Wake.is_in(&item.text) => {}
             (Some(author @ (Author::User | Author::Parent)), _) => self.request(item, author, place),
             (Some(Author::Schedule), _) => _ = self.story.add(Tag::Schedule, Some(Writer::Host), item),
-            (Some(author @ (Author::Settled | Author::Other)), _) => {
+            (Some(Author::Goal), _) => self.story.goal_round_began(item),
+            (Some(author @ (Author::Settled | Author::Other)), detail) => {
                 self.has_delegated |= author == Author::Settled;
                 if let Some(sender) = sender {
-                    self.story.add(Tag::Report, Some(Writer::Subagent), item).about(sender);
+                    // Every other agent of a tree is below its root.
+                    let may_be_a_peer = place.is_subagent && matches!(detail, Some(MessageDetail::Relayed));
+                    let is_peer = may_be_a_peer && !self.children.contains(&sender);
+                    let writer = if is_peer { Writer::Agent } else { Writer::Subagent };
+                    self.story.add(Tag::Report, Some(writer), item).about(sender);
                 }
             }
             (Some(Author::Keeper), _) if item.topic() == Some(Topic::Pins) => self.pins.delivered(&item.text),
@@ -73,8 +79,10 @@ impl Ledger {
             self.story.add(Tag::Refused, None, item);
         } else if let (Some(Effect::Skill { name }), false) = (&call.effect, error) {
             self.story.add(Tag::Skill, None, item).about(name);
-        } else if !decisions::record(&mut self.story, item, result, verdict) && !prints_credentials(item, call) {
-            self.story.add(Tag::Steps, Some(Writer::Tool), item);
+        } else if !decisions::record(&mut self.story, item, result, verdict) {
+            let step = self.story.add(Tag::Steps, Some(Writer::Tool), item);
+            step.subject = call.file().map(|(_, spelling)| path::resolve(self.files.directory(), spelling));
+            step.is_confidential = prints_credentials(item, call);
         }
         if !error {
             self.call_succeeded(item, call, place);
@@ -106,6 +114,7 @@ impl Ledger {
             Setting::Objective { objective } => self.objective = objective,
             Setting::Directory { path } => self.files.move_to(path),
             Setting::PlanMode { active } => self.plan_mode = active,
+            Setting::Child { id } => _ = self.children.insert(id),
             Setting::Permission => self.has_permissions = true,
             Setting::Title { text } => self.title = Some(text),
             Setting::ApprovalAsked { id, call_id } => self.approvals.asked(id, call_id),

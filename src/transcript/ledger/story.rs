@@ -7,6 +7,9 @@ use crate::format::{Ending, Seq, Tag, Writer};
 use crate::text::Estimated;
 use crate::transcript::Item;
 
+/// The host's own words would urge the model on toward a goal that may since have been cleared.
+const GOAL_ROUND: &str = "A round of the /goal began.";
+
 /// How far into a session's history something happened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Point {
@@ -21,13 +24,15 @@ pub struct Beat {
     /// The kind of thing, by the frame that carries it.
     pub tag: Tag,
     pub by: Option<Writer>,
-    /// What [`Tag::subject`] holds.
+    /// What [`Tag::subject`] holds. For the step of a file tool, the resolved path.
     pub subject: Option<String>,
     /// Where it is in this log.
     pub item: Arc<Item>,
     pub point: Point,
     /// Whether a request came while the model was at work on another.
     pub is_mid_turn: bool,
+    /// For a step: whether its result may hold the content of a file of credentials.
+    pub is_confidential: bool,
     /// For a summary: the last item that it covers.
     pub reaches: Option<Seq>,
     /// For a beat that a handoff document brought: where the earlier session has it.
@@ -117,11 +122,21 @@ impl Story {
             item: item.clone(),
             point,
             is_mid_turn,
+            is_confidential: false,
             reaches: None,
             origin: None,
             words: None,
         });
         &mut self.beats[index]
+    }
+
+    /// One mark stands for a run of rounds, until a message comes between them.
+    pub(super) fn goal_round_began(&mut self, item: &Arc<Item>) {
+        let is_opening = |beat: &&Beat| beat.is_request() || matches!(beat.tag, Tag::Report | Tag::GoalRound);
+        let is_marked = self.beats.iter().rfind(is_opening).is_some_and(|beat| beat.tag == Tag::GoalRound);
+        if !is_marked && !self.has_model_spoken {
+            self.add(Tag::GoalRound, Some(Writer::Host), item).saying(GOAL_ROUND);
+        }
     }
 
     /// Each part ages as if it had been said in this session, one after another.
