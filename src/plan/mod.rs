@@ -1,5 +1,6 @@
 //! What to do about a window that fills: where the rungs stand, what each way out costs, and which to take.
 
+mod checkpoint_size;
 mod decide;
 mod eviction;
 mod forecast;
@@ -19,6 +20,7 @@ mod wakes;
 
 use serde::{Deserialize, Serialize};
 
+pub use checkpoint_size::CheckpointSize;
 pub use decide::{Action, decide};
 pub use forecast::Forecast;
 pub use health::{Health, HealthLine, Shrinking};

@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::gain::HOST_FRAME;
-use super::{Extent, Limits, Money, Room, Tariff, governs};
-use crate::brief::checkpoint::{self, Closing, Draft};
-use crate::brief::{Work, summary};
+use super::checkpoint_size::EXPECTED_SUMMARY;
+use super::{CheckpointSize, Extent, Limits, Money, Tariff, governs};
+use crate::brief::summary;
 use crate::settings::{Currency, Route, Settings, Strategy};
 use crate::text::{Estimated, Measured};
 use crate::transcript::{Author, Transcript, Usage, tokens_of};
@@ -21,7 +20,6 @@ const LEAST_FREED: Measured = Measured(100_000);
 /// The least saving over the horizon that is worth any loss of sight.
 const LEAST_DOLLARS: f64 = 0.10;
 const LEAST_YUAN: f64 = 0.70;
-const EXPECTED_SUMMARY: Estimated = Estimated(2000);
 /// A provider that reported no cache hit in this many requests in a row is taken to have no cache.
 const REQUESTS_WITHOUT_A_HIT: usize = 4;
 
@@ -55,7 +53,12 @@ pub struct Amounts {
 
 impl Saving {
     /// `tariff` is that of the session's model.
-    pub fn of(transcript: &Transcript, settings: &Settings, tariff: &Tariff) -> Option<Self> {
+    pub fn of(
+        transcript: &Transcript,
+        settings: &Settings,
+        tariff: &Tariff,
+        checkpoint: &mut CheckpointSize,
+    ) -> Option<Self> {
         let before = transcript.meter().tokens();
         if before < LEAST_FREED || !may_offer(transcript, settings) {
             return None;
@@ -81,7 +84,7 @@ impl Saving {
         };
         // Writing a checkpoint is the dear part, and a cut that does not pay with an empty one pays with none.
         terms.weigh(Measured::ZERO)?;
-        terms.weigh(scale.measure(checkpoint_tokens(transcript, settings, strategy, end)))
+        terms.weigh(scale.measure(checkpoint.of(transcript, settings, strategy, end)))
     }
 }
 
@@ -175,14 +178,4 @@ fn kept_tokens(transcript: &Transcript, end: usize) -> Estimated {
     let latest = |author| surface.span(end).iter().rfind(|item| item.author() == Some(author));
     let returning: Estimated = Author::RETURNING.into_iter().filter_map(latest).map(|item| item.tokens).sum();
     returning + tokens_of(&surface[end..])
-}
-
-fn checkpoint_tokens(transcript: &Transcript, settings: &Settings, strategy: Strategy, end: usize) -> Estimated {
-    let summary = "-".repeat(EXPECTED_SUMMARY.bytes());
-    let closing = match strategy {
-        Strategy::Summary => Closing::Summary(&summary),
-        Strategy::Rollover => Closing::Rollover { goal: None, prompt: &settings.values().seed_goal_prompt },
-    };
-    let draft = Draft { end, space: Room::at_rest(settings, transcript).space(), work: &Work::default(), closing };
-    Estimated::of(&checkpoint::render(transcript, &draft)) + HOST_FRAME
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::phrase::{Locale, MoneyPhrase, Phrase};
-use crate::plan::{Amounts, Saving, Tariff};
+use crate::plan::{Amounts, CheckpointSize, Saving, Tariff};
 use crate::settings::{Settings, Strategy};
 use crate::text::Measured;
 use crate::transcript::Transcript;
@@ -29,9 +29,9 @@ pub struct Advice {
 }
 
 impl Advice {
-    pub fn of(settings: &Settings, transcript: &Transcript) -> Option<Self> {
+    pub fn of(settings: &Settings, transcript: &Transcript, checkpoint: &mut CheckpointSize) -> Option<Self> {
         let tariff = Tariff::of(settings, transcript, transcript.route()?)?;
-        let saving = Saving::of(transcript, settings, &tariff)?;
+        let saving = Saving::of(transcript, settings, &tariff, checkpoint)?;
         Some(Self {
             command: match saving.strategy {
                 Strategy::Summary => "/ctx compact",

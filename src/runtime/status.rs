@@ -74,6 +74,7 @@ impl Status {
         let is_calm = matches!(forecast, None | Some(Forecast::CutLater | Forecast::EvictionOrCutLater));
         let compacting = session.children().read(Children::compacting);
         let may_advise = is_calm && summarizing.is_none() && !queued && compacting == 0;
+        let advise = || Advice::of(settings, &transcript, &mut session.checkpoint_size().lock());
         let mut problems = doctor::examine(settings, Some(&transcript));
         problems.retain(|finding| finding.level == Level::Warn);
         Self {
@@ -81,7 +82,7 @@ impl Status {
             window: transcript.model().window,
             rungs,
             forecast,
-            saving: if may_advise { Advice::of(settings, &transcript) } else { None },
+            saving: may_advise.then(advise).flatten(),
             strategy: settings.policy(transcript.route()).strategy,
             window_index: transcript.window().index,
             tiers: transcript.tiers(),

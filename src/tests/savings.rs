@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::support::{Log, TASK, described_call, texts};
 use crate::phrase::PriceSource;
 use crate::plan::tariff::planning_prices;
-use crate::plan::{Money, Saving, Tariff};
+use crate::plan::{CheckpointSize, Money, Saving, Tariff};
 use crate::runtime::advice::Advice;
 use crate::settings::{Currency, Route, Settings, Survey};
 use crate::text::Measured;
@@ -63,7 +63,11 @@ impl Case {
     }
 
     fn saving(&self) -> Option<Saving> {
-        Saving::of(&self.log.transcript(), &self.settings, &self.tariff()?)
+        self.saving_with(&mut CheckpointSize::default())
+    }
+
+    fn saving_with(&self, checkpoint: &mut CheckpointSize) -> Option<Saving> {
+        Saving::of(&self.log.transcript(), &self.settings, &self.tariff()?, checkpoint)
     }
 }
 
@@ -87,6 +91,17 @@ fn a_long_history_is_offered_a_cut_whose_figures_add_up() {
     assert_close(amounts.per_step.amount, (saving.before - saving.after).0 as f64 * 0.006 / 1e6);
     assert_close(amounts.saved.amount, amounts.per_step.amount * 100.0 - amounts.cost.amount);
     assert_eq!(saving.payback_steps, (amounts.cost.amount / amounts.per_step.amount).ceil() as usize);
+}
+
+#[test]
+fn a_kept_checkpoint_size_gives_way_to_later_work() {
+    let mut kept = CheckpointSize::default();
+    let mut case = Case::priced(1.0, 10.0, 50.0).grown(150_000);
+    let first = case.saving_with(&mut kept).unwrap();
+    case.log.message("user", &texts::numbered("rule", 3000));
+    let case = case.grown(160_000);
+    assert_eq!(case.saving_with(&mut kept), case.saving());
+    assert!(case.saving().unwrap().after > first.after + Measured(500));
 }
 
 #[test]
@@ -167,7 +182,7 @@ fn the_status_line_has_an_amount_only_where_the_list_prices_are_the_routes_own()
     let told = |redirected: bool| {
         let listing = json!({ "tiers": [], "redirected": redirected });
         let case = Case::new(json!({}), "deepseek-account", "deepseek-v4-pro", listing).grown(150_000);
-        let advice = Advice::of(&case.settings, &case.log.transcript()).unwrap();
+        let advice = Advice::of(&case.settings, &case.log.transcript(), &mut CheckpointSize::default()).unwrap();
         format!("{}. {}", advice.headline, advice.basis)
     };
     let (own, other) = (told(false), told(true));

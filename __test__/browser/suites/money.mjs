@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { FLASH } from '../../harness/index.js'
 import { assertModelNotTold, bill, savingOf } from '../../money/support.mjs'
 import { describeApp } from '../support/app.mjs'
-import { button, card, gone, hud, openTab, region, shows, type } from '../support/page.mjs'
+import { button, card, eventually, gone, hud, openTab, region, shows, type } from '../support/page.mjs'
 import { steps } from '../support/work.mjs'
 
 const PRICES = { hit: 0.3, miss: 3, output: 15 }
@@ -26,6 +26,10 @@ describeApp('a saving and the cost', HOST, app => {
     const { headline, explanation } = await savingOf(app.host, id)
     const page = await app.show(id)
     await shows(hud(page), headline)
+    for (const width of [720, 900, 1100, page.viewportSize().width]) {
+      await page.setViewportSize({ ...page.viewportSize(), width })
+      await eventually(async () => assert.ok(await isWhollyShown(hud(page).getByText(headline)), `${width}`), 10_000)
+    }
     await hud(page).click()
     await shows(region(page, 'Context status'), explanation)
     await hud(page).click()

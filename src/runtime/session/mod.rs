@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::format::Seq;
 use crate::format::tool::NoteAction;
 use crate::phrase::Phrase;
-use crate::plan::{Failure, Trouble};
+use crate::plan::{CheckpointSize, Failure, Trouble};
 use crate::settings::Settings;
 use crate::transcript::{LogPage, Moment, NoteReply, Notes, Transcript};
 
@@ -52,6 +52,7 @@ pub struct Session {
     last_handoff: tokio::sync::Mutex<Option<Handoff>>,
     /// The latest handoff drafts that were given to an editor, by which the user's changes are known.
     drafts: Mutex<Vec<String>>,
+    checkpoint_size: Mutex<CheckpointSize>,
     changes: watch::Sender<()>,
 }
 
@@ -69,6 +70,7 @@ impl Session {
             step_notes: Mutex::default(),
             last_handoff: tokio::sync::Mutex::default(),
             drafts: Mutex::default(),
+            checkpoint_size: Mutex::default(),
             changes,
         }
     }
@@ -131,6 +133,10 @@ impl Session {
     /// Held during a handoff.
     pub(super) async fn last_handoff(&self) -> tokio::sync::MutexGuard<'_, Option<Handoff>> {
         self.last_handoff.lock().await
+    }
+
+    pub(super) fn checkpoint_size(&self) -> &Mutex<CheckpointSize> {
+        &self.checkpoint_size
     }
 
     pub(super) fn keep_draft(&self, draft: &str) {
