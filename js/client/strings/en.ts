@@ -105,6 +105,7 @@ export const en = {
   'writer.host': 'Host',
   'writer.tool': 'Tool',
   'writer.subagent': 'Subagent',
+  'writer.agent': 'Another agent',
   'part.loose': 'Words to the model',
   'part.unknown': 'Other ({tag})',
   'part.aim': 'Goal of the handoff',

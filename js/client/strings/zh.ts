@@ -107,6 +107,7 @@ export const zh: Record<Key, string> = {
   'writer.host': '宿主',
   'writer.tool': '工具',
   'writer.subagent': '子代理',
+  'writer.agent': '其他代理',
   'part.loose': '给模型的说明',
   'part.unknown': '其他（{tag}）',
   'part.aim': '交接目标',
