@@ -1,7 +1,10 @@
 //! The port: all that the engine may ask of DSH. Dropping one of these futures aborts the host's work.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use crate::brief::{Child, Commitments, FileQuery, Job, OnDisk};
 use crate::error::Result;
@@ -20,6 +23,8 @@ pub trait Host: Send + Sync {
     /// The models and tools that a setting may name.
     async fn offer(&self) -> Result<Offer>;
     async fn complete(&self, request: &Completion) -> Result<Completed>;
+    /// How long the model has sent nothing for the [`Completion`] with this id.
+    async fn silence(&self, request: &str) -> Result<Duration>;
     /// Inside a turn, replaces the window up to `through` with the checkpoint.
     async fn cut(&self, session: &str, through: Seq, checkpoint: &Checkpoint) -> Result<Cut>;
     /// Has an idle agent's engine choose the span. The host then asks us for the checkpoint, with `intent`.
@@ -54,12 +59,21 @@ pub trait Host: Send + Sync {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Completion {
+    #[serde(rename = "request")]
+    pub id: String,
     pub session: String,
     pub route: Route,
     pub max_tokens: Measured,
     /// Repeats the session's own prompt up to this item before `prompt`, so that the provider's cache serves it.
     pub through: Option<Seq>,
     pub prompt: String,
+}
+
+impl Completion {
+    pub fn new(session: &str, route: &Route, max_tokens: Measured, through: Option<Seq>, prompt: String) -> Self {
+        let id = Uuid::new_v4().to_string();
+        Self { id, session: session.into(), route: route.clone(), max_tokens, through, prompt }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -27,7 +27,8 @@ import { PrefixCache, countTokens, messageText } from './wire.js'
  * @property {string} [finish] A finish reason; `length` is the host's max-tokens.
  * @property {Partial<Usage>} [usage] Replaces the counted figures.
  * @property {number} [delayMs]
- * @property {{ status: number, message: string }} [error] An HTTP error instead of an answer.
+ * @property {{ status: number, message: string, retryAfter?: number }} [error] An HTTP error instead of an answer.
+ *   `retryAfter` is the header of that name, in seconds.
  *
  * @typedef {object} Request
  * @property {string} sessionId
@@ -208,7 +209,7 @@ export class ScriptedModel {
     ]
     Object.assign(request.usage, { output: countTokens(written.join('')) }, reply.usage)
     if (reply.delayMs) await delay(reply.delayMs)
-    if (reply.error) return refuse(response, reply.error.status, reply.error.message)
+    if (reply.error) return refuse(response, reply.error.status, reply.error.message, reply.error.retryAfter)
     const finish = reply.finish ?? (calls.length > 0 ? 'tool_calls' : 'stop')
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     response.end((api === 'messages' ? messagesStream : chatStream)({ ...reply, calls, finish }, request.usage))
@@ -233,8 +234,9 @@ export class ScriptedModel {
   }
 }
 
-/** @param {ServerResponse} response @param {number} status @param {string} message */
-function refuse(response, status, message) {
+/** @param {ServerResponse} response @param {number} status @param {string} message @param {number} [retryAfter] */
+function refuse(response, status, message, retryAfter) {
+  if (retryAfter) response.setHeader('retry-after', retryAfter)
   response.writeHead(status, { 'content-type': 'application/json' })
   response.end(JSON.stringify({ error: { message } }))
 }

@@ -10,6 +10,7 @@ export interface Block {
   name?: string
   arguments?: string
   toolCallId?: string
+  toolName?: string
   content?: Block[]
   isError?: boolean
   attachment?: { name?: string }
@@ -52,7 +53,22 @@ export interface Failure {
   code: string
   message: string
   status?: number
+  providerRetryAfterMs?: number
   offloadImages?: number
+}
+
+export interface RetryPolicy {
+  mode: 'normal' | 'always'
+  maxRetries?: number
+  retryableCodes?: string[]
+  initialDelayMs: number
+  maxDelayMs: number
+}
+
+/** The tools that a series of requests began with, and each message that has changed them since. */
+export interface ToolHistory {
+  tools: { name: string }[]
+  updates: { messageId: string; additions: { name: string }[] }[]
 }
 
 export type LlmErrorClass = new (message: string, code: string, facts: Failure & { cause?: Error }) => Error
@@ -94,7 +110,7 @@ export interface Session {
   events?: readonly Event[]
   eventAt?(seq: number): Event | undefined
   inheritedEventCount?: number
-  toolHistory?(): unknown
+  toolHistory?(): ToolHistory
 }
 
 export interface Agent {
@@ -333,12 +349,13 @@ export interface Context {
   llm: {
     listProviders?(): { id: string }[]
     listModels?(provider: string): Promise<{ provider: string; id: string }[]>
+    providerRetryPolicy?(provider: string): RetryPolicy
     stream(options: object): AsyncIterable<Chunk>
     resolveModelInfo(
       provider: string,
       model: string,
       signal: AbortSignal,
-    ): Promise<{ context?: { contextWindow: number }; defaultMaxTokens?: number }>
+    ): Promise<{ context?: { contextWindow: number }; defaultMaxTokens?: number; toolUpdate?: string }>
   }
   fiber?: Fiber
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined

@@ -18,11 +18,6 @@ const CODES = {
   summary: 'summary',
 }
 
-/** @param {{ code?: unknown, status?: unknown }} failure */
-export function isOverflow({ code, status }) {
-  return code === 'CONTEXT_WINDOW_EXCEEDED' || status === 413
-}
-
 /**
  * The host wraps causes in general words, so the message joins the whole chain. An error of ours in it speaks for itself.
  * @param {unknown} error

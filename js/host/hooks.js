@@ -2,9 +2,10 @@
 
 import { randomUUID } from 'node:crypto'
 import { eventAt } from './access.js'
-import { explain, isOverflow } from './errors.js'
+import { explain } from './errors.js'
 import { authorOf, mediaIn, neutralMessage, noticeMessage, textBlocks, textOf } from './messages.js'
 import { isAwaited } from './reach.js'
+import { refusalOf } from './refusals.js'
 
 /** @import { Change } from '../../index.js' */
 /** @import { Bridge } from '../bridge.js' */
@@ -90,7 +91,7 @@ export function installHooks(ctx, bridge, compaction, reader) {
     async ({ agent, failure, signal }, next) => {
       const shrunk = await contained(
         signal,
-        () => isOverflow(failure) && bridge.call('overflow', { session: agent.id }, signal),
+        () => bridge.call('refused', { session: agent.id, refusal: refusalOf(failure) }, signal),
       )
       return shrunk ? { kind: 'retry' } : next()
     },

@@ -1,20 +1,27 @@
 // Model requests, and what the host knows of a model.
 
 import { randomUUID } from 'node:crypto'
-import { KeeperError } from '../bridge.js'
-import { loadedAgent, messageAt } from './access.js'
+import { loadedAgent } from './access.js'
 import { neutralUsage, pluginSource, textBlocks, textOf } from './messages.js'
+import { ownPrompt, spanThrough } from './own-prompt.js'
+import { refusalOf, retryPolicyOf } from './refusals.js'
 import { count } from './values.js'
 
 /** @import { Port } from '../bridge.js' */
-/** @import { Block, Context, Session } from './dsh.js' */
+/** @import { Block, Chunk, Context, Failure } from './dsh.js' */
 
 /**
  * @param {Context} ctx
  * @param {import('./summary-failures.js').SummaryFailures} failures
- * @returns {Pick<Port, 'model' | 'offer' | 'complete'>}
+ * @returns {Pick<Port, 'model' | 'offer' | 'complete' | 'silence'>}
  */
 export function modelOperations(ctx, failures) {
+  /**
+   * When the model last sent anything, for each request under way.
+   * @type {Map<string, number>}
+   */
+  const heardAt = new Map()
+
   return {
     async model({ route }, signal) {
       const info = await ctx.llm.resolveModelInfo(route.provider, route.model, signal)
@@ -32,17 +39,18 @@ export function modelOperations(ctx, failures) {
       }
     },
 
-    async complete({ session: id, route, maxTokens, through, prompt }, signal) {
+    async complete({ request, session: id, route, maxTokens, through, prompt }, signal) {
       const { session } = loadedAgent(ctx, id)
+      const info = through === null ? null : await ctx.llm.resolveModelInfo(route.provider, route.model, signal)
       const span = through === null ? [] : spanThrough(session, through)
-      const { messages, ...envelope } = through === null ? { messages: [] } : ownPrompt(session, span)
+      const { messages, ...envelope } = info ? ownPrompt(session, span, Boolean(info.toolUpdate)) : { messages: [] }
       const closing = {
         id: randomUUID(),
         role: 'user',
         content: textBlocks(prompt),
         source: pluginSource(session.header),
       }
-      const request = {
+      const options = {
         ...envelope,
         ...route,
         messages: [...messages, closing],
@@ -52,49 +60,39 @@ export function modelOperations(ctx, failures) {
         signal,
       }
 
-      /** @type {Block[]} */
-      const blocks = []
-      let [finish, usage] = ['nothing', /** @type {ReturnType<typeof neutralUsage> | null} */ (null)]
-      for await (const chunk of ctx.llm.stream(request)) {
-        if (chunk.type === 'block-end' && chunk.block) blocks.push(chunk.block)
-        if (chunk.usage) usage = neutralUsage(chunk.usage)
-        if (chunk.type !== 'finish') continue
-        const failure = chunk.reason?.failure
-        signal.throwIfAborted()
-        if (failure) throw await failures.errorOf(session, span, failure, signal)
-        finish = String(chunk.reason?.kind)
-      }
-      return { text: textOf(blocks), finish, usage }
+      const hear = () => heardAt.set(request, performance.now())
+      const reply = collect(ctx.llm.stream(options), hear).finally(() => heardAt.delete(request))
+      const { failure, ...completed } = await reply
+      signal.throwIfAborted()
+      if (!failure) return completed
+      await failures.report(session, span, failure, signal)
+      return { ...completed, refusal: { ...refusalOf(failure), policy: retryPolicyOf(ctx, route.provider) } }
+    },
+
+    async silence({ request }) {
+      const now = performance.now()
+      return Math.round(now - (heardAt.get(request) ?? now))
     },
   }
 }
 
 /**
- * The window up to one item.
- * @param {Session} session
- * @param {number} through
+ * @param {AsyncIterable<Chunk>} stream
+ * @param {() => void} hear Called at the start, and for each chunk.
  */
-function spanThrough(session, through) {
-  const { nodes } = session.surface
-  if (!nodes.includes(through)) throw new KeeperError('changed', 'The history changed before it was summarised.')
-  return nodes.slice(0, nodes.indexOf(through) + 1)
-}
-
-/**
- * The start of the session's latest request, exactly as it was sent, so that the provider's cache serves it.
- * @param {Session} session
- * @param {number[]} span
- */
-function ownPrompt(session, span) {
-  const header = session.requestHeader()
-  const envelope = {
-    system: header?.system,
-    tools: header?.tools,
-    reasoningEffort: header?.config.reasoningEffort,
-    toolHistory: session.toolHistory?.(),
+async function collect(stream, hear) {
+  /** @type {Block[]} */
+  const blocks = []
+  /** @type {ReturnType<typeof neutralUsage> | null} */
+  let usage = null
+  /** @type {{ kind: string, failure?: Failure } | undefined} */
+  let reason
+  hear()
+  for await (const chunk of stream) {
+    hear()
+    if (chunk.type === 'block-end' && chunk.block) blocks.push(chunk.block)
+    if (chunk.usage) usage = neutralUsage(chunk.usage)
+    if (chunk.type === 'finish') reason = chunk.reason
   }
-  return {
-    ...Object.fromEntries(Object.entries(envelope).filter(([, value]) => value !== undefined)),
-    messages: span.flatMap(seq => messageAt(session, seq) ?? []),
-  }
+  return { text: textOf(blocks), finish: reason?.kind ?? 'nothing', usage, failure: reason?.failure }
 }

@@ -2,7 +2,6 @@
 // images out of a request that has too many.
 
 import { KeeperError } from '../bridge.js'
-import { isOverflow } from './errors.js'
 
 /** @import { Context, Failure, LlmErrorClass, Session } from './dsh.js' */
 
@@ -42,17 +41,17 @@ export class SummaryFailures {
   }
 
   /**
-   * A failed request in the engine's terms, after the listeners have had their say.
+   * Gives the listeners their say on a failed request. Throws if they have removed its cause, or if the engine can.
    * @param {Session} session
    * @param {readonly number[]} sourceEventSeqs The messages that the request repeated.
    * @param {Failure} failure
    * @param {AbortSignal} signal
    */
-  async errorOf(session, sourceEventSeqs, failure, signal) {
+  async report(session, sourceEventSeqs, failure, signal) {
     const latest = this.#awaited.get(session)
     if (latest) {
       latest.failure = failure
-      if (failure.offloadImages) return new KeeperError('images', failure.message)
+      if (failure.offloadImages) throw new KeeperError('images', failure.message)
     } else {
       const error = await this.#hostError(failure)
       const recovered = this.#ctx.waterfall(
@@ -60,9 +59,8 @@ export class SummaryFailures {
         { session, sourceEventSeqs, error, signal },
         () => false,
       )
-      if (recovered === true) return new KeeperError('recovered', failure.message)
+      if (recovered === true) throw new KeeperError('recovered', failure.message)
     }
-    return new KeeperError(isOverflow(failure) ? 'overflow' : 'failed', failure.message)
   }
 
   /**

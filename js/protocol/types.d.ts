@@ -132,12 +132,12 @@ export type Commitments = { isGoalArmed: boolean, schedules: Array<Schedule>, };
 /**
  * A model's reply to one request.
  */
-export type Completed = { text: string, finish: string, usage: Usage | null, };
+export type Completed = { text: string, finish: string, usage: Usage | null, refusal?: Refusal, };
 
 /**
  * One model request.
  */
-export type Completion = { session: string, route: Route, maxTokens: Measured,
+export type Completion = { request: string, session: string, route: Route, maxTokens: Measured,
 /**
  * Repeats the session's own prompt up to this item before `prompt`, so that the provider's cache serves it.
  */
@@ -513,7 +513,7 @@ export type OnDisk = { "kind": "present", realPath: string, text: string | null,
 /**
  * The methods of [`Host`], as they cross the bridge.
  */
-export type Operation = { "op": "read", session: string, from: number, } | { "op": "model", route: Route, } | { "op": "offer" } | { "op": "complete" } & Completion | { "op": "cut", session: string, through: number, checkpoint: Checkpoint, } | { "op": "cutIdle", session: string, intent: Intent, commandId: string | null, } | { "op": "cutSettled" } & SettledCut | { "op": "cutWaking", notice: Notice, parent: string, session: string, intent: Intent,
+export type Operation = { "op": "read", session: string, from: number, } | { "op": "model", route: Route, } | { "op": "offer" } | { "op": "complete" } & Completion | { "op": "silence", request: string, } | { "op": "cut", session: string, through: number, checkpoint: Checkpoint, } | { "op": "cutIdle", session: string, intent: Intent, commandId: string | null, } | { "op": "cutSettled" } & SettledCut | { "op": "cutWaking", notice: Notice, parent: string, session: string, intent: Intent,
 /**
  * The cut gives way, with `Resident`, to a message from the user that has waited this long.
  */
@@ -522,7 +522,11 @@ patienceMs: number, } | { "op": "restate", session: string, messages: Array<numb
 /**
  * What each operation answers, for the generated protocol.
  */
-export type OperationAnswers = { read: LogPage, model: Model, offer: Offer, complete: Completed, cut: Cut, cutIdle: Cut, cutSettled: Cut, cutWaking: Answer<Cut>, restate: null, rewrite: null, children: Array<Child>, pool: Pool, jobs: Array<Job>, commitments: Commitments, files: Array<OnDisk>, send: null, stop: null, profile: Profile, startSuccessor: null, };
+export type OperationAnswers = { read: LogPage, model: Model, offer: Offer, complete: Completed,
+/**
+ * In milliseconds.
+ */
+silence: number, cut: Cut, cutIdle: Cut, cutSettled: Cut, cutWaking: Answer<Cut>, restate: null, rewrite: null, children: Array<Child>, pool: Pool, jobs: Array<Job>, commitments: Commitments, files: Array<OnDisk>, send: null, stop: null, profile: Profile, startSuccessor: null, };
 
 export type Part = {
 /**
@@ -620,16 +624,25 @@ export type Receipt = { id: string, label: string, reach: Reach, outcome: Receip
 
 export type ReceiptOutcome = "compacted" | "nothing-to-compact" | "busy" | "not-resident" | "not-resumable" | "unsupported" | "capacity-timeout" | "cancelled" | "summary" | "changed" | "failed";
 
+/**
+ * A failed model request, as the host reports it.
+ */
+export type Refusal = {
+/**
+ * The host's class for it.
+ */
+code: string, message: string, status?: number, retryAfterMs?: number, policy?: RetryPolicy, };
+
 export type Request = { "op": "survey" } & Survey | { "op": "beforeStep", session: string, incoming: Array<Message>, route?: Route, news?: News, } | { "op": "turnStopping", session: string,
 /**
  * Whether a caller, such as a workflow, takes this subagent's last reply, and its parent gets no notice.
  */
-awaited: boolean, } | { "op": "catchUp", session: string, } | { "op": "overflow", session: string, } | { "op": "checkpoint", session: string, through: number, intent?: Intent, } | { "op": "command", session: string, name: string, input: string, commandId: string | null, } | { "op": "tool", session: string, name: string, arguments: unknown, } | { "op": "view", endpoint: string, payload: unknown, } | { "op": "notes", session: string, } | { "op": "windows", session: string, } | { "op": "rollover", session: string, goal: string, };
+awaited: boolean, } | { "op": "catchUp", session: string, } | { "op": "refused", session: string, refusal: Refusal, } | { "op": "checkpoint", session: string, through: number, intent?: Intent, } | { "op": "command", session: string, name: string, input: string, commandId: string | null, } | { "op": "tool", session: string, name: string, arguments: unknown, } | { "op": "view", endpoint: string, payload: unknown, } | { "op": "notes", session: string, } | { "op": "windows", session: string, } | { "op": "rollover", session: string, goal: string, };
 
 /**
  * What [`handle`] answers to each request, for the generated protocol.
  */
-export type RequestAnswers = { survey: Catalog, beforeStep: StepReply, turnStopping: null, catchUp: null, overflow: boolean,
+export type RequestAnswers = { survey: Catalog, beforeStep: StepReply, turnStopping: null, catchUp: null, refused: boolean,
 /**
  * `None` leaves the text to the host.
  */
@@ -643,6 +656,19 @@ export type RequestHeader = { route: Route, maxTokens?: Measured, reasoningEffor
  * The system prompt, where it is not a message.
  */
 systemBytes: number, schemaBytes: number, listing?: Listing, };
+
+/**
+ * How the host repeats its own requests to this provider.
+ */
+export type RetryPolicy = {
+/**
+ * `None` is every code.
+ */
+codes?: Array<string>,
+/**
+ * `None` is no limit.
+ */
+maxRetries?: number, initialDelayMs: number, maxDelayMs: number, };
 
 /**
  * New text for a tool result that is in the window.

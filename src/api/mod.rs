@@ -21,7 +21,7 @@ use crate::error::Result;
 use crate::format::checkpoint::Goal;
 use crate::format::{Seq, Writer};
 use crate::phrase::Locale;
-use crate::plan::Intent;
+use crate::plan::{Intent, Refusal};
 use crate::runtime::subagents::watchdog;
 use crate::runtime::{Engine, ladder};
 use crate::settings::{Route, Survey};
@@ -51,9 +51,10 @@ pub enum Request {
     CatchUp {
         session: String,
     },
-    /// The provider refused a prompt as too large. The answer says whether to send it again.
-    Overflow {
+    /// The provider refused a prompt. The answer says whether it has been made smaller, and is worth sending again.
+    Refused {
         session: String,
+        refusal: Refusal,
     },
     /// The host's engine wants the text for a span. With no `intent` it is the host's own wish.
     Checkpoint {
@@ -104,7 +105,7 @@ pub struct RequestAnswers {
     before_step: ladder::StepReply,
     turn_stopping: (),
     catch_up: (),
-    overflow: bool,
+    refused: bool,
     /// `None` leaves the text to the host.
     checkpoint: Option<crate::host::Checkpoint>,
     command: CommandResult,
@@ -138,7 +139,7 @@ pub async fn handle(engine: &Arc<Engine>, request: Request) -> Result<Value> {
             engine.session(&session).await?;
             Value::Null
         }
-        Request::Overflow { session } => ladder::overflow(engine, &engine.session(&session).await?).await?.into(),
+        Request::Refused { session, refusal } => ladder::refused(engine, &session, &refusal).await?.into(),
         Request::Checkpoint { session, through, intent } => {
             let session = engine.session(&session).await?;
             to_value(ladder::checkpoint_for_host(engine, &session, through, intent).await?)?

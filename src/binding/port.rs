@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use napi::bindgen_prelude::Promise;
@@ -35,6 +36,9 @@ pub enum Operation<'a> {
     },
     Offer,
     Complete(&'a Completion),
+    Silence {
+        request: &'a str,
+    },
     Cut {
         session: &'a str,
         through: Seq,
@@ -100,6 +104,8 @@ pub struct OperationAnswers {
     model: Model,
     offer: Offer,
     complete: Completed,
+    /// In milliseconds.
+    silence: u64,
     cut: Cut,
     cut_idle: Cut,
     cut_settled: Cut,
@@ -168,6 +174,10 @@ impl Host for Port {
 
     async fn complete(&self, request: &Completion) -> Result<Completed> {
         self.ask(Operation::Complete(request)).await
+    }
+
+    async fn silence(&self, request: &str) -> Result<Duration> {
+        self.ask(Operation::Silence { request }).await.map(Duration::from_millis)
     }
 
     async fn cut(&self, session: &str, through: Seq, checkpoint: &Checkpoint) -> Result<Cut> {

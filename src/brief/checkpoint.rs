@@ -81,8 +81,7 @@ fn compose(transcript: &Transcript, draft: &Draft, budget: Budget) -> String {
             CheckpointKind::Rollover
         }
         Closing::Fallback { cause } => {
-            let why =
-                format!("The window was full and no summary could be written: {}", text::line(cause, CAUSE_CHARS));
+            let why = format!("No summary could be written: {}", text::line(cause, CAUSE_CHARS));
             record += &earlier_goal;
             record += &Frame::new(Tag::NoSummary).around(&why);
             CheckpointKind::Fallback

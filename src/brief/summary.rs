@@ -1,13 +1,17 @@
 //! What a summariser is sent.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::format::Tag;
 use crate::format::frame::Frame;
 use crate::text;
-use crate::transcript::{Item, Transcript};
+use crate::transcript::{Item, Kind, Transcript};
 
 const INSTRUCTION: &str = include_str!("prompts/summary.md");
+/// The cheapest request that shows whether a model writes summaries again.
+pub const PROBE: &str =
+    "Summarise in one sentence: The build failed on a missing import. It was added. The build passed.";
 
 /// `guidance` is the setting, and `focus` what the user typed for this one cut.
 pub fn instruction(guidance: Option<&str>, focus: Option<&str>) -> String {
@@ -36,11 +40,19 @@ pub fn parts(transcript: &Transcript, span: &[Arc<Item>], bytes: usize) -> Vec<S
     for item in span {
         let at = transcript.pointer(item.seq);
         let images = "[image] ".repeat(item.media);
-        let text = format!("[{} {at}]\n{images}{}\n\n", item.role(), text::clip(&item.whole(), bytes, &at));
+        let text = format!("[{} {at}]\n{images}{}\n\n", item.role(), text::clip(&without_reasoning(item), bytes, &at));
         match parts.last_mut().filter(|part| part.len() + text.len() <= bytes) {
             Some(part) => *part += &text,
             None => parts.push(text),
         }
     }
     parts
+}
+
+/// A part is sent as the user's text, and some providers refuse a request that holds a model's reasoning there.
+fn without_reasoning(item: &Item) -> Cow<'_, str> {
+    let Kind::Reply { calls, .. } = &item.kind else { return item.whole() };
+    let mut said = item.text.clone();
+    said.extend(calls.iter().map(|call| call.spelled_out()));
+    said.into()
 }

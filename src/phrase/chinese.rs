@@ -16,6 +16,7 @@ impl Phrase {
             Self::Clipped(phrase, chars) => line(&phrase.chinese(), *chars),
             Self::Sentences(all) => all.iter().map(Self::chinese).collect::<Vec<_>>().join(" ").replace("。 ", "。"),
             Self::Port(phrase) => phrase.chinese().into(),
+            Self::Summariser(phrase) => phrase.chinese(),
             Self::History(phrase) => phrase.chinese(),
             Self::Money(phrase) => phrase.chinese(),
 
@@ -57,7 +58,7 @@ impl Phrase {
             Self::SummaryLate(seconds) => format!("模型在 {seconds} 秒内没有回答。"),
             Self::SummaryNotSmaller => "摘要并不比历史短。".into(),
             Self::CheckpointNotSmaller => "加上要带入的内容后，摘要并不比历史短。".into(),
-            Self::CutWithNoSummary => "窗口已满，较早的历史已被移出，没有摘要。".into(),
+            Self::CutWithNoSummary => "较早的历史已被移出，没有摘要。".into(),
             Self::OpenedWithNoSummary => "由于摘要生成失败，本窗口开启时没有摘要。原因见它的检查点。".into(),
             Self::CutsPaused(tokens) => format!(
                 "窗口满之前暂停压缩：系统提示词、工具、固定内容和笔记约占 {tokens} token，压缩线以下已没有空间。\

@@ -6,6 +6,7 @@ mod history;
 mod locale;
 mod money;
 mod port;
+mod summariser;
 
 use serde::{Serialize, Serializer};
 
@@ -13,6 +14,7 @@ pub use history::HistoryPhrase;
 pub use locale::Locale;
 pub use money::{MoneyPhrase, PriceSource};
 pub use port::PortPhrase;
+pub use summariser::SummariserPhrase;
 
 use crate::text::{Estimated, line};
 
@@ -118,7 +120,7 @@ pub enum Phrase {
     SummaryNotSmaller,
     #[error("with the carried facts it was no smaller than the history.")]
     CheckpointNotSmaller,
-    #[error("The window was full, so older history was removed with no summary.")]
+    #[error("Older history was removed with no summary.")]
     CutWithNoSummary,
     #[error("This window was opened with no summary, because summaries failed. Its checkpoint gives the cause.")]
     OpenedWithNoSummary,
@@ -137,6 +139,8 @@ pub enum Phrase {
     History(HistoryPhrase),
     #[error("{0}")]
     Money(MoneyPhrase),
+    #[error("{0}")]
+    Summariser(SummariserPhrase),
 
     // Subagents.
     #[error("A subagent's id or label is needed.")]

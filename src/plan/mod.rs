@@ -1,5 +1,6 @@
 //! What to do about a window that fills: where the rungs stand, what each way out costs, and which to take.
 
+mod allowance;
 mod checkpoint_size;
 mod decide;
 mod eviction;
@@ -8,10 +9,14 @@ pub mod gain;
 mod health;
 mod limits;
 mod paging;
+pub mod patience;
 mod planner;
+mod refusal;
 pub mod restate;
 mod result_room;
+mod retries;
 mod saving;
+mod sickness;
 mod state;
 mod step;
 pub mod summary;
@@ -25,8 +30,11 @@ pub use decide::{Action, decide};
 pub use forecast::Forecast;
 pub use health::{Health, HealthLine, Shrinking};
 pub use limits::{Limits, Room};
+pub use refusal::Refusal;
 pub use result_room::ResultRoom;
+pub use retries::Setback;
 pub use saving::{Amounts, Saving};
+pub use sickness::Summarisers;
 pub use state::{Failure, LadderState, Trouble};
 pub use step::Step;
 pub use tariff::{Money, Tariff};

@@ -138,6 +138,17 @@ impl LadderState {
         self.ahead = None;
     }
 
+    /// The summary ahead has made its model sick. Another may start in this window once that has recovered.
+    pub fn ahead_failed(&mut self) {
+        self.ahead = None;
+        self.ahead_window = None;
+    }
+
+    pub fn summariser_recovered(&mut self) {
+        self.recovered_from(Trouble::Summary);
+        self.recovered_from(Trouble::Fallback);
+    }
+
     /// Returns how often this step's prompt has now been refused.
     pub fn prompt_refused(&mut self, transcript: &Transcript) -> usize {
         let step = transcript.meter().steps();

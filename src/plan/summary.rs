@@ -2,21 +2,18 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::error::{Code, Error, Result};
+use super::allowance::Allowance;
+use super::retries::Retries;
+use super::{Refusal, Setback};
+use crate::error::{Code, Result};
 use crate::phrase::Phrase;
 use crate::text::{self, Estimated, Measured};
-use crate::transcript::{ASSUMED_WINDOW, Item, Model, Transcript, Usage, tokens_of};
+use crate::transcript::{Item, Model, Transcript, Usage, tokens_of};
 
-/// A provider may refuse more than the route's own allowance, so more is asked for only after a cut-off reply.
-const USUAL_ALLOWANCE: Measured = Measured(8192);
-const LEAST_ALLOWANCE: Measured = Measured(2048);
-const MOST_ALLOWANCE: Measured = Measured(16_384);
-/// The allowance as a part of the window: at first, and after a cut-off reply.
-const FIRST_ALLOWANCE_SHARE: f64 = 0.125;
-const RAISED_ALLOWANCE_SHARE: f64 = 0.25;
 /// The roles and frames of a request.
 const REQUEST_OVERHEAD: Estimated = Estimated(100);
 /// The rest of a part's room is left for error in the estimate.
@@ -24,7 +21,7 @@ const PART_FILL: f64 = 0.8;
 const LEAST_PART: Estimated = Estimated(500);
 /// Parts that are refused as too large are halved, down to the first size divided by this.
 const MOST_SPLIT: usize = 8;
-/// A word is given this many tokens of the allowance, which leaves room to think.
+/// A word is given this many tokens of the least allowance, which leaves room to think.
 const TOKENS_PER_WORD: usize = 5;
 const MOST_WORDS: usize = 1200;
 /// How often the host may remove the cause of a failure before that counts as one.
@@ -41,6 +38,8 @@ pub struct Completed {
     pub text: String,
     pub finish: String,
     pub usage: Option<Usage>,
+    #[cfg_attr(test, ts(optional))]
+    pub refusal: Option<Refusal>,
 }
 
 impl Completed {
@@ -80,21 +79,21 @@ pub struct Summariser {
     pub retries: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Retry {
-    AtOnce,
-    AfterPause,
+/// A model that thinks needs room even for one sentence.
+pub fn probe_allowance(model: Model) -> Measured {
+    Allowance::of(model).needed()
 }
 
 /// The next request for one summary.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     form: Form,
-    allowance: Measured,
+    allowance: Allowance,
     words: usize,
-    retries_left: usize,
+    retries: Retries,
     recoveries_left: usize,
-    window: Measured,
+    warm_prompt: Measured,
+    span: Estimated,
     largest_part: Estimated,
     has_media: bool,
 }
@@ -102,22 +101,22 @@ pub struct Attempt {
 impl Attempt {
     pub fn first(transcript: &Transcript, span: &[Arc<Item>], instruction: &str, summariser: &Summariser) -> Self {
         let scale = transcript.meter().scale();
-        let window = summariser.model.window.unwrap_or(ASSUMED_WINDOW);
-        let routes_allowance = summariser.model.max_tokens.unwrap_or(USUAL_ALLOWANCE);
-        let allowance =
-            routes_allowance.clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE).min(window.share(FIRST_ALLOWANCE_SHARE));
-        let overhead = scale.cautious().measure(Estimated::of(instruction) + REQUEST_OVERHEAD) + allowance;
+        let allowance = Allowance::of(summariser.model);
+        let closing = scale.cautious().measure(Estimated::of(instruction) + REQUEST_OVERHEAD);
         // Each part also carries the summary so far.
-        let room_for_part = window.saturating_sub(overhead + allowance).share(PART_FILL);
+        let beside_part = closing + allowance.beside_part() + allowance.needed();
+        let room_for_part = allowance.window().saturating_sub(beside_part).share(PART_FILL);
         let largest_part = scale.cautious().estimate(room_for_part).max(LEAST_PART);
-        let fits_whole = scale.measure(transcript.fixed_tokens() + tokens_of(span)) + overhead <= window;
+        let history = transcript.fixed_tokens() + tokens_of(span);
+        let fits_whole = scale.measure(history) + closing + allowance.needed() <= allowance.window();
         Self {
             form: if summariser.is_own && fits_whole { Form::Warm } else { Form::Parts(largest_part) },
             allowance,
-            words: (allowance.0 / TOKENS_PER_WORD).min(MOST_WORDS),
-            retries_left: summariser.retries,
+            words: (allowance.needed().0 / TOKENS_PER_WORD).min(MOST_WORDS),
+            retries: Retries::new(summariser.retries),
             recoveries_left: MOST_RECOVERIES,
-            window,
+            warm_prompt: scale.cautious().measure(history) + closing,
+            span: tokens_of(span),
             largest_part,
             has_media: span.iter().any(|item| item.media > 0),
         }
@@ -128,35 +127,42 @@ impl Attempt {
     }
 
     pub fn allowance(&self) -> Measured {
-        self.allowance
+        match self.form {
+            Form::Warm => self.allowance.beside(self.warm_prompt),
+            Form::Parts(_) => self.allowance.beside_part(),
+        }
     }
 
     pub fn words(&self) -> usize {
         self.words
     }
 
-    /// Turns into the attempt to make after this error, or gives up.
-    pub fn failed(&mut self, error: Error) -> Result<Retry> {
-        match (error.code, self.form) {
-            (Code::Cancelled | Code::Changed | Code::Images, _) => return Err(error),
+    /// Turns into the attempt to make after this setback, and gives the pause before it. `None` gives up.
+    pub fn failed(&mut self, setback: &Setback) -> Option<Duration> {
+        let least_part = self.largest_part.min(self.span) / MOST_SPLIT;
+        match (setback.error.code, self.form) {
             (Code::Recovered, _) if self.recoveries_left > 0 => self.recoveries_left -= 1,
             (Code::Overflow, Form::Warm) => self.form = Form::Parts(self.largest_part),
-            (Code::Overflow, Form::Parts(size)) if size > self.largest_part / MOST_SPLIT => {
-                self.form = Form::Parts(size / 2);
+            (Code::Overflow, Form::Parts(size)) if size > least_part => {
+                self.form = Form::Parts(size.min(self.span) / 2);
+                self.allowance = self.allowance.after_overflow();
             }
-            _ => return self.spend_a_retry(error),
+            _ => {
+                self.adapt_to(setback);
+                return self.retries.spend(setback);
+            }
         }
-        Ok(Retry::AtOnce)
+        Some(Duration::ZERO)
     }
 
-    fn spend_a_retry(&mut self, error: Error) -> Result<Retry> {
-        if self.retries_left == 0 {
-            return Err(Code::Summary.because(Phrase::SummaryFailed(Box::new(error.message))));
+    fn adapt_to(&mut self, setback: &Setback) {
+        if setback.is_passing() {
+            return;
         }
-        self.retries_left -= 1;
+        let error = &setback.error;
         self.words = self.words * 2 / 3;
         if error.message == Phrase::SummaryCutOff {
-            self.allowance = (self.allowance * 2).min(self.window.share(RAISED_ALLOWANCE_SHARE));
+            self.allowance = self.allowance.after_cut_off();
         }
         // A model that went on with the task is asked again with no tools in sight, and a route that may have refused
         // the images, without them.
@@ -165,6 +171,5 @@ impl Attempt {
         if self.form == Form::Warm && (went_on_with_the_task || may_refuse_images) {
             self.form = Form::Parts(self.largest_part);
         }
-        Ok(Retry::AfterPause)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use tokio::sync::watch;
@@ -19,6 +19,7 @@ use crate::error::{Code, Error, Result};
 use crate::format::files::ARCHIVE_FOLDER;
 use crate::host::Host;
 use crate::phrase::{Locale, Phrase};
+use crate::plan::Summarisers;
 use crate::settings::{Finding, Offer, Settings, Survey};
 use crate::transcript::{News, Transcript};
 
@@ -50,6 +51,7 @@ pub struct Engine {
     host: Box<dyn Host>,
     sessions: Sessions,
     library: Arc<Library>,
+    summarisers: Mutex<Summarisers>,
     setup: Setup,
     store: SettingsStore,
     config: Mutex<Config>,
@@ -76,6 +78,7 @@ impl Engine {
             host,
             sessions: Sessions::default(),
             library: Arc::default(),
+            summarisers: Mutex::default(),
             setup,
             store,
             config: Mutex::new(config),
@@ -218,6 +221,10 @@ impl Engine {
 
     pub(super) fn library(&self) -> Arc<Library> {
         self.library.clone()
+    }
+
+    pub(super) fn summarisers(&self) -> MutexGuard<'_, Summarisers> {
+        self.summarisers.lock()
     }
 
     pub(super) fn releases(&self) -> watch::Receiver<()> {

@@ -55,10 +55,10 @@ async fn an_agent_that_outruns_the_summary_waits_for_it_and_pays_for_no_second()
 }
 
 #[tokio::test(start_paused = true)]
-async fn after_a_failure_ahead_the_cut_line_asks_again() {
+async fn after_a_failure_ahead_and_an_answered_probe_the_cut_has_its_summary() {
     let rig = summarising(vec![Summariser::Fails(Code::Failed); 2]).await;
     work_until_the_cut(&rig, 10_000).await;
-    assert_eq!(rig.asked("complete").len(), 3);
+    assert_eq!(rig.asked("complete").len(), 4);
     assert!(rig.log().checkpoints()[0].contains(SUMMARY));
 }
 

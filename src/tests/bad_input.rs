@@ -164,7 +164,7 @@ fn entry() -> impl Strategy<Value = Value> {
 /// Every way in that reads the whole session, or plans on it.
 async fn look_at_everything(rig: &Rig) {
     rig.before_step(Some("Go on.")).await;
-    rig.call("overflow", json!({})).await.ok();
+    rig.overflow().await.ok();
     rig.call("turnStopping", json!({})).await.unwrap();
     rig.log().end_turn();
     for (name, input) in

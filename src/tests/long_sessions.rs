@@ -131,7 +131,7 @@ impl Run {
         }
         while rig.log().pressure() > 1.0 {
             let before = rig.log().prompt();
-            assert_eq!(rig.call("overflow", json!({})).await.unwrap(), true, "the turn died of an overflow");
+            assert_eq!(rig.overflow().await.unwrap(), true, "the turn died of an overflow");
             assert!(self.shrank(&before), "a refused prompt was sent again unchanged");
         }
         assert!(rig.log().prompt().iter().any(|text| text.contains(TASK)), "the task has left the window");

@@ -1,5 +1,7 @@
 //! Summaries that are late, bad or failing.
 
+use std::time::Duration;
+
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -13,25 +15,47 @@ async fn due_for_a_cut(retries: usize) -> Rig {
     rig
 }
 
-/// Takes steps that add next to nothing, and returns those that asked for a summary.
-async fn steps_with_a_request(rig: &Rig, count: usize) -> Vec<usize> {
-    let mut steps = Vec::new();
-    for step in 0..count {
-        rig.step().await;
-        steps.extend(rig.take_ops().contains(&"complete").then_some(step));
-        rig.work(1);
-    }
-    steps
+fn refusal(code: &str, retry_after_ms: Option<u64>, took_ms: u64) -> Summariser {
+    let policy = json!({ "codes": ["RATE_LIMIT", "SERVER", "TIMEOUT"], "maxRetries": 5, "initialDelayMs": 500, "maxDelayMs": 10_000 });
+    let refusal = json!({ "code": code, "message": "Not now.", "retryAfterMs": retry_after_ms, "policy": policy });
+    Summariser::Refuses(refusal, Duration::from_millis(took_ms))
+}
+
+/// When each request of one step was made, in milliseconds, if every one of them meets this.
+async fn tries(failure: Summariser) -> Vec<u128> {
+    let (rig, start) = (due_for_a_cut(1).await, Instant::now());
+    rig.script(vec![failure; 20]);
+    rig.step().await;
+    rig.times("complete", start)
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_summary_that_never_comes_is_dropped_at_its_deadline_and_asked_for_again() {
-    let (rig, start) = (due_for_a_cut(1).await, Instant::now());
-    rig.script([Summariser::Hangs]);
-    rig.step().await;
-    assert_eq!(rig.times("complete", start), [0, 300_500]);
-    assert_eq!(rig.world().abandoned, 1);
-    assert!(rig.log().checkpoints()[0].contains(SUMMARY));
+async fn a_request_that_timed_out_is_not_made_again() {
+    assert_eq!(tries(Summariser::Hangs).await, [0]);
+    assert_eq!(tries(Summariser::Takes(seconds(301))).await, [0]);
+    assert_eq!(tries(refusal("TIMEOUT", None, 20_000)).await, [0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quick_rate_limit_is_ridden_out_as_the_host_would() {
+    assert_eq!(tries(refusal("RATE_LIMIT", None, 0)).await, [0, 500, 1500, 3500, 7500, 15_500]);
+    assert_eq!(tries(refusal("RATE_LIMIT", Some(2000), 0)).await, [0, 2000, 4000, 6000, 8000, 10_000]);
+    assert_eq!(tries(refusal("RATE_LIMIT", Some(11_000), 0)).await, [0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_host_that_retries_for_ever_is_followed_for_a_minute() {
+    let policy = json!({ "initialDelayMs": 10_000, "maxDelayMs": 10_000 });
+    let refusal = json!({ "code": "RATE_LIMIT", "message": "Not now.", "policy": policy });
+    assert_eq!(tries(Summariser::Refuses(refusal, Duration::ZERO)).await.last(), Some(&60_000));
+}
+
+#[tokio::test(start_paused = true)]
+async fn any_other_failure_gets_the_tries_of_the_setting() {
+    assert_eq!(tries(refusal("SERVER", None, 0)).await, [0, 3000]);
+    assert_eq!(tries(refusal("SERVER", Some(7000), 0)).await, [0, 7000]);
+    assert_eq!(tries(refusal("RATE_LIMIT", None, 20_000)).await, [0, 23_000]);
+    assert_eq!(tries(refusal("AUTH", None, 0)).await, [0, 500]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -58,19 +82,6 @@ async fn a_bad_summary_is_refused_and_changes_nothing() {
         assert!(rig.log().prompt() == before);
         assert_eq!(rig.status().await["failure"]["kind"], "summary");
     }
-}
-
-#[tokio::test(start_paused = true)]
-async fn failures_in_a_row_are_ever_further_apart_and_a_success_resets_that() {
-    let rig = due_for_a_cut(0).await;
-    rig.script(vec![Summariser::Fails(Code::Failed); 3]);
-    assert_eq!(steps_with_a_request(&rig, 30).await, [0, 4, 12, 28]);
-    assert_eq!(rig.log().checkpoints().len(), 1);
-    assert!(rig.status().await["failure"].is_null());
-
-    rig.fill(0.62);
-    rig.script([Summariser::Fails(Code::Failed)]);
-    assert_eq!(steps_with_a_request(&rig, 6).await, [0, 4]);
 }
 
 #[tokio::test(start_paused = true)]

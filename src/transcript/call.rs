@@ -130,7 +130,7 @@ impl Call {
         text::line(&format!("{} {subject}", self.name), LABEL_CHARS)
     }
 
-    pub(super) fn spelled_out(&self) -> String {
+    pub fn spelled_out(&self) -> String {
         format!("\n[call {}] {}", self.name, self.arguments)
     }
 }

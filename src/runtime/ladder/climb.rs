@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use tokio_util::task::AbortOnDropHandle;
 
-use super::summary::summarise;
-use super::{Cutting, asked};
+use super::summary::summarise_unasked;
+use super::{Cutting, asked, summarisers};
 use crate::brief::checkpoint::Closing;
 use crate::brief::notices;
 use crate::error::{Code, Error, Result};
@@ -38,6 +38,13 @@ pub async fn climb(
         if climb.carry_out(action).await?.is_break() {
             return Ok(());
         }
+    }
+}
+
+fn ahead_failed(engine: &Engine, session: &Session, error: &Error) {
+    session.fail(Trouble::Summary, summarisers::with_outlook(engine, session, error.message.clone()));
+    if summarisers::all_sick(engine, session).is_some() {
+        session.ladder().change_unseen(|ladder| ladder.update(LadderState::ahead_failed));
     }
 }
 
@@ -95,14 +102,17 @@ impl Climb<'_> {
     }
 
     fn start_ahead(&self, through: Seq) {
+        if self.sickness().is_some() {
+            return;
+        }
         let engine = self.engine.clone();
         let session = self.session.clone();
         let task = AbortOnDropHandle::new(tokio::spawn(async move {
-            let summary = summarise(&engine, &session, through, None, Wait::Ahead).await;
+            let summary = summarise_unasked(&engine, &session, through, Wait::Ahead).await;
             if let Err(error) = &summary
                 && !error.is_called_off()
             {
-                session.fail(Trouble::Summary, error.message.clone());
+                ahead_failed(&engine, &session, error);
             }
             summary
         }));
@@ -111,6 +121,9 @@ impl Climb<'_> {
 
     async fn cut_with_ahead(&self, through: Seq) -> Result<ControlFlow<()>> {
         let Some(task) = self.session.ladder().change_unseen(Ladder::take_ahead) else { return Ok(Continue(())) };
+        if !task.is_finished() && self.sickness().is_some() {
+            return Ok(Continue(()));
+        }
         let summary = {
             self.session.ladder().change(Ladder::block_on_ahead);
             scopeguard::defer!(self.session.ladder().change(|ladder| ladder.set_summarizing(Wait::Blocking, None)));
@@ -129,16 +142,32 @@ impl Climb<'_> {
 
     async fn cut(&mut self, through: Seq, intent: &Intent, is_needed_now: bool) -> Result<()> {
         let cutting = Cutting::new(self.engine, self.session, through, self.room);
-        let error = match cutting.checkpoint(intent).await {
-            Ok(checkpoint) => return cutting.commit(&checkpoint).await.map(drop),
-            Err(error) if intent.has_summary() && is_needed_now && !error.is_called_off() => error,
-            Err(error) => return Err(error),
-        };
+        if !intent.has_summary() {
+            return cutting.commit(&cutting.checkpoint(intent).await?).await.map(drop);
+        }
+        if let Some(sickness) = self.sickness() {
+            return self.cut_with_no_summary(&cutting, sickness).await;
+        }
+        let summary = summarise_unasked(self.engine, self.session, through, Wait::Blocking);
+        match async { cutting.with_summary(summary.await?).await }.await {
+            Ok(checkpoint) => cutting.commit(&checkpoint).await.map(drop),
+            Err(error) if is_needed_now && !error.is_called_off() => self.cut_with_no_summary(&cutting, error).await,
+            // The cut is put off for a few steps, in which a probe may find that the trouble was brief.
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn cut_with_no_summary(&mut self, cutting: &Cutting<'_>, error: Error) -> Result<()> {
         let checkpoint = cutting.without_model(Closing::Fallback { cause: &error.to_string() }).await?;
         cutting.commit(&checkpoint).await?;
         self.notices.push(notices::cut_with_no_summary(&error));
-        self.session.fail(Trouble::Fallback, Phrase::CutWithNoSummary.followed_by(error.message));
+        let cause = Phrase::CutWithNoSummary.followed_by(error.message);
+        self.session.fail(Trouble::Fallback, summarisers::with_outlook(self.engine, self.session, cause));
         Ok(())
+    }
+
+    fn sickness(&self) -> Option<Error> {
+        summarisers::all_sick(self.engine, self.session)
     }
 
     /// A rollover may have been queued in its place. A full window cannot go on as it is, and whoever cancelled did not
@@ -156,8 +185,11 @@ impl Climb<'_> {
     fn cut_failed(&self, error: Error) {
         let transcript = self.session.transcript();
         self.session.ladder().change_unseen(|ladder| ladder.update(|state| state.back_off(&transcript)));
-        let trouble = if error.code == Code::Summary { Trouble::Summary } else { Trouble::Cut };
-        self.session.fail(trouble, error.message);
+        if error.code == Code::Summary {
+            self.session.fail(Trouble::Summary, summarisers::with_outlook(self.engine, self.session, error.message));
+        } else {
+            self.session.fail(Trouble::Cut, error.message);
+        }
     }
 
     fn report_no_room(&mut self, floor: Estimated) {

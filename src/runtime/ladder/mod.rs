@@ -4,6 +4,8 @@ mod asked;
 mod climb;
 mod cut;
 mod preview;
+mod request;
+mod summarisers;
 mod summary;
 
 use std::sync::Arc;
@@ -22,8 +24,8 @@ use super::{Engine, history, pins};
 use crate::error::Result;
 use crate::format::{Notice, Seq};
 use crate::phrase::Phrase;
-use crate::plan::{self, LadderState, Limits, Step, Trouble, restate};
-use crate::settings::{Route, Settings};
+use crate::plan::{self, LadderState, Limits, Refusal, Step, Trouble, restate};
+use crate::settings::{Route, Settings, Strategy};
 use crate::text::Estimated;
 use crate::transcript::{Message, Model, Queued, message_tokens};
 
@@ -90,7 +92,11 @@ pub async fn turn_stopping(engine: &Engine, session: &Session) {
 }
 
 /// Whether the prompt was made smaller, so that the refused request is worth sending again.
-pub async fn overflow(engine: &Arc<Engine>, session: &Arc<Session>) -> Result<bool> {
+pub async fn refused(engine: &Arc<Engine>, session: &str, refusal: &Refusal) -> Result<bool> {
+    if refusal.is_overflow() { overflow(engine, &engine.session(session).await?).await } else { Ok(false) }
+}
+
+async fn overflow(engine: &Arc<Engine>, session: &Arc<Session>) -> Result<bool> {
     let settings = engine.settings();
     let before = session.transcript();
     if !plan::is_automatic(&settings, &before) {
@@ -125,6 +131,9 @@ async fn make_room(
 ) {
     let (route, model) = next_model(engine, session, announced).await;
     let policy = settings.policy(route.as_ref());
+    if policy.strategy == Strategy::Summary {
+        summarisers::probe_if_due(engine, session);
+    }
     let limits = Limits::new(&policy, model, session.transcript().engine());
     if let Some(limits) = limits {
         let step = Step::before_request(&session.transcript(), policy.strategy, limits, incoming);

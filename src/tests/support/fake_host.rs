@@ -30,9 +30,11 @@ pub enum Summariser {
     Says(String),
     /// Text, and the reason that it stopped.
     Stops(&'static str, &'static str),
-    /// The usual summary, late.
+    /// The usual summary, which streams for this long.
     Takes(Duration),
     Fails(Code),
+    /// A `Refusal`, after this long.
+    Refuses(Value, Duration),
     Hangs,
     Panics,
 }
@@ -54,6 +56,8 @@ pub struct World {
     pub script: VecDeque<Summariser>,
     /// Summary requests that the engine dropped before their answer.
     pub abandoned: usize,
+    /// When each request that hangs was made.
+    hanging: BTreeMap<String, Instant>,
     /// What a wake message meets, and how long the host takes to decide.
     pub refusal: Option<Code>,
     pub wake_delay: Duration,
@@ -128,11 +132,22 @@ impl Host for FakeHost {
                 reply(SUMMARY, "stop")
             }
             Summariser::Fails(code) => Err(code.saying("The provider said no.")),
-            Summariser::Hangs => std::future::pending().await,
+            Summariser::Refuses(refusal, time) => {
+                sleep(time).await;
+                Ok(from_value(json!({ "text": "", "finish": "error", "refusal": refusal }))?)
+            }
+            Summariser::Hangs => {
+                self.0.lock().hanging.insert(request.id.clone(), Instant::now());
+                std::future::pending().await
+            }
             Summariser::Panics => panic!("a scripted panic"),
         };
         scopeguard::ScopeGuard::into_inner(waiting);
         answer
+    }
+
+    async fn silence(&self, request: &str) -> Result<Duration> {
+        Ok(self.0.lock().hanging.get(request).map(Instant::elapsed).unwrap_or_default())
     }
 
     async fn cut(&self, session: &str, through: Seq, checkpoint: &Checkpoint) -> Result<Cut> {

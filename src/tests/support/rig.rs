@@ -107,6 +107,11 @@ impl Rig {
         answer
     }
 
+    /// The provider refuses the prompt as too large.
+    pub async fn overflow(&self) -> Result<Value> {
+        self.call("refused", json!({ "refusal": { "code": "CONTEXT_WINDOW_EXCEEDED", "message": "Too long." } })).await
+    }
+
     pub async fn tool(&self, name: &str, arguments: Value) -> Result<Value> {
         self.call("tool", json!({ "name": name, "arguments": arguments })).await
     }
