@@ -17,6 +17,7 @@ import { WebApi } from './web-api.js'
  * @property {'headless' | 'web'} profile
  * @property {number | null} window The models' context window. `null` leaves the host's model catalog alone.
  * @property {number | null} maxOutput Their output allowance. `null` sets none.
+ * @property {object} [adapter] More settings of the DeepSeek adapter.
  * @property {boolean | object} [piAi] Puts the models on a pi-ai route. An object adds to that provider's profile.
  * @property {boolean} checks Every log is reopened at the close, and on 0.1 a malformed append throws.
  * @property {boolean} appendChecks False turns off the second of those alone.

@@ -14,10 +14,10 @@ export function route(options, modelUrl) {
 }
 
 /** @param {LaunchOptions} options */
-function deepSeekCatalog({ line, window, maxOutput }) {
+function deepSeekCatalog({ line, window, maxOutput, adapter }) {
   if (window === null) return []
   const models = MODELS[line].map(model => ({ ...model, contextWindow: window }))
-  return [{ id: 'llm-deepseek', config: { maxTokens: maxOutput ?? undefined, models } }]
+  return [{ id: 'llm-deepseek', config: { maxTokens: maxOutput ?? undefined, models, ...adapter } }]
 }
 
 /** @param {LaunchOptions} options @param {string} modelUrl */

@@ -3,7 +3,7 @@ import { assertContinuesWithoutPlugin, startHost } from '../harness/index.js'
 import { SyntheticText } from '../harness/synthetic-text.js'
 import { auditArchive, auditLogs } from './audit.js'
 import { AIMS, Life, drawSettings } from './life.js'
-import { FAKE_TOOLS } from './model.js'
+import { FAKE_TOOLS, IDLE_TIMEOUT_MS } from './model.js'
 import { Record } from './record.js'
 
 /** @import { Host } from '../harness/index.js' */
@@ -20,6 +20,7 @@ export async function soak({ sessions: count, kills, seed, stock = false, onKill
     window: WINDOW,
     maxOutput: 2048,
     fakeTools: FAKE_TOOLS,
+    adapter: { streamIdleTimeoutMs: IDLE_TIMEOUT_MS },
   })
   // Most of a boot is compiling JavaScript.
   host.options.env = { NODE_COMPILE_CACHE: host.home.tmp }

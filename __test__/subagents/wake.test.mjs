@@ -195,7 +195,7 @@ test('a failed summary is not taken for a full pool, and its receipt says that t
     children: [child],
   } = await family(host, ['target'])
   host.model.respond = ({ kind }) =>
-    kind === 'summary' ? { error: { status: 429, message: 'Slow down.' } } : undefined
+    kind === 'summary' ? { error: { status: 402, message: 'Out of credit.' } } : undefined
   const { text } = await host.command(parent, '/subagent-compact target')
   host.model.respond = () => undefined
   assert.match(text, /failed \(summary\) — .*The wake message was delivered/)

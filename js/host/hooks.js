@@ -89,9 +89,8 @@ export function installHooks(ctx, bridge, compaction, reader) {
   ctx.on(
     'agent/request-error',
     async ({ agent, failure, signal }, next) => {
-      const shrunk = await contained(
-        signal,
-        () => bridge.call('refused', { session: agent.id, refusal: refusalOf(failure) }, signal),
+      const shrunk = await contained(signal, () =>
+        bridge.call('refused', { session: agent.id, refusal: refusalOf(failure) }, signal),
       )
       return shrunk ? { kind: 'retry' } : next()
     },
