@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { GLIBC } from './platforms.mjs'
 import { run } from './run.mjs'
-import { ensureTool, toolsDir } from './tools.mjs'
+import { condaInstall, ensureTool, toolsDir } from './tools.mjs'
 
 const RUST = [
   'rust=1.94.0',
@@ -21,19 +21,7 @@ const ZIG = ['ziglang==0.15.2', 'cargo-zigbuild==0.24.1']
  * @returns {{ command: string[], env: NodeJS.ProcessEnv }} how to call cargo
  */
 export function crossCargo({ target, format }) {
-  const rust = ensureTool('rust', RUST, (folder, packages) => {
-    run('micromamba', [
-      'create',
-      '--yes',
-      '--quiet',
-      '--prefix',
-      folder,
-      '--override-channels',
-      '--channel',
-      'conda-forge',
-      ...packages,
-    ])
-  })
+  const rust = ensureTool('rust', RUST, condaInstall)
   const zig = ensureTool('zig', ZIG, (folder, packages) => {
     run('python3', ['-m', 'venv', folder])
     run(join(folder, 'bin', 'pip'), ['install', '--quiet', ...packages])

@@ -1,9 +1,9 @@
-// The folder, outside the checkout, where the release scripts keep the programs that they install.
+// The folder, outside the checkout, where the release and test scripts keep the programs that they install.
 
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { fail } from './run.mjs'
+import { fail, run } from './run.mjs'
 
 export const toolsDir = resolve(process.env.CONTEXT_KEEPER_TOOLS ?? join(homedir(), '.cache', 'dsh-context-keeper'))
 
@@ -15,7 +15,7 @@ export const toolsDir = resolve(process.env.CONTEXT_KEEPER_TOOLS ?? join(homedir
  * @returns {string} the folder
  */
 export function ensureTool(name, packages, install) {
-  if (process.platform !== 'linux' || process.arch !== 'x64') fail('The release tools run on Linux x64 only.')
+  if (process.platform !== 'linux' || process.arch !== 'x64') fail(`${name} is installed on Linux x64 only.`)
   const folder = join(toolsDir, name)
   const receipt = `${folder}.installed`
   const wanted = packages.join('\n')
@@ -28,4 +28,14 @@ export function ensureTool(name, packages, install) {
   install(folder, packages)
   writeFileSync(receipt, wanted)
   return folder
+}
+
+/**
+ * An installer for {@link ensureTool} that takes its packages from conda-forge alone.
+ * @param {string} folder
+ * @param {string[]} packages
+ */
+export function condaInstall(folder, packages) {
+  const channel = ['--override-channels', '--channel', 'conda-forge']
+  run('micromamba', ['create', '--yes', '--quiet', '--prefix', folder, ...channel, ...packages])
 }
