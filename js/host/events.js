@@ -15,6 +15,8 @@ const KNOWN_FORMATS = [0, 4]
 const CHARS_PER_TOKEN = 4
 /** Format 0 has no system message. The host's migration gives the log one at its first step, with an id that starts so. */
 const MIGRATED_SYSTEM_ID = 'v2-to-v3-system-'
+/** The pi-ai adapter asks for no more output than leaves this many tokens of the window free. */
+const PI_AI_MARGIN = 4096
 /** The causes of an aborted turn that are someone's decision. */
 const STOPPERS = ['user', 'parent']
 
@@ -91,6 +93,7 @@ function factsOf({ type, data, surfaceOp }, header, locate) {
     case 'assistant/message':
       return [
         ...(data.stream ?? []).flatMap((/** @type {{ chunk?: Chunk }} */ record) => chunkFacts(record.chunk)),
+        ...marginOf(data.message),
         reply(data),
       ]
     case 'user/message':
@@ -270,4 +273,12 @@ function reply({ message: { content }, usage }) {
     calls,
     usage: usage ? neutralUsage(usage) : undefined,
   }
+}
+
+/**
+ * @param {{ source?: { replayState?: { response?: { kind?: string } } } }} reply
+ * @returns {Fact[]}
+ */
+function marginOf({ source }) {
+  return source?.replayState?.response?.kind === 'pi-ai' ? [{ kind: 'margin', tokens: PI_AI_MARGIN }] : []
 }

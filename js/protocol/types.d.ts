@@ -215,7 +215,7 @@ exact: boolean, verdict?: Verdict, file?: FoundFile,
 /**
  * The last line, near the end, that is spelled as the host says that a command failed.
  */
-failureMark?: string, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, failureMark?: string, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+failureMark?: string, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, failureMark?: string, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "margin", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
 /**
  * Whether the user, or a parent, stopped it.
  */
@@ -236,7 +236,7 @@ exact: boolean, verdict?: Verdict, file?: FoundFile,
 /**
  * The last line, near the end, that is spelled as the host says that a command failed.
  */
-failureMark?: string, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, failureMark?: string, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
+failureMark?: string, } | { "kind": "nested", call: Call, text: string, error: boolean, verdict?: Verdict, failureMark?: string, } | { "kind": "callBegun" } | { "kind": "counted", usage: Usage, } | { "kind": "attempt", usage: Usage, } | { "kind": "summarised", route: Route, usage: Usage, listing?: Listing, } | { "kind": "renumbered" } | { "kind": "finish", reason: StopReason, } | { "kind": "request" } & RequestHeader | { "kind": "window", tokens: Measured, } | { "kind": "margin", tokens: Measured, } | { "kind": "turnStart" } | { "kind": "turnEnd",
 /**
  * Whether the user, or a parent, stopped it.
  */
@@ -394,7 +394,7 @@ export type Level = "ok" | "warn";
 
 export type Limits = { remind: Measured, evict: Measured, cut: Measured,
 /**
- * The window less the output allowance.
+ * The window less the room for an answer.
  */
 usable: Measured, };
 

@@ -10,8 +10,8 @@ const LEAST: Estimated = Estimated(1800);
 /// Every carried token is paid for in each later request, so the usual size grows only slowly with what is replaced.
 const USUAL_BASE: Estimated = Estimated(7500);
 const USUAL_PER_REPLACED: f64 = 0.035;
-/// Files that are edited again and again may take this much beside the usual size.
-const BUSY_FILES: Estimated = Estimated(14_000);
+/// The files in hand may take this much beside the usual size.
+const FILES_IN_HAND: Estimated = Estimated(8000);
 /// A short history must not come back as its own record.
 const MOST_OF_REPLACED: f64 = 1.0 / 3.0;
 /// A text is claimed in steps that double from this size.
@@ -32,7 +32,7 @@ pub mod worth {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     usual_bytes: usize,
-    busy_bytes: usize,
+    in_hand_bytes: usize,
     most_bytes: usize,
 }
 
@@ -41,10 +41,10 @@ impl Budget {
     pub fn new(room: Estimated, replaced: Estimated) -> Self {
         let wanted = USUAL_BASE + replaced.share(USUAL_PER_REPLACED);
         let usual = wanted.min(room.share(USUAL_SHARE)).min(replaced.share(MOST_OF_REPLACED));
-        let busy = BUSY_FILES.min(replaced.share(MOST_OF_REPLACED).saturating_sub(usual));
+        let in_hand = FILES_IN_HAND.min(replaced.share(MOST_OF_REPLACED).saturating_sub(usual));
         Self {
             usual_bytes: usual.bytes(),
-            busy_bytes: busy.bytes(),
+            in_hand_bytes: in_hand.bytes(),
             most_bytes: room.share(MOST_SHARE).max(LEAST).bytes(),
         }
     }
@@ -70,20 +70,20 @@ impl Budget {
         steps.sort_by(|(_, a), (_, b)| b.worth.total_cmp(&a.worth));
         let mut granted: Vec<Option<usize>> = vec![None; claims.len()];
         let mut used = 0;
-        let mut used_by_busy = 0;
+        let mut used_in_hand = 0;
         for (index, step) in steps.into_iter().take_while(|(_, step)| step.worth >= worth::NEGLIGIBLE) {
             let cost = match granted[index] {
                 Some(bytes) if bytes >= step.bytes => continue,
                 Some(bytes) => step.bytes - bytes,
                 None => step.bytes + claims[index].overhead,
             };
-            let has_own_room = claims[index].is_busy && used_by_busy + cost <= self.busy_bytes;
-            let usual_limit = (self.usual_bytes + used_by_busy).min(self.most_bytes);
+            let has_own_room = claims[index].is_in_hand && used_in_hand + cost <= self.in_hand_bytes;
+            let usual_limit = (self.usual_bytes + used_in_hand).min(self.most_bytes);
             let limit = if step.worth >= worth::VITAL || has_own_room { self.most_bytes } else { usual_limit };
             if step.worth == worth::ESSENTIAL || used + cost <= limit {
                 granted[index] = Some(step.bytes);
                 used += cost;
-                used_by_busy += if has_own_room { cost } else { 0 };
+                used_in_hand += if has_own_room { cost } else { 0 };
             }
         }
         granted
@@ -104,17 +104,17 @@ pub struct Claim {
     /// What it costs to show the text at all: its frame, and its pointer.
     overhead: usize,
     steps: Vec<Step>,
-    is_busy: bool,
+    is_in_hand: bool,
 }
 
 impl Claim {
     pub fn new(length: usize, overhead: usize) -> Self {
-        Self { length, overhead, steps: Vec::new(), is_busy: false }
+        Self { length, overhead, steps: Vec::new(), is_in_hand: false }
     }
 
-    /// Whether it is for a part of a file that is edited again and again.
-    pub fn busy(self, is_busy: bool) -> Self {
-        Self { is_busy, ..self }
+    /// Whether it is for a part of a file that was just read, or is edited again and again.
+    pub fn in_hand(self, is_in_hand: bool) -> Self {
+        Self { is_in_hand, ..self }
     }
 
     /// The first `bytes`, all or nothing.
@@ -152,7 +152,7 @@ mod tests {
     use super::*;
 
     fn allot(usual_bytes: usize, most_bytes: usize, claims: &[Claim]) -> Vec<Option<usize>> {
-        Budget { usual_bytes, busy_bytes: 40, most_bytes }.allot(&claims.iter().collect::<Vec<_>>())
+        Budget { usual_bytes, in_hand_bytes: 40, most_bytes }.allot(&claims.iter().collect::<Vec<_>>())
     }
 
     #[test]
@@ -170,11 +170,11 @@ mod tests {
     }
 
     #[test]
-    fn a_busy_file_has_room_of_its_own_within_the_largest_size() {
+    fn a_file_in_hand_has_room_of_its_own_within_the_largest_size() {
         let claims = [
-            Claim::new(30, 0).whole(2.0).busy(true),
+            Claim::new(30, 0).whole(2.0).in_hand(true),
             Claim::new(50, 0).whole(1.0),
-            Claim::new(30, 0).whole(0.5).busy(true),
+            Claim::new(30, 0).whole(0.5).in_hand(true),
         ];
         assert_eq!(allot(50, 200, &claims), [Some(30), Some(50), None]);
         assert_eq!(allot(50, 70, &claims), [Some(30), None, Some(30)]);

@@ -10,6 +10,8 @@ use crate::transcript::{Transcript, tokens_of};
 
 const GUIDE: &str = include_str!("prompts/guide.md");
 const LEAST_SUMMARY_BYTES: usize = 600;
+/// Carried facts give way to this much of the results that the model has yet to see. More is paged instead.
+const FIRST_LOOK: Estimated = Estimated(2500);
 const CAUSE_CHARS: usize = 300;
 
 /// What a checkpoint holds beside the carried facts.
@@ -38,21 +40,26 @@ pub struct Draft<'a> {
     pub closing: Closing<'a>,
 }
 
-/// Where a huge prompt or reply leaves too little space, the carried facts give way, and then the summary is shortened.
-/// Results in the tail are not counted against it, since they can be paged instead.
+/// Where the tail leaves too little space, the carried facts give way. For a huge prompt or reply, which cannot be
+/// paged, the summary is then shortened too.
 pub fn render(transcript: &Transcript, draft: &Draft) -> String {
     let surface = transcript.surface();
     let budget = Budget::new(draft.space.free, tokens_of(surface.span(draft.end)));
     let whole = compose(transcript, draft, budget);
     let unpageable = surface[draft.end..].iter().filter(|item| item.result().is_none()).map(|item| item.tokens).sum();
+    let results = tokens_of(&surface[draft.end..]) - unpageable;
     let space = draft.space.most.map_or(usize::MAX, |most| most.saturating_sub(unpageable).bytes());
-    if whole.len() <= space {
+    let space_for_facts = space.saturating_sub(results.min(FIRST_LOOK).bytes());
+    if whole.len() <= space_for_facts {
         return whole;
     }
     let barest = compose(transcript, draft, budget.at_most(0));
-    if let Some(spare) = space.checked_sub(barest.len()) {
+    if let Some(spare) = space_for_facts.checked_sub(barest.len()) {
         let fitted = compose(transcript, draft, budget.at_most(spare));
-        return if fitted.len() <= space { fitted } else { barest };
+        return if fitted.len() <= space_for_facts { fitted } else { barest };
+    }
+    if barest.len() <= space {
+        return barest;
     }
     let Closing::Summary(summary) = draft.closing else { return barest };
     let kept = text::head(summary, summary.len().saturating_sub(barest.len() - space).max(LEAST_SUMMARY_BYTES));

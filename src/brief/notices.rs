@@ -22,7 +22,7 @@ pub fn reminder(tokens: Measured, cut_line: Measured) -> Notice {
 
 /// It is said once for each model.
 pub fn cuts_paused(model: &str, cause: &Phrase) -> Notice {
-    Topic::Stuck.about(model, "Cuts are paused: no room under the cut line", &cause.to_string())
+    Topic::Stuck.about(model, "No room under the cut line", &cause.to_string())
 }
 
 pub fn cut_with_no_summary(error: &Error) -> Notice {

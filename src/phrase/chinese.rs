@@ -25,14 +25,18 @@ impl Phrase {
             Self::EngineFailed(cause) => format!("引擎出错：{cause}"),
             Self::HostFailed { operation, cause } => format!("宿主的 {operation} 操作失败：{cause}"),
             Self::UnknownFormat(format) => format!("本会话日志的格式为 {format}，插件不认识，因此不会改动这个会话。"),
-            Self::ForeignEngine(name) => format!("本会话由另一个插件的引擎（{name}）压缩。要使用本插件，请移除那个插件或它的预设。"),
+            Self::ForeignEngine(name) => {
+                format!("本会话由另一个插件的引擎（{name}）压缩。要使用本插件，请移除那个插件或它的预设。")
+            }
 
             Self::NoSuchCommand(name) => format!("没有 /{name} 这个命令。"),
             Self::TakesNoArguments(name) => format!("/{name} 不接受参数。"),
             Self::TextNeeded => format!("请给出内容。{CTX_USAGE}"),
             Self::PinNumberNeeded => format!("请给出固定内容的编号。{CTX_USAGE}"),
             Self::NotUnderstood(input) => format!("无法理解“{}”。{CTX_USAGE}", line(input, WORD_CHARS)),
-            Self::PinsFull { limit, over } => format!("固定内容总共最多 {limit} 个字符，这条超出了 {over} 个。请缩短，或用 /ctx unpin <编号> 腾出空间。"),
+            Self::PinsFull { limit, over } => format!(
+                "固定内容总共最多 {limit} 个字符，这条超出了 {over} 个。请缩短，或用 /ctx unpin <编号> 腾出空间。"
+            ),
             Self::NoSuchPin(number) => format!("没有第 {number} 条固定内容。/ctx notes 可以列出全部。"),
             Self::FocusTooLong(chars) => format!("重点或目标最多 {chars} 个字符。"),
 
@@ -42,7 +46,9 @@ impl Phrase {
             Self::CutNotLogged => "宿主报告已压缩，但日志里没有记录。".into(),
             Self::QueuedCutNotMade => "排队的压缩没有执行。".into(),
             Self::AnotherCutQueued => "已有一次压缩在排队，这次会取代它。请等它执行，或用 /ctx cancel 取消。".into(),
-            Self::SummaryUnderWay => "正在生成摘要。可以等它完成，用 /ctx cancel 取消，或用 /ctx rollover 直接换窗。".into(),
+            Self::SummaryUnderWay => {
+                "正在生成摘要。可以等它完成，用 /ctx cancel 取消，或用 /ctx rollover 直接换窗。".into()
+            }
             Self::SummaryCancelled => "摘要已取消，历史保持原样。".into(),
             Self::StoppedWhenFull => "窗口已满而摘要被取消，因此本轮已停止。/ctx rollover 不需要摘要。".into(),
             Self::SummaryModelIs(route) => format!("摘要模型是 {route}，来自设置项 summaryTarget。"),
@@ -60,11 +66,7 @@ impl Phrase {
             Self::CheckpointNotSmaller => "加上要带入的内容后，摘要并不比历史短。".into(),
             Self::CutWithNoSummary => "较早的历史已被移出，没有摘要。".into(),
             Self::OpenedWithNoSummary => "由于摘要生成失败，本窗口开启时没有摘要。原因见它的检查点。".into(),
-            Self::CutsPaused(tokens) => format!(
-                "窗口满之前暂停压缩：系统提示词、工具、固定内容和笔记约占 {tokens} token，压缩线以下已没有空间。\
-                 请调高 budgetTokens 或压缩线，取消一些固定内容，或换用更大的模型。"
-            ),
-            Self::NothingLeftToRemove => "模型因提示词过长而拒绝，且已没有可移出的内容。请换用窗口更大的模型，取消一些固定内容，或使用 /handoff。".into(),
+            Self::Room(phrase) => phrase.chinese(),
 
             Self::SubagentNameNeeded => "请给出子代理的 ID 或名称。".into(),
             Self::SeveralSubagents { name, ids } => format!("{name} 对应多个子代理：{}。", ids.join("、")),
@@ -82,9 +84,13 @@ impl Phrase {
             Self::ChildWorking => "它正在工作，且 waitForIdle 已关闭。".into(),
             Self::ChildCutQueued => "它正在工作，且已有一次压缩在排队。".into(),
             Self::ChildStopped => "还没来得及压缩，它就停止了。".into(),
-            Self::NoPlaceCameFree { milliseconds, refusal } => format!("{milliseconds} 毫秒内没有空出名额，未发送唤醒消息。{}", refusal.chinese()),
+            Self::NoPlaceCameFree { milliseconds, refusal } => {
+                format!("{milliseconds} 毫秒内没有空出名额，未发送唤醒消息。{}", refusal.chinese())
+            }
             Self::PlacesTaken { taken, size } => format!("宿主的 {size} 个名额已占用 {taken} 个。"),
-            Self::PlacesLeftToParent { taken, size } => format!("宿主的 {size} 个名额已占用 {taken} 个，其余留给父会话。"),
+            Self::PlacesLeftToParent { taken, size } => {
+                format!("宿主的 {size} 个名额已占用 {taken} 个，其余留给父会话。")
+            }
 
             Self::HandoffUsage => HANDOFF_USAGE.into(),
             Self::NotAnOption(word) => format!("没有 {} 这个选项。{HANDOFF_USAGE}", line(word, WORD_CHARS)),
@@ -94,14 +100,18 @@ impl Phrase {
             Self::SubagentHandoff => "子代理不能交接：它的权限来自父会话。".into(),
             Self::NothingToHandOff => "本会话还没有做任何事，无需交接。".into(),
             Self::HandoffOffInProject(path) => format!("此项目已关闭交接。请在 {path} 中设置 \"enabled\": true。"),
-            Self::PermissionsMatchNoPreset => "没有创建会话：本会话的权限不属于任何预设。请先用 /permission 选择一个。".into(),
+            Self::PermissionsMatchNoPreset => {
+                "没有创建会话：本会话的权限不属于任何预设。请先用 /permission 选择一个。".into()
+            }
             Self::PermissionsNotCopyable => "没有创建会话：此宿主没有权限预设，无法复制本会话的权限。".into(),
             Self::HandoffFailed(cause) => format!("交接失败：{}", cause.chinese()),
 
             Self::FileUnreadable { path, cause } => format!("无法读取 {path}：{}。", cause.chinese()),
             Self::FileTooLarge => "它必须是不超过 1 MiB 的文件".into(),
             Self::FileEncoding => "它使用了其他编码，请另存为 UTF-8".into(),
-            Self::JsonBrokenAt { cause, line } => format!("`{line}` 这一行有误（{cause}）。文件须是一个 JSON 对象，且不含注释"),
+            Self::JsonBrokenAt { cause, line } => {
+                format!("`{line}` 这一行有误（{cause}）。文件须是一个 JSON 对象，且不含注释")
+            }
             Self::JsonEndsEarly(cause) => format!("内容不完整（{cause}）。文件须是一个 JSON 对象，且不含注释"),
             Self::FileUnwritable { path, cause } => format!("无法写入 {path}：{cause}。"),
             Self::FileVersion { path, version } => format!("{path} 的版本为 {version}，当前版本的插件无法读取。"),
@@ -110,17 +120,31 @@ impl Phrase {
             Self::StoredSettingsIgnored => "在修好或删除该文件之前，设置页保存的值不会生效。".into(),
 
             Self::ConfigNotMapping => "config 必须是由设置项组成的映射。".into(),
-            Self::UnknownSetting { key, nearest } => format!("{} 不是设置项，已忽略。最接近的是 {nearest}。", line(key, VALUE_CHARS)),
-            Self::UnknownPerModelSetting { key, nearest } => format!("{} 不能按模型设置，已忽略。最接近的是 {nearest}。", line(key, VALUE_CHARS)),
+            Self::UnknownSetting { key, nearest } => {
+                format!("{} 不是设置项，已忽略。最接近的是 {nearest}。", line(key, VALUE_CHARS))
+            }
+            Self::UnknownPerModelSetting { key, nearest } => {
+                format!("{} 不能按模型设置，已忽略。最接近的是 {nearest}。", line(key, VALUE_CHARS))
+            }
             Self::ProjectSetting(key) => format!("{key} 应写在项目的 .dsh-bridge.json 中，在这里会被忽略。"),
-            Self::BadValue { key, wanted, given } => format!("{key} 应为{}，而不是 {}。", wanted.chinese(), line(given, VALUE_CHARS)),
+            Self::BadValue { key, wanted, given } => {
+                format!("{key} 应为{}，而不是 {}。", wanted.chinese(), line(given, VALUE_CHARS))
+            }
             Self::BadValueInside { key, inner } => format!("在 {key} 中，{}", inner.chinese()),
             Self::HalfTarget => "summaryTarget 需要同时给出 provider 和 model，因此摘要改由会话自己的模型生成。".into(),
             Self::SetInProfile => "它写在配置档的 cordis.patch.yml 中。".into(),
             Self::SetInStore => "它写在 DSH 主目录下的 context-keeper/settings.json 中。".into(),
-            Self::OutsideConfig(key) => format!("cordis.patch.yml 中的 {key} 与 config: 同级，已忽略。请把它缩进到 config: 之下。"),
-            Self::MistypedTool { key, name, nearest } => format!("{key} 中的 {} 不是这里的工具。是想写 {nearest} 吗？", line(name, VALUE_CHARS)),
-            Self::UnknownProvider { name, known } => format!("此宿主没有 summaryTarget 指定的提供方 {}。现有：{}。", line(name, VALUE_CHARS), known.join("、")),
+            Self::OutsideConfig(key) => {
+                format!("cordis.patch.yml 中的 {key} 与 config: 同级，已忽略。请把它缩进到 config: 之下。")
+            }
+            Self::MistypedTool { key, name, nearest } => {
+                format!("{key} 中的 {} 不是这里的工具。是想写 {nearest} 吗？", line(name, VALUE_CHARS))
+            }
+            Self::UnknownProvider { name, known } => format!(
+                "此宿主没有 summaryTarget 指定的提供方 {}。现有：{}。",
+                line(name, VALUE_CHARS),
+                known.join("、")
+            ),
             Self::OwnModelSummarises => "摘要改由会话自己的模型生成。".into(),
 
             Self::Off(feature) => format!("{}。", feature.chinese()),
@@ -130,7 +154,9 @@ impl Phrase {
             Self::NameTaken(name) => format!("名称 {name} 已被另一个插件占用。移除那个插件即可使用本插件的 {name}。"),
             Self::LadderSwitchedOff => "上下文接管已关闭，改用内置压缩。".into(),
             Self::OnlyWhenAsked => "只在有人要求时才清退或压缩。".into(),
-            Self::RolloverLineUnused => "这条线只在 strategy: rollover 时生效。目前在 thresholdRatio 处用摘要压缩。".into(),
+            Self::RolloverLineUnused => {
+                "这条线只在 strategy: rollover 时生效。目前在 thresholdRatio 处用摘要压缩。".into()
+            }
             Self::LogFormat(format) => format!("日志格式为 {format}。"),
             Self::TriggerNotHeld => "无法关闭内置引擎自己的触发器，因此会赶在它之前压缩。".into(),
             Self::EngineBorrowed => "此预设没有压缩引擎，因此借用了内置引擎。".into(),

@@ -6,6 +6,7 @@ mod history;
 mod locale;
 mod money;
 mod port;
+mod room;
 mod summariser;
 
 use serde::{Serialize, Serializer};
@@ -14,9 +15,10 @@ pub use history::HistoryPhrase;
 pub use locale::Locale;
 pub use money::{MoneyPhrase, PriceSource};
 pub use port::PortPhrase;
+pub use room::{Remedy, RoomPhrase};
 pub use summariser::SummariserPhrase;
 
-use crate::text::{Estimated, line};
+use crate::text::line;
 
 const CTX_USAGE: &str = "Usage: /ctx [compact [focus] | rollover [goal] | cancel [subagent] | withdraw | dismiss | pin <text> | unpin <n> | notes | search <text> | recall <pointer> | doctor]";
 const HANDOFF_USAGE: &str =
@@ -124,16 +126,8 @@ pub enum Phrase {
     CutWithNoSummary,
     #[error("This window was opened with no summary, because summaries failed. Its checkpoint gives the cause.")]
     OpenedWithNoSummary,
-    #[error(
-        "Cuts are paused until the window is full: the system prompt, tools, pins and notes take about {0} tokens, \
-         which leaves no room under the cut line. Raise budgetTokens or the threshold, unpin something, or use a larger model."
-    )]
-    CutsPaused(Estimated),
-    #[error(
-        "The model refused the prompt as too large, and nothing more can be taken out of it. \
-         Switch to a model with a larger window, unpin something, or use /handoff."
-    )]
-    NothingLeftToRemove,
+    #[error("{0}")]
+    Room(RoomPhrase),
 
     #[error("{0}")]
     History(HistoryPhrase),

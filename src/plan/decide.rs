@@ -62,7 +62,7 @@ enum Urgency {
 }
 
 pub fn decide(transcript: &Transcript, settings: &Settings, state: &LadderState, step: &Step) -> Action {
-    let planner = Planner { transcript, settings: settings.values(), strategy: step.strategy(), room: step.room() };
+    let planner = Planner::new(transcript, settings, step);
     let decision = Decision { transcript, settings, state, step, planner };
     match step.gauge() {
         Some(gauge) => decision.climb(gauge),

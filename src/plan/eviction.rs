@@ -47,11 +47,13 @@ impl Planner<'_> {
     /// `None` if the batch frees too little.
     fn price_eviction(&self, batch: &[usize]) -> Option<f64> {
         let surface = self.transcript.surface();
-        let Prices { hit, miss, .. } = self.settings.prices;
+        let Prices { hit, miss, .. } = self.prices;
         let pointer = message_tokens(marker::evicted(&self.transcript.pointer(Seq::MAX)).len(), 0);
         let freed: Estimated = batch.iter().map(|&position| surface[position].tokens - pointer).sum();
         let after = self.transcript.meter().estimated() + self.room.incoming - freed;
-        let resent = tokens_of(&surface[*batch.first()?..]) - freed;
+        let from_the_first = tokens_of(&surface[*batch.first()?..]);
+        let uncached = if surface.has_amendments() { self.transcript.meter().estimated() } else { from_the_first };
+        let resent = uncached - freed;
         let frees_enough = after + self.room.free().share(LEAST_BATCH) <= self.room.line;
         frees_enough.then(|| self.per_step(cost(miss - hit, resent), after))
     }

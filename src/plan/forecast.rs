@@ -54,7 +54,7 @@ impl Forecast {
         if step.gauge().is_some_and(|gauge| gauge.tokens >= limits.cut) {
             return Self::PutOff;
         }
-        let planner = Planner { transcript, settings: settings.values(), strategy, room: step.room() };
+        let planner = Planner::new(transcript, settings, &step);
         let may_evict = settings.has(Feature::Eviction) && !state.has_ahead() && has_much_to_evict(&planner);
         if may_evict { Self::EvictionOrCutLater } else { Self::CutLater }
     }

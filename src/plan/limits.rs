@@ -1,5 +1,6 @@
 //! Where the rungs stand for one session and model.
 
+use super::reserve::Reserve;
 use crate::brief::checkpoint::Space;
 use crate::settings::{Policy, Settings, Strategy};
 use crate::text::{Estimated, Measured};
@@ -13,6 +14,8 @@ const PATIENCE: f64 = 1.15;
 const REMIND_BEFORE_SUMMARY: f64 = 0.70;
 const REMIND_BEFORE_ROLLOVER: f64 = 0.75;
 const EVICT_RATIO: f64 = 0.80;
+/// With less room than this for history, every cut takes a large part of it, so by default one comes only when it must.
+const CRAMPED: Measured = Measured(16_000);
 /// A model that states no window is taken to hold this many of the budget that the user gave it.
 const BUDGETS_PER_WINDOW: usize = 4;
 /// Where nothing gives a cut line, a checkpoint is sized as if it stood at this part of the assumed window.
@@ -24,7 +27,7 @@ pub struct Limits {
     pub remind: Measured,
     pub evict: Measured,
     pub cut: Measured,
-    /// The window less the output allowance.
+    /// The window less the room for an answer.
     pub usable: Measured,
     /// Below this, a cut that is due may wait a step.
     #[serde(skip)]
@@ -36,20 +39,25 @@ pub struct Limits {
 
 impl Limits {
     /// `None` when neither the model nor the settings give a size.
-    pub fn new(policy: &Policy, model: Model, engine: Option<&EngineState>) -> Option<Self> {
+    pub fn new(policy: &Policy, model: Model, engine: Option<&EngineState>, fixed: Measured) -> Option<Self> {
         let window = model.window.or(policy.budget_tokens.map(|budget| budget * BUDGETS_PER_WINDOW))?;
-        let allowance = model.max_tokens.unwrap_or_default();
-        let usable = window - allowance.min(window / 2);
-        let full = stock_line(engine, window, allowance).map_or(usable, |line| line.min(usable)).share(FULL_RATIO);
+        let Reserve { usable, brim } = Reserve::new(window, model, fixed);
+        let stock_line = stock_line(engine, window, model.max_tokens.unwrap_or_default());
+        let under_stock = stock_line.unwrap_or(window).share(FULL_RATIO);
+        let full = brim.unwrap_or(usable.share(FULL_RATIO)).min(under_stock);
 
-        let by_ratio = usable.share(cut_ratio(policy, policy.strategy));
+        let is_cramped = usable.saturating_sub(fixed) < CRAMPED;
+        let default_ratio = cut_ratio(&Policy::default(), policy.strategy);
+        let default_cut = if is_cramped { usable } else { usable.share(default_ratio) };
+        let ratio = cut_ratio(policy, policy.strategy);
+        let by_ratio = if ratio == default_ratio { default_cut } else { usable.share(ratio) };
         let by_headroom = policy.headroom_tokens.map(|headroom| usable - headroom.min(usable / 2));
         let cut = [Some(by_ratio), by_headroom, policy.budget_tokens].into_iter().flatten().fold(full, Measured::min);
 
-        // A rung that is not set comes down with the cut line.
-        let default_cut = usable.share(cut_ratio(&Policy::default(), policy.strategy));
-        let lowered = cut.part_of(default_cut).min(1.0);
-        let rung = |set: Option<f64>, default: f64| usable.share(set.unwrap_or(default * lowered)).min(cut);
+        // A rung that is not set follows the cut line.
+        let moved = cut.part_of(usable.share(default_ratio));
+        let moved = if is_cramped { moved } else { moved.min(1.0) };
+        let rung = |set: Option<f64>, default: f64| usable.share(set.unwrap_or(default * moved)).min(cut);
         let remind_ratio = match policy.strategy {
             Strategy::Summary => REMIND_BEFORE_SUMMARY,
             Strategy::Rollover => REMIND_BEFORE_ROLLOVER,
@@ -64,9 +72,15 @@ impl Limits {
         })
     }
 
+    /// For this session on that model.
+    pub fn of(policy: &Policy, model: Model, transcript: &Transcript) -> Option<Self> {
+        let fixed = transcript.meter().scale().cautious().measure(transcript.fixed_tokens());
+        Self::new(policy, model, transcript.engine(), fixed)
+    }
+
     /// For the model of the session's latest request.
     pub fn in_force(settings: &Settings, transcript: &Transcript) -> Option<Self> {
-        Self::new(&settings.policy(transcript.route()), transcript.model(), transcript.engine())
+        Self::of(&settings.policy(transcript.route()), transcript.model(), transcript)
     }
 }
 

@@ -12,6 +12,8 @@ mod paging;
 pub mod patience;
 mod planner;
 mod refusal;
+pub mod remedies;
+mod reserve;
 pub mod restate;
 mod result_room;
 mod retries;

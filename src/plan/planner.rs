@@ -3,10 +3,11 @@
 //! A way to make room is priced per step of work that it buys: what it costs once, spread over the steps until the
 //! window is back at the cut line, plus the cached prompt that each of those steps pays for.
 
-use super::Room;
+use super::tariff::planning_prices;
+use super::{Room, Step};
 use crate::brief::Work;
 use crate::brief::checkpoint::{self, Closing, Draft};
-use crate::settings::{Prices, Strategy, Values};
+use crate::settings::{Prices, Settings, Strategy, Values};
 use crate::text::Estimated;
 use crate::transcript::{Transcript, tokens_of};
 
@@ -32,26 +33,33 @@ pub struct CutPlan {
 }
 
 pub struct Planner<'a> {
-    pub transcript: &'a Transcript,
-    pub settings: &'a Values,
-    pub strategy: Strategy,
-    pub room: Room,
+    pub(super) transcript: &'a Transcript,
+    pub(super) settings: &'a Values,
+    pub(super) prices: Prices,
+    pub(super) room: Room,
+    strategy: Strategy,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    pub fn new(transcript: &'a Transcript, settings: &'a Settings, step: &Step) -> Self {
+        let prices = planning_prices(settings, transcript);
+        Self { transcript, settings: settings.values(), prices, room: step.room(), strategy: step.strategy() }
+    }
+
     /// The cheapest cut that leaves the model its first look at new results.
     pub fn cut(&self) -> CutPlan {
         let surface = self.transcript.surface();
-        let Prices { hit, miss, .. } = self.settings.prices;
+        let Prices { hit, miss, .. } = self.prices;
         let deepest = surface.unseen_start();
         let floor = self.floor(deepest);
         // Whatever cannot be fetched again is as good as read once more.
         let forgotten = surface[..deepest].iter().filter(|item| !self.is_evictable(item)).map(|item| item.tokens).sum();
         let whatever_the_tail = self.summary_cost() + cost(miss, forgotten);
+        let still_cached = if surface.has_amendments() { Estimated::ZERO } else { self.room.fixed };
         let plan = |end: usize, tail: Estimated| {
             let after = floor + tail + self.room.incoming;
             let relearning = cost(RELEARNING * miss, RECENCY) * (-tail.part_of(RECENCY)).exp();
-            let once = whatever_the_tail + relearning + cost(miss - hit, after - self.room.fixed);
+            let once = whatever_the_tail + relearning + cost(miss - hit, after - still_cached);
             CutPlan { end, after, floor, price: self.per_step(once, after) }
         };
 
@@ -85,11 +93,11 @@ impl Planner<'_> {
     pub(super) fn per_step(&self, once: f64, after: Estimated) -> f64 {
         let gained = self.room.line.saturating_sub(after).max(Estimated(1));
         let steps = gained.part_of(self.transcript.meter().growth());
-        once / steps + cost(self.settings.prices.hit, after + self.room.line) / 2.0
+        once / steps + cost(self.prices.hit, after + self.room.line) / 2.0
     }
 
     fn summary_cost(&self) -> f64 {
-        let Prices { hit, output, .. } = self.settings.prices;
+        let Prices { hit, output, .. } = self.prices;
         match self.strategy {
             Strategy::Summary => cost(hit, self.transcript.meter().estimated()) + cost(output, self.expected_summary()),
             Strategy::Rollover => 0.0,

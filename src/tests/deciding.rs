@@ -118,3 +118,22 @@ fn a_result_larger_than_the_window_is_paged_before_anything_is_cut() {
     assert_eq!(pages.iter().map(|page| page.seq).collect::<Vec<_>>(), [huge]);
     assert!(Estimated::of(&pages[0].text) < Estimated(17_000));
 }
+
+#[test]
+fn an_eviction_is_priced_from_the_first_byte_once_the_system_prompt_was_amended() {
+    let first_action = |is_amended: bool| {
+        let mut case = without_ahead();
+        case.log.use_model(201_000);
+        case.call("bash", "make", 85_000);
+        if is_amended {
+            case.log.append(json!({ "kind": "system", "text": "You are now in plan mode." }));
+        }
+        case.call("read", "large.rs", 52_000);
+        case.call("bash", "make", 27_000);
+        case.call("bash", "make", 200);
+        case.fill(0.83);
+        case.actions().remove(0)
+    };
+    assert!(matches!(first_action(false), Action::Evict(_)));
+    assert!(matches!(first_action(true), Action::Cut { .. }));
+}

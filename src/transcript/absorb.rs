@@ -85,6 +85,7 @@ impl Transcript {
             Fact::Finish { reason } => self.turns.stream_ended(&reason),
             Fact::Request(request) => self.take_request(request),
             Fact::Window { tokens } => self.context_window = Some(tokens).filter(|&tokens| tokens > Measured::ZERO),
+            Fact::Margin { tokens } => self.margin = tokens,
             Fact::TurnStart => {
                 self.ledger.turn_began();
                 self.inbox.turn_began();
@@ -130,6 +131,7 @@ impl Transcript {
     fn take_request(&mut self, request: RequestHeader) {
         if self.route().is_some_and(|last| *last != request.route) {
             self.meter.forget_count();
+            self.margin = Measured::ZERO;
         }
         self.meter.set_header(Estimated::of_bytes(request.system_bytes + request.schema_bytes));
         self.request = Some(request);

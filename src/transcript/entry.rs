@@ -155,6 +155,9 @@ pub struct Model {
     pub window: Option<Measured>,
     /// The output allowance of a request.
     pub max_tokens: Option<Measured>,
+    /// What the route keeps free beside the prompt and the answer. Only a reply shows it.
+    #[serde(skip)]
+    pub margin: Measured,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -238,6 +241,10 @@ pub enum Fact {
     },
     Request(RequestHeader),
     Window {
+        tokens: Measured,
+    },
+    /// The route lowers each request's allowance until this much of the window stays free.
+    Margin {
         tokens: Measured,
     },
     TurnStart,

@@ -61,6 +61,7 @@ pub struct Transcript {
     surface: Surface,
     request: Option<RequestHeader>,
     context_window: Option<Measured>,
+    margin: Measured,
     meter: Meter,
     spending: Spending,
     ledger: Ledger,
@@ -165,7 +166,8 @@ impl Transcript {
     }
 
     pub fn model(&self) -> Model {
-        Model { window: self.context_window, max_tokens: self.request().and_then(|request| request.max_tokens) }
+        let max_tokens = self.request().and_then(|request| request.max_tokens);
+        Model { window: self.context_window, max_tokens, margin: self.margin }
     }
 
     /// What no cut removes.

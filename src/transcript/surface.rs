@@ -36,6 +36,13 @@ impl Surface {
         usize::from(self.items.first().is_some_and(|item| item.role() == Role::System))
     }
 
+    /// Whether the system prompt or the tools were amended in mid-history. At the next rewrite of any kind the host
+    /// folds that into the start of the prompt, so that none of it is served from the cache.
+    pub fn has_amendments(&self) -> bool {
+        let is_amendment = |item: &Arc<Item>| item.role() == Role::System && !item.text.is_empty();
+        self.items[self.first_cuttable()..].iter().any(is_amendment)
+    }
+
     /// What a cut just before `end` replaces.
     pub fn span(&self, end: usize) -> &[Arc<Item>] {
         &self.items[self.first_cuttable().min(end)..end]

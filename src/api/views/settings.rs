@@ -137,7 +137,7 @@ impl CutLines {
         let policy = settings.policy(transcript.route());
         let under = |budget| {
             let budget_tokens = if settings.has_own_budget(transcript.route()) { policy.budget_tokens } else { budget };
-            let limits = Limits::new(&Policy { budget_tokens, ..policy }, transcript.model(), transcript.engine());
+            let limits = Limits::of(&Policy { budget_tokens, ..policy }, transcript.model(), transcript);
             limits.map(|limits| limits.cut)
         };
         Some(Self { now, full: under(None), economy: under(Some(ECONOMY_BUDGET)) })

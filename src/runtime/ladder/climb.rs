@@ -12,7 +12,7 @@ use crate::brief::notices;
 use crate::error::{Code, Error, Result};
 use crate::format::{Notice, Seq, Topic};
 use crate::phrase::Phrase;
-use crate::plan::{Action, Intent, LadderState, Rewrite, Room, Step, Trouble, decide};
+use crate::plan::{Action, Intent, LadderState, Rewrite, Room, Step, Trouble, decide, remedies};
 use crate::runtime::Engine;
 use crate::runtime::session::{Ladder, Session, Wait};
 use crate::settings::Settings;
@@ -193,8 +193,8 @@ impl Climb<'_> {
     }
 
     fn report_no_room(&mut self, floor: Estimated) {
-        let cause = Phrase::CutsPaused(floor / ROUNDING * ROUNDING);
         let transcript = self.session.transcript();
+        let cause = remedies::no_room(&self.engine.settings(), &transcript, floor / ROUNDING * ROUNDING);
         let model = transcript.route().map_or("", |route| &route.model);
         if !transcript.has_said(Topic::Stuck, model) {
             self.notices.push(notices::cuts_paused(model, &cause));

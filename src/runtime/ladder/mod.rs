@@ -23,8 +23,8 @@ use super::subagents::watchdog;
 use super::{Engine, history, pins};
 use crate::error::Result;
 use crate::format::{Notice, Seq};
-use crate::phrase::Phrase;
-use crate::plan::{self, LadderState, Limits, Refusal, Step, Trouble, restate};
+use crate::phrase::RoomPhrase;
+use crate::plan::{self, LadderState, Limits, Refusal, Step, Trouble, remedies, restate};
 use crate::settings::{Route, Settings, Strategy};
 use crate::text::Estimated;
 use crate::transcript::{Message, Model, Queued, message_tokens};
@@ -109,7 +109,7 @@ async fn overflow(engine: &Arc<Engine>, session: &Arc<Session>) -> Result<bool> 
     let after = session.transcript();
     if after.surface().generation() == before.surface().generation() {
         session.ladder().change_unseen(|ladder| ladder.update(LadderState::gave_up_on_prompt));
-        session.fail(Trouble::Stuck, Phrase::NothingLeftToRemove);
+        session.fail(Trouble::Stuck, RoomPhrase::NothingLeftToRemove(remedies::in_the_window(&after)).into());
         return Ok(false);
     }
     let removed = restate::within_a_step(before.surface(), after.surface());
@@ -134,7 +134,7 @@ async fn make_room(
     if policy.strategy == Strategy::Summary {
         summarisers::probe_if_due(engine, session);
     }
-    let limits = Limits::new(&policy, model, session.transcript().engine());
+    let limits = Limits::of(&policy, model, &session.transcript());
     if let Some(limits) = limits {
         let step = Step::before_request(&session.transcript(), policy.strategy, limits, incoming);
         if let Err(error) = climb(engine, session, settings, step, notices).await {

@@ -28,6 +28,9 @@ const REST_OF_FILE: f64 = 1.0;
 /// A file is busy while this many of its edits are recent, and no part of it is then colder than this.
 const BUSY_EDITS: f64 = 3.0;
 const BUSY: f64 = 0.7;
+/// What was read in this many of the latest steps is what the next ones will act on, however large it is.
+const JUST_READ_STEPS: usize = 10;
+const JUST_READ: f64 = 0.7;
 /// No part of a file outranks what the user said.
 const HOTTEST: f64 = 8.0;
 
@@ -41,8 +44,22 @@ impl<'s, 'a> Heat<'s, 'a> {
         Self { scope, file }
     }
 
+    /// Whether the turn that is under way will most likely need it again.
+    pub fn is_in_hand(&self) -> bool {
+        self.is_busy() || self.file.touches.iter().any(|touch| self.is_just_read(touch))
+    }
+
+    fn is_just_read(&self, touch: &Touch) -> bool {
+        let story = self.scope.transcript.ledger().story();
+        let is_read = touch.file_use().is_some_and(|file| file.access == Access::Read);
+        let is_of_this_turn = story.is_in_turn() && touch.point.turn == story.now().turn;
+        let prompts = self.scope.transcript.meter().prompts();
+        let steps_since = prompts.len() - prompts.partition_point(|prompt| prompt.seq < touch.result.seq);
+        is_read && is_of_this_turn && steps_since < JUST_READ_STEPS
+    }
+
     /// Whether the model keeps coming back to edit it, as to a checklist or the module that it is building.
-    pub fn is_busy(&self) -> bool {
+    fn is_busy(&self) -> bool {
         let edits =
             self.file.touches.iter().filter(|touch| touch.file_use().is_some_and(|file| file.access == Access::Edit));
         let recent_edits: f64 = edits.map(|touch| self.scope.recency(touch.point).powi(2)).sum();
@@ -87,7 +104,8 @@ impl<'s, 'a> Heat<'s, 'a> {
             Access::Write => WRITE,
             Access::Edit => EDIT,
         };
-        let each = warmth * freshness * focus(concerned.len());
+        let pending = if self.is_just_read(touch) { JUST_READ } else { 0.0 };
+        let each = warmth * freshness * focus(concerned.len()) + pending;
         for &index in concerned {
             heat[index] += each;
             for neighbour in neighbours(blocks, index).filter(|neighbour| concerned.binary_search(neighbour).is_err()) {

@@ -139,12 +139,15 @@ fn view<'a>(scope: &Scope<'a>, file: &SeenFile, rules: &[&Item]) -> Vec<(Fact<'a
         _ => return Vec::new(),
     };
     let heat = Heat::new(scope, file);
-    let is_busy = heat.is_busy();
+    let is_in_hand = heat.is_in_hand();
     let worths = heat.of(&blocks);
     let rules: Vec<_> = rules.iter().map(|message| scope.pointer(message.seq)).collect();
     let fact = |(block, worth): (blocks::Block, f64)| {
         let shape = Shape::Block(block.place.under(&rules));
-        (Fact::new(Section::Files, frame.clone(), block.text, shape, |claim| claim.whole(worth).busy(is_busy)), worth)
+        (
+            Fact::new(Section::Files, frame.clone(), block.text, shape, |claim| claim.whole(worth).in_hand(is_in_hand)),
+            worth,
+        )
     };
     blocks.into_iter().zip(worths).filter(|(_, worth)| *worth > 0.0).map(fact).collect()
 }
