@@ -25,7 +25,7 @@ pub(super) struct Allowance {
 
 impl Allowance {
     pub fn of(model: Model) -> Self {
-        let window = model.window.unwrap_or(ASSUMED_WINDOW);
+        let window = model.window_less_margin(model.window.unwrap_or(ASSUMED_WINDOW));
         let wanted = model.max_tokens.unwrap_or(USUAL_ALLOWANCE).min(MOST_ALLOWANCE);
         Self { window, stated: model.max_tokens, wanted }
     }

@@ -23,7 +23,7 @@ pub struct Reserve {
 impl Reserve {
     /// For prompts that begin with `fixed` tokens which no cut removes.
     pub fn new(window: Measured, model: Model, fixed: Measured) -> Self {
-        let window = window - model.margin.min(window / 2);
+        let window = model.window_less_margin(window);
         let wanted = model.max_tokens.unwrap_or(UNNAMED_ALLOWANCE).min(window / 2);
         let room = window.saturating_sub(fixed);
         let least = room.share(ANSWER_SHARE).max(SHORT_ANSWER);

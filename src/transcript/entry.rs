@@ -160,6 +160,13 @@ pub struct Model {
     pub margin: Measured,
 }
 
+impl Model {
+    /// How much of a window of this size a prompt and its answer may fill on this route.
+    pub fn window_less_margin(self, window: Measured) -> Measured {
+        window - self.margin.min(window / 2)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
