@@ -122,6 +122,7 @@ export const en = {
   'part.files-changed': 'Files changed',
   'part.files-read': 'Files read',
   'part.goal': 'Goal',
+  'part.goal-round': 'Round of the standing goal',
   'part.guidance': 'Guidance for the model',
   'part.handoff': 'Handoff document',
   'part.history': 'Where the history is',

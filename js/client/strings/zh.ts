@@ -124,6 +124,7 @@ export const zh: Record<Key, string> = {
   'part.files-changed': '改动过的文件',
   'part.files-read': '读过的文件',
   'part.goal': '目标',
+  'part.goal-round': '目标触发的一轮',
   'part.guidance': '给模型的指引',
   'part.handoff': '交接文档',
   'part.history': '历史的位置',
