@@ -81,7 +81,7 @@ test('a command still asks a sick summariser, and its answer ends the sickness',
 
 for (const [refusal, tries] of [
   [error(429, 'Input tokens exceed your rate limit.'), [3, 4]],
-  [error(429, 'Slow down.', RATE_LIMIT_MS / 1000 + 0.1), [2]],
+  [error(429, 'Slow down.', 3), [2]],
   [error(503, 'Overloaded.'), [2]],
 ]) {
   test(`two seconds of "${refusal.error.message}" at a full window cost no summary`, async () => {

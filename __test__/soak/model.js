@@ -23,7 +23,7 @@ const FAULTS = [
     { error: { status: 400, message: "Scripted fault: this model's maximum context length is less." } },
   ],
   ['prompts refused as too large', { error: { status: 400, message: 'Scripted fault: prompt exceeds max length.' } }],
-  ['rate limits', { error: { status: 429, message: 'Scripted fault.', retryAfter: 0.2 } }],
+  ['rate limits', { error: { status: 429, message: 'Scripted fault.', retryAfter: 1 } }],
   ['replies cut off', { text: 'The first half of', finish: 'length' }],
   ['blank replies', { text: ' ' }],
 ]
