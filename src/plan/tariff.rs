@@ -109,7 +109,6 @@ impl Tariff {
 }
 
 /// The prices to plan with, for the model of the session's latest request. Only their ratios mean anything.
-#[cfg_attr(not(test), allow(dead_code))]
 pub fn planning_prices(settings: &Settings, transcript: &Transcript) -> Prices {
     let tariff = transcript.route().and_then(|route| Tariff::of(settings, transcript, route));
     let Some(tariff) = tariff else { return settings.values().prices };
