@@ -93,6 +93,17 @@ test('--summary makes one request, on the warm prefix, and its answer is in the 
   assert.deepEqual(await host.events(source, 'compaction/summary'), [])
 })
 
+test('a summary that a rollover carried on reaches no further for that', async () => {
+  const { host } = shared
+  const source = await longSession(host)
+  host.model.queueSummary(source, 'Now: add the balances.')
+  await succeed(host, source, '/compact')
+  await lookAround(host, source)
+  const [carried] = frames((await ROLLOVER.cut(host, source)).record, 'ck-summary')
+  const [handedOff] = frames((await HANDOFF.cut(host, source)).record, 'ck-summary')
+  assert.deepEqual([handedOff.at.split('@')[0], handedOff.through.split('@')[0]], [carried.at, carried.through])
+})
+
 test('without --summary the only request is the new session’s own', async () => {
   const { host } = shared
   const source = await longSession(host)

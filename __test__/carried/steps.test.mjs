@@ -94,3 +94,22 @@ afterEachWay(
     'any other goes by its name': has('> edited tree.rs'),
   },
 )
+
+const FAILING_TEST = 'echo "✖ cents are exact"; seq 1000 1100; exit 1'
+const COMMIT = 'echo "[main 3f30550] Make cents exact"; seq 1000 1100'
+
+afterEachWay(
+  'a failure that was mended',
+  way =>
+    stepsAfter(way, {
+      files: { 'check.sh': FAILING_TEST, 'commit.sh': COMMIT },
+      calls: [bash('sh check.sh'), bash('echo true > check.sh'), bash('sh check.sh'), bash('sh commit.sh')],
+    }),
+  {
+    'it names the test that failed': ({ record }) => assert.match(record, /failed: ✖ cents are exact … /),
+    'it says that the latest run did not fail': ({ record }) =>
+      assert.match(record, /\[exit code: 1\] \(its latest run showed no error\)$/m),
+    'a commit is named': ({ record }) => assert.match(record, /→ \[main 3f30550\] Make cents exact … /),
+    'the command that mended it is told': has('$ echo true > check.sh → (no output)'),
+  },
+)

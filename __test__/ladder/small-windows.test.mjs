@@ -37,7 +37,7 @@ async function workAndRead(id) {
 
 for (const [window, maxOutput, mostSummaries] of [
   [16_000, 1024, 6],
-  [16_000, LARGE_ALLOWANCE, 6],
+  [16_000, LARGE_ALLOWANCE, 8],
   [24_000, 2048, 3],
   [24_000, LARGE_ALLOWANCE, 3],
   [32_000, 4096, 3],

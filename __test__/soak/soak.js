@@ -9,7 +9,7 @@ import { Record } from './record.js'
 /** @import { Host } from '../harness/index.js' */
 
 /** Up to 9,000 go to the system prompt and tools, so a cut is due every few steps. */
-const WINDOW = 24_000
+const WINDOW = 30_000
 const SESSIONS_AT_ONCE = 4
 
 /** @param {{ sessions: number, kills: number, seed: number, stock?: boolean, onKill?: (count: number) => void }} options */

@@ -91,10 +91,12 @@ impl Reading {
             return Self { id: None, kind: CheckpointKind::Stock, summary: Some(inner.into()), goal: None };
         };
         let new = |tag| frame::find(inner, tag).find(|found| !found.has(Attribute::Earlier));
+        let kind = window.attribute(Attribute::Kind).unwrap_or(CheckpointKind::Stock);
+        let repeats_a_summary = matches!(kind, CheckpointKind::Rollover | CheckpointKind::Fallback);
         Self {
             id: window.attribute(Attribute::WindowId),
-            kind: window.attribute(Attribute::Kind).unwrap_or(CheckpointKind::Stock),
-            summary: new(Tag::Summary).map(|found| found.body()),
+            kind,
+            summary: new(Tag::Summary).filter(|_| !repeats_a_summary).map(|found| found.body()),
             goal: new(Tag::Goal)
                 .and_then(|found| Some(Goal { by: found.attribute(Attribute::By)?, text: found.body() })),
         }

@@ -5,11 +5,11 @@ use crate::transcript::Model;
 
 /// Kept free on a route that names no allowance.
 const UNNAMED_ALLOWANCE: Measured = Measured(8192);
-/// An allowance that leaves less than this for history is taken for a ceiling, which the server lowers to fit.
-/// A server that insists on it refuses a prompt instead, and that is recovered from.
+/// An allowance that leaves less than this for history, and less than it takes itself, is taken for a ceiling which the
+/// server lowers to fit. A server that insists on it refuses a prompt instead, and that is recovered from.
 const LEAST_HISTORY: Measured = Measured(12_000);
-/// An answer keeps this part of what the fixed prompt leaves, and never less than a short reply needs.
-const ANSWER_SHARE: f64 = 0.15;
+/// An answer then keeps this part of what the fixed prompt leaves, which also holds a summary of the cached prompt.
+const ANSWER_SHARE: f64 = 0.25;
 const SHORT_ANSWER: Measured = Measured(1024);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,8 @@ impl Reserve {
         let wanted = model.max_tokens.unwrap_or(UNNAMED_ALLOWANCE).min(window / 2);
         let room = window.saturating_sub(fixed);
         let least = room.share(ANSWER_SHARE).max(SHORT_ANSWER);
-        let kept = if room >= wanted + LEAST_HISTORY { wanted } else { least.min(wanted) };
+        let history = room.saturating_sub(wanted);
+        let kept = if history >= LEAST_HISTORY.min(wanted) { wanted } else { least.min(wanted) };
         let brim = (kept < wanted).then(|| window - SHORT_ANSWER);
         Self { usable: window - kept, brim }
     }
@@ -47,13 +48,13 @@ mod tests {
     fn an_allowance_is_kept_free_while_it_leaves_room_for_history() {
         assert_eq!(limits(128_000, Some(8000), 0), (120_000, None));
         assert_eq!(limits(40_000, Some(18_000), 0), (22_000, None));
-        assert_eq!(limits(16_000, Some(1000), 0), (15_000, None));
+        assert_eq!(limits(16_000, Some(4000), 0), (12_000, None));
     }
 
     #[test]
     fn in_a_small_window_it_gives_way_down_to_a_part_of_the_room() {
-        assert_eq!(limits(32_000, Some(16_384), 0), (28_400, Some(30_976)));
-        assert_eq!(limits(20_000, Some(16_384), 0), (18_200, Some(18_976)));
+        assert_eq!(limits(32_000, Some(16_384), 0), (26_000, Some(30_976)));
+        assert_eq!(limits(20_000, Some(16_384), 0), (17_000, Some(18_976)));
         assert_eq!(limits(9000, Some(256_000), 0), (7976, Some(7976)));
     }
 

@@ -70,6 +70,6 @@ fn a_cramped_window_is_cut_only_when_it_must_unless_a_ratio_is_set() {
         (limits.cut.0, limits.full.0)
     };
     assert_eq!(cut_and_full(0.82, 1000), (19_200, 19_200));
-    assert_eq!(cut_and_full(0.82, 16_384), (19_050, 19_976));
+    assert_eq!(cut_and_full(0.82, 16_384), (17_750, 19_976));
     assert_eq!(cut_and_full(0.7, 1000), (14_000, 19_200));
 }

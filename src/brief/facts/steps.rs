@@ -1,6 +1,6 @@
 //! What the model said between its calls, and what came of the calls, a line for each.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -37,6 +37,7 @@ const NEW_NAMES_WORTH: f64 = 2.5;
 const SEARCH_WORTH: f64 = 1.2;
 const OTHER_TOOL_WORTH: f64 = 2.0;
 const CHANGE_WORTH: f64 = 1.0;
+const WRITING_COMMAND_WORTH: f64 = 1.5;
 const COMMAND_WORTH: f64 = 0.6;
 /// What is left of a step's worth once a later one has done the same again.
 const REPEATED: f64 = 0.15;
@@ -52,16 +53,27 @@ static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     .unwrap()
 });
 
-/// A line of output that says what went wrong.
-static FAULT: LazyLock<Regex> = LazyLock::new(|| {
-    let openings = r"E  +|FAILED |--- FAIL|\(fail\)|not ok |panic:|fatal:|error(\[\w+\])?: |\w+(Error|Exception): ";
-    let place = r"[^ \n]+\.\w+(:\d+:\d+: |\(\d+,\d+\): error)";
-    Regex::new(&format!(r"(?m)^[ \t]*(?-u:{openings}).+|^(?:{place}).+")).unwrap()
+/// A command that plainly changes files, which no list of changed files shows.
+static WRITING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u:\s>>?\s*[A-Za-z_.]|(^|[\s;&|(])(mv|cp|rm|tee|sed -i|git (checkout|switch|reset|stash))\s)")
+        .unwrap()
 });
 
+/// A line of output that says what went wrong.
+static FAULT: LazyLock<Regex> = LazyLock::new(|| {
+    let openings =
+        r"E  +|FAIL(ED)? |--- FAIL|\(fail\)|not ok |panic:|fatal:|error(\[\w+\])?: |\w+(Error|Exception)( \[\w+\])?: ";
+    let place = r"[^ \n]+\.\w+(:\d+:\d+: |\(\d+,\d+\): error)";
+    Regex::new(&format!(r"(?m)^[ \t]*(?:(?-u:{openings})|[✖✕] ).+|^(?:{place}).+")).unwrap()
+});
+
+/// Git names a new commit ahead of the list of its files.
+static COMMIT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^\[[^ \n]+( \(root-commit\))? [0-9a-f]{7,40}\] .+").unwrap());
+
 pub struct Steps<'a> {
-    /// The steps that have been told, which are the later ones.
-    done_later: HashSet<(&'a str, usize)>,
+    /// The steps that have been told, which are the later ones, and whether the latest of each failed.
+    done_later: HashMap<(&'a str, usize), bool>,
     /// The names that files in several folders have.
     shared_names: HashSet<&'a str>,
 }
@@ -79,7 +91,7 @@ impl<'a> Steps<'a> {
         let files = scope.transcript.ledger().files().latest_first();
         let mut seen = HashSet::new();
         let names = files.into_iter().map(|file| path::file_name(&file.path));
-        Self { done_later: HashSet::new(), shared_names: names.filter(|name| !seen.insert(*name)).collect() }
+        Self { done_later: HashMap::new(), shared_names: names.filter(|name| !seen.insert(*name)).collect() }
     }
 
     /// Steps have to be given from the newest back.
@@ -121,7 +133,7 @@ impl<'a> Steps<'a> {
             _ if names_credentials || beat.is_confidential => return None,
             Some(Effect::File(file)) if file.access == Access::Read || result.error => return None,
             Some(Effect::File(file)) => {
-                let is_latest = self.done_later.insert((subject, occasion));
+                let is_latest = self.done_later.insert((subject, occasion), false).is_none();
                 let name = self.name_of(subject, files.directory());
                 return Some(change(file, name)).filter(|line| is_latest || line.worth > CHANGE_WORTH);
             }
@@ -129,8 +141,9 @@ impl<'a> Steps<'a> {
             Some(Effect::Bookkeeping) => return None,
             _ => other_tool(call, &beat.item, result.error),
         };
-        if !self.done_later.insert((subject, occasion)) {
-            line.worth *= if line.is_failure { REPEATED_FAILURE } else { REPEATED };
+        match self.done_later.get(&(subject, occasion)) {
+            Some(&latest_failed) => line = line.repeated(latest_failed),
+            None => _ = self.done_later.insert((subject, occasion), line.is_failure),
         }
         Some(line)
     }
@@ -150,6 +163,15 @@ impl Line {
     fn whole(text: String, worth: f64) -> Self {
         Self { natural_bytes: text.len(), text, worth, is_failure: false }
     }
+
+    /// The run that settled a failure may be left out, so the failure itself says that there was one.
+    fn repeated(self, latest_failed: bool) -> Self {
+        if !self.is_failure {
+            return Self { worth: self.worth * REPEATED, ..self };
+        }
+        let sequel = if latest_failed { "" } else { " (its latest run showed no error)" };
+        Self { is_failure: true, ..Self::whole(self.text + sequel, self.worth * REPEATED_FAILURE) }
+    }
 }
 
 fn remark(words: &str) -> Line {
@@ -165,7 +187,7 @@ fn change(file: &FileUse, name: &str) -> Line {
     let mut worth = CHANGE_WORTH;
     let before = names::defined_in(&file.replaced);
     let after = names::defined_in(&file.written);
-    for (word, these, others) in [("put in", &after, &before), ("took out", &before, &after)] {
+    for (word, these, others) in [("now defines", &after, &before), ("took out", &before, &after)] {
         let others: HashSet<_> = others.iter().collect();
         let names: Vec<_> = these.iter().filter(|name| !others.contains(name)).copied().collect();
         if !names.is_empty() {
@@ -202,14 +224,17 @@ fn command(command: &str, output: &str, is_error: bool) -> Line {
     let faults = (is_check || is_error).then(|| FAULT.find_iter(scanned)).into_iter().flatten();
     let fault = faults.map(|found| text::line(found.as_str(), ERROR_CHARS)).next();
     let is_failure = is_error || fault.is_some();
-    let fault = fault.filter(|fault| !ending.contains(fault)).map_or(String::new(), |fault| format!("{fault} "));
+    let commit = || COMMIT.find(scanned).map(|found| text::line(found.as_str(), ERROR_CHARS));
+    let telling = fault.or_else(commit).filter(|line| !ending.contains(line));
+    let telling = telling.map_or(String::new(), |line| format!("{line} "));
     let worth = match (is_check, is_error) {
         (true, _) => CHECK_WORTH,
         (false, true) => FAILURE_WORTH,
+        (false, false) if WRITING.is_match(command) => WRITING_COMMAND_WORTH,
         (false, false) => COMMAND_WORTH,
     };
     let failed = if is_error { "failed: " } else { "" };
-    let line = format!("$ {} → {failed}{fault}{ending}", text::line(command, COMMAND_CHARS));
+    let line = format!("$ {} → {failed}{telling}{ending}", text::line(command, COMMAND_CHARS));
     Line { is_failure, ..Line::whole(line, worth) }
 }
 
