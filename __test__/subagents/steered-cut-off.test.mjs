@@ -14,7 +14,8 @@ test('a steer that is answered after a cut-off in the same turn keeps its answer
     wait: false,
   })
   await cutOff.requested
-  await host.send(parent, child, 'Tabs or spaces?', { wait: false })
+  // On 0.1 a parent's message waits for the next turn, so the child is steered directly.
+  await host.run((ctx, kit, id) => void ctx.agents.get(id).steer(kit.userMessage('Tabs or spaces?')), child)
   cutOff.release()
   await host.quiet()
 
