@@ -139,7 +139,7 @@ export const en = {
   'part.progress': 'Progress',
   'part.refused': 'Refused call',
   'part.reply': 'Reply',
-  'part.report': 'Report of a subagent',
+  'part.report': 'Message from another agent',
   'part.round': 'Standing goal',
   'part.rules': 'Rules of a folder',
   'part.running': 'Subagents and jobs',

@@ -141,7 +141,7 @@ export const zh: Record<Key, string> = {
   'part.progress': '进展',
   'part.refused': '被拒绝的调用',
   'part.reply': '回复',
-  'part.report': '子代理的报告',
+  'part.report': '其他代理的消息',
   'part.round': '持续目标',
   'part.rules': '目录规则',
   'part.running': '子代理和后台任务',
