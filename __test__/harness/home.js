@@ -89,7 +89,14 @@ export class Home {
   /** @param {...string} args */
   async #pluginCommand(...args) {
     const { command, hostPath } = executableFor(this.#options)
-    const env = { ...process.env, PATH: pathWithoutRust(), DSH_HOME: hostPath(this.dsh), DSH_TELEMETRY_DISABLED: '1' }
+    const env = {
+      ...process.env,
+      PATH: pathWithoutRust(),
+      DSH_HOME: hostPath(this.dsh),
+      DSH_TELEMETRY_DISABLED: '1',
+      // A new hard link to the bundle changes its ctime in every home, and a running host then reloads it in the page.
+      pnpm_config_package_import_method: 'copy',
+    }
     const [program, ...rest] = [...command, 'plugin', '--profile', this.#options.profile, ...args]
     await promisify(execFile)(program, rest, { cwd: this.project, env }).catch(error => {
       throw new Error(`dsh plugin ${args.join(' ')} failed:\n${error.stdout}${error.stderr}`)
